@@ -1,0 +1,33 @@
+"""Array types, and the few array idioms that every layer uses."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Rows = slice | NDArray[Any]
+
+_CELLS_PER_BLOCK = 1 << 16
+
+
+def row_blocks(n_rows: int, cells_per_row: int) -> Iterator[slice]:
+    """Slices that cover the rows, each small enough for its temporaries to stay in cache."""
+    step = max(1, _CELLS_PER_BLOCK // max(1, cells_per_row))
+    return (slice(start, start + step) for start in range(0, n_rows, step))
+
+
+def row_dots(a: Floats, b: Floats) -> Floats:
+    """The dot product of each row of `a` with the same row of `b`."""
+    dots: Floats = np.einsum("...j,...j->...", a, b)
+    return dots
+
+
+def ratio(numerator: Floats | float, denominator: Floats, otherwise: float = 0.0) -> Floats:
+    """`numerator / denominator`, and `otherwise` where the denominator is zero."""
+    out = np.full(np.broadcast_shapes(np.shape(numerator), denominator.shape), otherwise)
+    np.divide(numerator, denominator, out=out, where=denominator != 0)
+    return out

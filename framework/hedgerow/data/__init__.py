@@ -1,0 +1,1 @@
+"""What is known of each example: means, spreads, bounds and replicates."""

@@ -1,0 +1,133 @@
+"""Turning a caller's arrays into the checked fields of `UncertainData`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hedgerow.arrays import Bools, Floats, ratio
+from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
+from hedgerow.errors import InputError
+
+# Relative slack for rounding in a covariance, wide enough for one computed in single precision.
+_ROUNDING = 1e-6
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    """A read-only view of the values, so that nothing downstream can change the caller's array."""
+    try:
+        array = np.asarray(values)
+        if np.iscomplexobj(array):
+            raise TypeError("they are complex")
+        view = array.astype(np.float64, copy=False).view()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` must be an array of real numbers: {error}") from None
+    view.flags.writeable = False
+    return view
+
+
+def as_matrix(values: ArrayLike, name: str) -> Floats:
+    matrix = as_floats(values, name)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(
+            f"`{name}` has shape {matrix.shape}, but must have a row per example and a column per"
+            " feature, at least one of each. For a single feature, use `values.reshape(-1, 1)`."
+        )
+    return matrix
+
+
+@dataclass(frozen=True)
+class Checker:
+    """Checks the fields of one data set, and names the first cell at fault."""
+
+    shape: tuple[int, ...]
+    feature_names: Sequence[str] | None
+
+    def refuse(self, bad: Bools, fault: str, cure: str) -> None:
+        if bad.any():
+            row, column = divmod(int(bad.argmax()), bad.shape[1])
+            feature = f"'{self.feature_names[column]}'" if self.feature_names else column
+            others = f" and {bad.sum() - 1} more" if bad.sum() > 1 else ""
+            raise InputError(f"{fault} at row {row}, feature {feature}{others}. {cure}")
+
+    def cells(self, values: ArrayLike, name: str) -> Floats:
+        matrix = as_matrix(values, name)
+        if matrix.shape != self.shape:
+            raise InputError(f"`{name}` has shape {matrix.shape}; give it the shape {self.shape}.")
+        self.refuse(np.isinf(matrix), f"`{name}` is infinite", "Give a finite value.")
+        return matrix
+
+    def bounds(self, mean: Floats, lower: Floats, upper: Floats) -> None:
+        self.refuse(lower > upper, "`lower` is above `upper`", "Swap or correct them.")
+        self.refuse(
+            (np.isnan(lower) | np.isnan(upper)) & ~np.isnan(mean),
+            "A bound is NaN beside a known mean",
+            "Give the bound, or make the mean NaN to mark the value as missing.",
+        )
+        self.refuse(
+            (mean < lower) | (mean > upper),
+            "`mean` is outside its bounds",
+            "Correct the mean, or widen the bounds.",
+        )
+
+    def std(self, values: ArrayLike, missing: Bools) -> AxisSpread:
+        std = self._broadcastable(as_floats(values, "std"))
+        if missing.any():
+            std = np.where(missing, 0.0, std)
+        self.refuse(~np.isfinite(std), "`std` is NaN or infinite", "Give 0 for an exact value.")
+        self.refuse(std < 0, "`std` is negative", "Give its absolute value.")
+        return AxisSpread(std).compact()
+
+    def _broadcastable(self, std: Floats) -> Floats:
+        n, d = self.shape
+        if std.shape == (n,) == (d,) and n > 1:
+            raise InputError(
+                f"`std` has {n} values, which could be per example or per feature. Pass"
+                " `std[:, None]` for the first, or `std[None, :]` for the second."
+            )
+        shaped = std[:, None] if std.shape == (n,) else np.atleast_2d(std)
+        if shaped.shape not in {(n, d), (n, 1), (1, d), (1, 1)}:
+            raise InputError(
+                f"`std` has shape {std.shape}. Give it the shape {(n, d)}, or {(n, 1)} for one"
+                f" value per example, or {(1, d)} for one per feature."
+            )
+        return shaped
+
+    def covariance(self, values: ArrayLike) -> Spread:
+        n, d = self.shape
+        given = as_floats(values, "covariance")
+        if given.shape not in {(n, d, d), (d, d)}:
+            raise InputError(
+                f"`covariance` has shape {given.shape}. Give it the shape {(n, d, d)}, or"
+                f" {(d, d)} for one that all examples share."
+            )
+        stack = given.reshape(-1, d, d)
+
+        def refuse(bad: Bools | np.bool, fault: str) -> None:
+            if bad.any():
+                which = "The covariance" if given.ndim == 2 else f"Row {bad.argmax()}'s covariance"
+                raise InputError(f"{which} {fault}")
+
+        not_psd = "is not positive semidefinite. Check it, or clip its negative eigenvalues to 0."
+        refuse(~np.isfinite(stack).all(axis=(1, 2)), "is NaN or infinite. Give finite values.")
+        variances = np.diagonal(stack, axis1=1, axis2=2)
+        refuse((variances < 0).any(axis=1), not_psd)
+        std = np.sqrt(variances)
+        if np.count_nonzero(stack) == np.count_nonzero(variances):
+            return AxisSpread(std).compact()
+
+        # Correlations, so that a feature in small units is not lost in another's rounding.
+        inverse = ratio(1.0, std, otherwise=1.0)
+        correlation = stack * inverse[:, :, None] * inverse[:, None, :]
+        asymmetry = np.abs(correlation - correlation.mT).max(axis=(1, 2))
+        refuse(asymmetry > _ROUNDING, "is not symmetric. Pass the whole matrix, not a factor.")
+        try:
+            roots = np.linalg.cholesky(correlation).mT
+        except np.linalg.LinAlgError:  # Singular, which is allowed, or indefinite, which is not.
+            eigenvalues, vectors = np.linalg.eigh(correlation)
+            refuse(eigenvalues[:, 0] < -_ROUNDING * d, not_psd)
+            eigenvalues[eigenvalues < 1e-14 * d] = 0
+            rank = max(1, np.count_nonzero(eigenvalues, axis=1).max())
+            roots = np.sqrt(eigenvalues[:, -rank:, None]) * vectors.mT[:, -rank:]
+        return FactorSpread(roots * std[:, None, :])

@@ -1,0 +1,279 @@
+"""`UncertainData`: examples together with what is known of their error."""
+
+import copy
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hedgerow.arrays import Floats, Ints
+from hedgerow.data.checks import Checker, as_floats, as_matrix
+from hedgerow.data.replicates import Replicates
+from hedgerow.data.spread import Spread
+from hedgerow.errors import DataWarning, InputError, suggest
+
+#: What data can have, as a plugin's `needs` names it, and how a user supplies it.
+KNOWLEDGE = {
+    "spread": "standard deviations, covariances or replicates",
+    "bounds": "lower and upper bounds, or replicates",
+    "replicates": "replicates",
+}
+
+
+class UncertainData:
+    """N examples of d features, each known up to a spread, bounds or replicates.
+
+    It is indexed by row like an array, so scikit-learn can split it, but it refuses to become one.
+    The arrays are viewed, not copied, and never written to.
+
+    Parameters
+    ----------
+    mean : (N, d). NaN marks a missing value. Default: the midpoint of the bounds.
+    std : (N, d); or (N, 1) for spheres, (1, d) for one per feature, or a number.
+    covariance : (N, d, d), or (d, d) if shared. It may be singular.
+    lower, upper : (N, d). Hard bounds on the true value.
+    feature_names : d names.
+    extras : named columns of N numbers that travel with the rows, such as a radius per example.
+    """
+
+    mean: Floats
+    spread: Spread | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
+    replicates: Replicates | None = None
+    feature_names: tuple[str, ...] | None
+    extras: Mapping[str, Floats]
+
+    def __init__(
+        self,
+        mean: ArrayLike | None = None,
+        *,
+        std: ArrayLike | None = None,
+        covariance: ArrayLike | None = None,
+        lower: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        feature_names: Iterable[str] | None = None,
+        extras: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        if (lower is None) != (upper is None):
+            raise InputError("Give `lower` and `upper` together.")
+        if std is not None and covariance is not None:
+            raise InputError("Give `std` or `covariance`, not both.")
+        first, name = (mean, "mean") if mean is not None else (lower, "lower")
+        if first is None:
+            raise InputError("Give `mean`, or `lower` and `upper`.")
+        shape = as_matrix(first, name).shape
+
+        self.feature_names = _names(feature_names, first, shape[1])
+        self.extras = {key: _extra(key, values, shape[0]) for key, values in (extras or {}).items()}
+        check = Checker(shape, self.feature_names)
+        if mean is not None:
+            self.mean = check.cells(mean, "mean")
+        if lower is not None and upper is not None:
+            self.lower, self.upper = check.cells(lower, "lower"), check.cells(upper, "upper")
+            if mean is None:
+                self.mean = (self.lower + self.upper) / 2
+            check.bounds(self.mean, self.lower, self.upper)
+        if std is not None:
+            self.spread = check.std(std, missing=np.isnan(self.mean))
+        if covariance is not None:
+            self.spread = check.covariance(covariance)
+
+    @classmethod
+    def from_replicates(
+        cls,
+        arrays: Iterable[ArrayLike],
+        *,
+        feature_names: Iterable[str] | None = None,
+        extras: Mapping[str, ArrayLike] | None = None,
+    ) -> Self:
+        """From N arrays of shape (r_i, d): their means, ranges and sample covariances."""
+        stacks = [as_matrix(array, f"arrays[{i}]") for i, array in enumerate(arrays)]
+        if not stacks:
+            raise InputError("Give the replicates of at least one example.")
+        for i, stack in enumerate(stacks):
+            if stack.shape[1] != stacks[0].shape[1]:
+                raise InputError(
+                    f"`arrays[{i}]` has {stack.shape[1]} features, but `arrays[0]` has"
+                    f" {stacks[0].shape[1]}. Give each example the shape (replicates, features)."
+                )
+            if np.isinf(stack).any():
+                raise InputError(f"`arrays[{i}]` has an infinite value. Give finite ones.")
+        replicates = Replicates(np.concatenate(stacks), np.array([len(s) for s in stacks]))
+        if single := np.count_nonzero(replicates.counts == 1):
+            message = f"{single} of {len(stacks)} examples have a single replicate, so no spread."
+            warnings.warn(f"{message} They count as exact.", DataWarning, stacklevel=2)
+        lower, upper = replicates.bounds()
+        data = cls(
+            replicates.mean(), lower=lower, upper=upper, feature_names=feature_names, extras=extras
+        )
+        return data._with(spread=replicates.spread(), replicates=replicates)
+
+    @classmethod
+    def from_frame(cls, frame: Any, **layout: Any) -> "UncertainData":
+        """From a pandas DataFrame, with the `table` source's options, such as `columns`."""
+        from hedgerow.tables import data_from_frame
+
+        return data_from_frame(frame, layout)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.mean.shape[0], self.mean.shape[1]
+
+    @property
+    def std(self) -> Floats:
+        """The standard deviation of each cell, (N, d); zero where no spread is known."""
+        return np.broadcast_to(self.spread.diagonal().std if self.spread else 0.0, self.shape)
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """`lower` and `upper`; the mean twice where no bounds are known."""
+        if self.lower is None or self.upper is None:
+            return self.mean, self.mean
+        return self.lower, self.upper
+
+    @property
+    def knowledge(self) -> frozenset[str]:
+        """Which of "spread", "bounds" and "replicates" the data has."""
+        fields = {"spread": self.spread, "bounds": self.lower, "replicates": self.replicates}
+        return frozenset(name for name, value in fields.items() if value is not None)
+
+    @property
+    def n_missing(self) -> int:
+        """How many cells are missing; for replicates, over all of them."""
+        return int(np.isnan(self.replicates.values if self.replicates else self.mean).sum())
+
+    def per_example(self, value: float | str) -> Floats:
+        """One number per example: `value` itself, or the extra column that it names."""
+        if not isinstance(value, str):
+            return np.full(len(self), float(value))
+        if value not in self.extras:
+            cure = suggest(value, self.extras) if self.extras else "List it under `extras`."
+            raise InputError(f"The data has no extra column '{value}'. {cure}")
+        return self.extras[value]
+
+    def map_features(
+        self, *, keep: Ints | None = None, shift: Floats | float = 0.0, scale: Floats | float = 1.0
+    ) -> Self:
+        """The data of `(x[keep] + shift) * scale`, uncertainty included. `scale` is positive."""
+        columns = slice(None) if keep is None else keep
+        scales = np.atleast_1d(scale)
+        if not (scales > 0).all():
+            raise InputError("`scale` must be positive, or lower and upper would change places.")
+
+        def mapped(values: Floats) -> Floats:
+            moved: Floats = (values[:, columns] + shift) * scales
+            return moved
+
+        names, replicates = self.feature_names, self.replicates
+        return self._with(
+            mean=mapped(self.mean),
+            lower=None if self.lower is None else mapped(self.lower),
+            upper=None if self.upper is None else mapped(self.upper),
+            spread=self.spread and self.spread.map_features(columns, scales),
+            replicates=replicates and Replicates(mapped(replicates.values), replicates.counts),
+            feature_names=names if keep is None or not names else tuple(names[j] for j in keep),
+        )
+
+    def filled(self, values: Floats | float) -> Self:
+        """The data with each missing value set to an exact one: a number, or one per feature."""
+        if not self.n_missing:
+            return self
+        missing = np.isnan(self.mean)
+        mean = np.where(missing, values, self.mean)
+        replicates = self.replicates
+        if replicates:
+            own = np.where(np.isnan(replicates.values), mean[replicates.owners], replicates.values)
+            replicates = Replicates(own, replicates.counts)
+        return self._with(
+            mean=mean,
+            lower=None if self.lower is None else np.where(missing, mean, self.lower),
+            upper=None if self.upper is None else np.where(missing, mean, self.upper),
+            replicates=replicates,
+        )
+
+    def _with(self, **fields: object) -> Self:
+        """A copy with other fields, which the caller vouches for."""
+        other = copy.copy(self)
+        vars(other).update(fields)
+        return other
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+    def __getitem__(self, key: Any) -> Self:
+        if isinstance(key, tuple):  # scikit-learn asks for `X[rows, ...]`.
+            key, *rest = key
+            if any(part is not Ellipsis and part != slice(None) for part in rest):
+                raise TypeError("UncertainData is indexed by row. Use `map_features(keep=...)`.")
+        rows = key if isinstance(key, slice) else np.atleast_1d(key)
+        return self._with(
+            mean=self.mean[rows],
+            lower=None if self.lower is None else self.lower[rows],
+            upper=None if self.upper is None else self.upper[rows],
+            spread=self.spread and self.spread.take(rows),
+            replicates=self.replicates and self.replicates.take(rows),
+            extras={name: values[rows] for name, values in self.extras.items()},
+        )
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError(
+            "This step would turn UncertainData into a plain array and lose the uncertainty."
+            " Use one of Hedgerow's transforms, or pass `X.mean` to drop it on purpose."
+        )
+
+    def __repr__(self) -> str:
+        known = ", ".join(name for name in KNOWLEDGE if name in self.knowledge) or "exact"
+        return f"<UncertainData: {len(self)} examples x {self.shape[1]} features; {known}>"
+
+
+def as_data(values: Any) -> UncertainData:
+    """`values` itself if it is uncertain; a plain array or DataFrame is exact data."""
+    return values if isinstance(values, UncertainData) else UncertainData(values)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the data that something was fitted on looked like."""
+
+    n_features: int
+    feature_names: Sequence[str] | None
+    knowledge: Sequence[str]
+    extras: Sequence[str]
+
+    @classmethod
+    def of(cls, data: UncertainData) -> Self:
+        return cls(data.shape[1], data.feature_names, sorted(data.knowledge), list(data.extras))
+
+    def require(self, data: UncertainData) -> None:
+        """Refuse data with other features."""
+        if data.shape[1] != self.n_features:
+            raise InputError(
+                f"X has {data.shape[1]} features, but the fit had {self.n_features}. Pass the same."
+            )
+        for given, fitted in zip(data.feature_names or (), self.feature_names or (), strict=False):
+            if given != fitted:
+                raise InputError(
+                    f"X has the feature '{given}' where the fit had '{fitted}'. Pass the same"
+                    " features, in the same order."
+                )
+
+
+def _names(given: Iterable[str] | None, values: Any, count: int) -> tuple[str, ...] | None:
+    if given is None:
+        columns = tuple(getattr(values, "columns", ()))
+        return columns if columns and all(isinstance(name, str) for name in columns) else None
+    names = tuple(map(str, given))
+    if len(names) != count or len(set(names)) != count:
+        raise InputError(f"`feature_names` must be {count} different names, one per feature.")
+    return names
+
+
+def _extra(name: str, values: ArrayLike, count: int) -> Floats:
+    column = as_floats(values, f"extras['{name}']")
+    if column.shape != (count,) or not np.isfinite(column).all():
+        raise InputError(f"`extras['{name}']` must be {count} finite numbers, one per example.")
+    return column

@@ -1,0 +1,159 @@
+"""Building a declared class from plain data, with errors that name the key and the cure."""
+
+import dataclasses
+import functools
+import operator
+import types
+import typing
+from collections.abc import Hashable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, cast
+
+import pydantic
+from pydantic_core import ErrorDetails
+
+from hedgerow.errors import InputError, KeyPath, suggest
+from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.declared import Declared
+from hedgerow.plugin.registry import Registry, default_registry
+
+D = TypeVar("D", bound=Declared)
+
+
+@dataclasses.dataclass(frozen=True)
+class Context:
+    """Where names are looked up, and what paths are relative to."""
+
+    registry: Registry = dataclasses.field(default_factory=default_registry)
+    folder: Path = Path()
+
+
+def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
+    """A new, checked instance of `cls`, from a mapping of parameters or from an instance.
+
+    A kind of plugin is also built from a name, or from a mapping with `name`.
+    """
+    context = context or Context()
+    if isinstance(spec, cls):
+        cls, spec = type(spec), spec.get_params(deep=False)
+    elif issubclass(cls, Plugin) and not hasattr(cls, "name"):
+        name, spec = split_name(spec, cls.noun)
+        cls = cast(type[D], context.registry.find(cls.kind, name))
+    if not isinstance(spec, Mapping):
+        raise InputError(f"Expected a mapping of keys to values, but got {_shown(spec)}.")
+
+    known = [field.name for field in dataclasses.fields(cls)]
+    for key in spec:
+        if key not in known:
+            owner = f" for '{cls.name}'" if issubclass(cls, Plugin) else ""
+            raise InputError(f"Unknown key{owner}. {suggest(key, known)}", (key,))
+    try:
+        checked = validator(cast(Hashable, cls)).model_validate(dict(spec), context=context)
+    except pydantic.ValidationError as error:
+        raise _explain(error.errors(), spec, cls) from None
+
+    values = {name: getattr(checked, _slot(name)) for name in known}
+    for name, value in values.items():
+        if isinstance(spec.get(name), bool) and not isinstance(value, bool):
+            raise InputError(f"Expected a number, but got {spec[name]}.", (name,))
+        if isinstance(value, Path):
+            values[name] = (context.folder / value.expanduser()).resolve()
+    instance = cls(**values)
+    instance.validate()
+    return instance
+
+
+def split_name(spec: Any, noun: str = "plugin") -> tuple[str, dict[str, Any]]:
+    """The name and the parameters of a plugin given by name or by a mapping."""
+    if isinstance(spec, str):
+        return spec, {}
+    if isinstance(spec, Mapping) and isinstance(spec.get("name"), str):
+        return spec["name"], {key: value for key, value in spec.items() if key != "name"}
+    raise InputError(
+        f"Expected the name of the {noun}, or a mapping with `name`, but got {_shown(spec)}."
+    )
+
+
+@functools.cache
+def validator(cls: type[Declared]) -> type[pydantic.BaseModel]:
+    """The pydantic model of a class's parameters."""
+    definitions: dict[str, Any] = {}
+    for field in dataclasses.fields(cls):
+        default = field.default
+        if field.default_factory is not dataclasses.MISSING:
+            default = field.default_factory()
+        definitions[_slot(field.name)] = (
+            _limited(field.type, field.metadata.get("limits", {})),
+            pydantic.Field(
+                ... if default is dataclasses.MISSING else default,
+                alias=field.name,
+                description=field.metadata.get("description"),
+            ),
+        )
+    config = pydantic.ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        validate_default=True,  # A default may name a plugin, which must then be built.
+    )
+    return pydantic.create_model(cls.__name__, __config__=config, **definitions)
+
+
+def _slot(name: str) -> str:
+    """A field name that cannot clash with pydantic's own attributes, such as `copy`."""
+    return f"param_{name}"
+
+
+def _limited(annotation: Any, limits: Mapping[str, Any]) -> Any:
+    """The type, with the limits attached to each of its numeric alternatives."""
+    if annotation in (int, float) and limits:
+        return Annotated[annotation, pydantic.Field(**limits)]
+    if typing.get_origin(annotation) in (types.UnionType, typing.Union) and limits:
+        members = [_limited(member, limits) for member in typing.get_args(annotation)]
+        return Annotated[functools.reduce(operator.or_, members), _within(limits)]
+    return annotation
+
+
+def _within(limits: Mapping[str, Any]) -> pydantic.BeforeValidator:
+    """Keeps a number that is out of range from passing as one of the other alternatives."""
+    number = pydantic.TypeAdapter[float](
+        Annotated[float, pydantic.Field(allow_inf_nan=False, **limits)]
+    )
+
+    def check(value: Any) -> Any:
+        if isinstance(value, int | float):
+            number.validate_python(value)
+        return value
+
+    return pydantic.BeforeValidator(check)
+
+
+def _explain(
+    errors: list[ErrorDetails], spec: Mapping[str, Any], cls: type[Declared]
+) -> InputError:
+    # A union reports once per alternative; the one that got deepest is the one that was meant.
+    key = errors[0]["loc"][0]
+    located = [(tuple(_keys(e["loc"], spec)), e) for e in errors if e["loc"][0] == key]
+    path, error = max(located, key=lambda pair: len(pair[0]))
+    if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+        return cause.under(*path)
+    about = cls.__dataclass_fields__[str(key)].metadata.get("description", "")
+    if error["type"] == "missing" and not path:
+        return InputError(f"`{key}` is required. {about}".strip())
+    wanted = dict.fromkeys(e["msg"].removeprefix("Input ") for at, e in located if at == path)
+    return InputError(f"Got {_shown(error['input'])}, but it {', or '.join(wanted)}.", path)
+
+
+def _keys(location: KeyPath, spec: Any) -> Iterator[str | int]:
+    """The parts of a pydantic location that are keys of the input, not names of types."""
+    for key in location:
+        if (isinstance(spec, Mapping) and key in spec) or (
+            isinstance(spec, list | tuple) and isinstance(key, int) and key < len(spec)
+        ):
+            spec = spec[key]  # type: ignore[index]
+            yield key
+
+
+def _shown(value: Any) -> str:
+    text = "nothing" if value is None else repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."

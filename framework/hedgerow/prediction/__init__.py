@@ -1,0 +1,1 @@
+"""From hyperplanes to labels, with how far to trust each."""

@@ -1,0 +1,105 @@
+"""The interface of a batch of convex sets, and its simplest case."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, ClassVar, Self, dataclass_transform
+
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints, Rows, row_blocks, row_dots
+from hedgerow.data.spread import Spread
+
+if TYPE_CHECKING:
+    from cvxpy import Constraint, Expression
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+@dataclass(frozen=True, eq=False)
+class Sets(ABC):
+    """M convex sets U_i in d dimensions, each a shape around one of its own points.
+
+    A subclass lists its fields as a dataclass does. They describe the shape relative to `centres`,
+    so that moving a centre moves its set. The *reach* of a set along g is how far g'x can fall
+    below its value at the centre: h_i(g) = max over x in U_i of g'(centre_i - x).
+
+    Attributes
+    ----------
+    centres : (M, d).
+    owners : (M,), the example that each set belongs to, if there is not exactly one per example.
+    """
+
+    #: Whether the reach is the standard deviation of Gaussian noise, which smooth losses need.
+    gaussian: ClassVar[bool] = False
+
+    centres: Floats
+    owners: Ints | None = field(default=None, kw_only=True)
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+    @abstractmethod
+    def worst_shifts(self, directions: Floats) -> Floats:
+        """x_i - centre_i for the x_i in U_i with the least g_i'x. Both arrays are (M, d)."""
+
+    @abstractmethod
+    def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
+        """cvxpy constraints that hold exactly when h_i(signs_i w) <= room_i for every i."""
+
+    def take(self, rows: Rows) -> Self:
+        """Some of the sets. Override this if an array field does not have a row per set."""
+        taken: dict[str, object] = {}
+        for name in (entry.name for entry in fields(self)):
+            value = getattr(self, name)
+            if isinstance(value, Spread):
+                taken[name] = value.take(rows)
+            elif isinstance(value, np.ndarray) and value.ndim:
+                taken[name] = value[rows]
+        return replace(self, **taken)  # type: ignore[arg-type]
+
+    def reach(self, directions: Floats) -> Floats:
+        """h_i(g_i), of shape (M,)."""
+        return -row_dots(directions, self.worst_shifts(directions))
+
+    def reach_along(self, w: Floats, signs: Floats) -> Floats:
+        """h_i(signs_i w), without temporaries of the data's size."""
+        blocks = row_blocks(*self.centres.shape)
+        return np.concatenate([self.take(rows).reach(signs[rows, None] * w) for rows in blocks])
+
+    def radii(self, maps: Floats | None = None) -> Floats:
+        """Upper bounds on |A_i (x - centre_i)| over U_i, for `maps` A of shape (M, d', d) or I.
+
+        This one is the distance to the farthest corner of the image's bounding box.
+        """
+        count, d = self.centres.shape
+        axes = np.broadcast_to(np.eye(d), (count, d, d)) if maps is None else maps
+        sides = [np.maximum(self.reach(axis), self.reach(-axis)) for axis in axes.swapaxes(0, 1)]
+        radii: Floats = np.linalg.norm(sides, axis=0)
+        return radii
+
+    def sphere_radii(self) -> Floats | None:
+        """The radii if every set is a sphere, else None."""
+        return None
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+
+class Points(Sets):
+    """U_i = {centre_i}."""
+
+    gaussian = True
+
+    def worst_shifts(self, directions: Floats) -> Floats:
+        return np.zeros_like(self.centres)
+
+    def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
+        return [room >= 0]
+
+    def reach_along(self, w: Floats, signs: Floats) -> Floats:
+        return np.zeros(len(self))
+
+    def radii(self, maps: Floats | None = None) -> Floats:
+        return np.zeros(len(self))
+
+    def sphere_radii(self) -> Floats:
+        return np.zeros(len(self))

@@ -1,0 +1,1 @@
+"""From sets and labels to hyperplanes."""

@@ -1,0 +1,5 @@
+"""Losses: the price of an example, from its score and its set's reach."""
+
+from hedgerow_plugins.losses.hinge import WorstCaseHinge
+
+__all__ = ["WorstCaseHinge"]

@@ -1,0 +1,43 @@
+"""The default solver, which picks among the others."""
+
+from dataclasses import replace
+
+from hedgerow import Problem, Solution, Solver, SolverError
+from hedgerow_plugins.solvers.conic import Clarabel
+
+_IN_ORDER: tuple[Solver, ...] = (Clarabel(),)
+
+
+class Auto(Solver):
+    """`native` where it applies and certifies, else `clarabel`; `lbfgs` for a smooth loss.
+
+    The result names the solver that finished, and says why it took over.
+    """
+
+    name = "auto"
+
+    def refusal(self, problem: Problem) -> str | None:
+        refusals = [solver.refusal(problem) for solver in _IN_ORDER]
+        return refusals[-1] if all(refusals) else None
+
+    def solve(self, problem: Problem) -> Solution:
+        attempts: list[Solution] = []
+        notes: list[str] = []
+        for solver in _IN_ORDER:
+            if refusal := solver.refusal(problem):
+                if not problem.loss.smooth and not attempts:
+                    notes.append(f"{solver.name} cannot take {refusal}")
+                continue
+            try:
+                solution = replace(solver.solve(problem), solver=solver.name)
+            except SolverError as error:
+                notes.append(str(error))
+                continue
+            if solution.converged:
+                return replace(solution, note="; ".join(notes))
+            attempts.append(solution)
+            notes.append(f"{solver.name}: {solution.note}")
+        if not attempts:
+            raise SolverError("; ".join(notes))
+        best = min(attempts, key=lambda attempt: problem.objective(attempt.w, attempt.b))
+        return replace(best, note="; ".join(notes))

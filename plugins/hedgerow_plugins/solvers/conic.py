@@ -1,0 +1,136 @@
+"""General conic solvers, on one vectorised cvxpy program that serves any set."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from hedgerow import InputError, Problem, Solution, Solver, SolverError, param
+
+
+class _Conic(Solver):
+    @abstractmethod
+    def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
+        """cvxpy's name for the solver, and the options that should reach a gap of `tol`."""
+
+    def own_gap(self, raw: Any) -> float:
+        """Primal minus dual objective, from the backend's result."""
+        return 0.0
+
+    def interrupted(self, raw: Any) -> bool:
+        """Whether the backend caught a Ctrl-C, which it would report as its own failure."""
+        return False
+
+    def solve(self, problem: Problem) -> Solution:
+        import cvxpy as cp
+
+        sets, signs = problem.sets, problem.signs
+        w, b, slack = cp.Variable(sets.centres.shape[1]), cp.Variable(), cp.Variable(len(sets))
+        room = cp.multiply(signs, sets.centres @ w + b) - problem.margins + slack
+        nonnegative = slack >= 0
+        constraints = [nonnegative, *sets.constraints(w, signs, room)]
+        objective = problem.costs @ slack
+        if problem.norm_bound is None:
+            objective += cp.sum_squares(w) / 2
+        else:
+            constraints.append(cp.norm(w) <= problem.norm_bound)
+        program = cp.Problem(cp.Minimize(objective), constraints)
+
+        raw = self._run(program, problem.tol)
+        if w.value is None or not np.isfinite([*w.value, b.value]).all():
+            raise SolverError(f"The solver '{self.name}' failed, with the status {program.status}.")
+
+        # Stationarity in the slack gives the multiplier of each margin constraint.
+        duals = np.clip(problem.costs - nonnegative.dual_value, 0, problem.costs)
+        worst = sets.centres + sets.worst_shifts(signs[:, None] * w.value)
+        bound = problem.lower_bound(duals, worst)
+        value = problem.objective(w.value, float(b.value))
+        if program.status == cp.OPTIMAL:
+            # At a kink the worst point is not unique, and the backend's own bound is the tighter.
+            bound = max(bound, min(value, program.value - abs(self.own_gap(raw))))
+        gap = problem.gap(value, bound)
+        converged = gap <= problem.tol
+        return Solution(
+            w=w.value,
+            b=float(b.value),
+            converged=converged,
+            lower_bound=bound,
+            duals=duals,
+            iterations=program.solver_stats.num_iters or 0,
+            note="" if converged else f"it ended as {program.status}, at a gap of {gap:.2g}",
+        )
+
+    def _run(self, program: Any, tol: float) -> Any:
+        """`program.solve`, but keeping the backend's own result."""
+        import cvxpy as cp
+
+        backend, options = self.backend(tol)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The gap says so.
+            try:
+                data, chain, inverse = program.get_problem_data(backend, solver_opts=options)
+                raw = chain.solve_via_data(program, data, solver_opts=options)
+                if self.interrupted(raw):
+                    raise KeyboardInterrupt
+                program.unpack_results(raw, chain, inverse)
+            except cp.SolverError as error:
+                raise SolverError(f"The solver '{self.name}' failed: {error}") from None
+        return raw
+
+
+class Clarabel(_Conic):
+    """A general interior-point solver. It takes any set, and is accurate but slow."""
+
+    name = "clarabel"
+
+    max_iter: int = param("The most iterations.", default=200, ge=1)
+    time_limit: float | None = param("The most seconds.", default=None, gt=0)
+
+    def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
+        accuracy = max(tol / 1000, 1e-13)
+        options = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], accuracy)
+        limits = {"max_iter": self.max_iter, "time_limit": self.time_limit or np.inf}
+        return "CLARABEL", options | limits
+
+    def own_gap(self, raw: Any) -> float:
+        return float(raw.obj_val - raw.obj_val_dual)
+
+
+class SCS(_Conic):
+    """A general first-order solver. It takes any set, and needs standardized features."""
+
+    name = "scs"
+
+    max_iter: int = param("The most iterations.", default=100_000, ge=1)
+    time_limit: float | None = param("The most seconds.", default=None, gt=0)
+
+    def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
+        options = dict.fromkeys(["eps_abs", "eps_rel"], tol / 100)
+        limits = {"max_iters": self.max_iter, "time_limit_secs": self.time_limit or 0.0}
+        return "SCS", options | limits
+
+    def own_gap(self, raw: Any) -> float:
+        return float(raw["info"]["pobj"] - raw["info"]["dobj"])
+
+    def interrupted(self, raw: Any) -> bool:
+        return "interrupted" in raw["info"]["status"]
+
+
+class Cvxpy(_Conic):
+    """Any solver that is installed for cvxpy, such as ECOS or MOSEK, at its own tolerances."""
+
+    name = "cvxpy"
+
+    solver: str = param("cvxpy's name for the solver.", default="CLARABEL")
+    options: dict[str, Any] = param("Passed on to that solver.", default={})
+
+    def validate(self) -> None:
+        import cvxpy as cp
+
+        if self.solver.upper() not in (installed := cp.installed_solvers()):
+            message = f"'{self.solver}' is not installed. Choose from: {', '.join(installed)}."
+            raise InputError(message, ("solver",))
+
+    def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
+        return self.solver.upper(), dict(self.options)

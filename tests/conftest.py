@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hedgerow_plugins.sources import WDBC
+from hedgerow_plugins.transforms import Standardize
+
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.pop("MLFLOW_TRACKING_URI", None)
+
+
+@pytest.fixture(scope="session")
+def wdbc():
+    """The raw data and its labels."""
+    dataset = WDBC().load(np.random.default_rng(0))
+    return dataset.data, dataset.labels
+
+
+@pytest.fixture(scope="session")
+def standardized_wdbc(wdbc):
+    data, labels = wdbc
+    return Standardize().fit_transform(data), labels
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public data sets that may not be shipped, named by HEDGEROW_DATA."""
+    folder = os.environ.get("HEDGEROW_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set HEDGEROW_DATA to a folder with the data sets that may not be shipped")
+    return Path(folder).resolve()
