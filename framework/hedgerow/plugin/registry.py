@@ -40,8 +40,8 @@ class Entry:
 class Registry:
     """The plugins that names can refer to."""
 
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self._entries = list(entries)
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
 
     def entries(self, kind: str | None = None) -> list[Entry]:
         return [entry for entry in self._entries if kind in (None, entry.plugin.kind)]
@@ -81,23 +81,20 @@ class Registry:
                 message = f"The plugin '{entry_point.name}' from {origin} failed to load"
                 warnings.warn(f"{message}: {_cause(error)}", PluginWarning, stacklevel=2)
 
-    def with_files(self, paths: Iterable[Path]) -> "Registry":
-        """A registry that also has the plugins of these loose files."""
-        registry = Registry(self._entries)
+    def add_files(self, paths: Iterable[Path]) -> None:
+        """Add the plugins of loose Python files."""
         for path in paths:
             try:
-                for plugin in _provided_by(_import_file(path)):
-                    registry.add(plugin, origin_of(plugin))
+                for plugin in _provided_by(_import_file(Path(path))):
+                    self.add(plugin, origin_of(plugin))
             except Exception as error:
-                raise InputError(
-                    f"The plugin file {path} failed to load: {_cause(error)}"
-                ) from None
-        return registry
+                message = f"The plugin file {path} failed to load: {_cause(error)}"
+                raise InputError(message) from None
 
 
 @functools.cache
 def default_registry() -> Registry:
-    """The installed plugins, and those passed to `register`."""
+    """The installed plugins, and those that this process has added."""
     registry = Registry()
     registry.add_installed()
     return registry

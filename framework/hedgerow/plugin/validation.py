@@ -15,17 +15,17 @@ from pydantic_core import ErrorDetails
 from hedgerow.errors import InputError, KeyPath, suggest
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import Declared
-from hedgerow.plugin.registry import Registry, default_registry
+from hedgerow.plugin.registry import default_registry
 
 D = TypeVar("D", bound=Declared)
 
 
 @dataclasses.dataclass(frozen=True)
 class Context:
-    """Where names are looked up, and what paths are relative to."""
+    """The folder that paths are relative to, and what each (parameter, path) resolved to."""
 
-    registry: Registry = dataclasses.field(default_factory=default_registry)
     folder: Path = Path()
+    paths: dict[tuple[str, str], Path] = dataclasses.field(default_factory=dict)
 
 
 def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
@@ -38,7 +38,9 @@ def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
         cls, spec = type(spec), spec.get_params(deep=False)
     elif issubclass(cls, Plugin) and not hasattr(cls, "name"):
         name, spec = split_name(spec, cls.noun)
-        cls = cast(type[D], context.registry.find(cls.kind, name))
+        cls = cast(type[D], default_registry().find(cls.kind, name))
+    elif isinstance(spec, str) and "name" in cls.__dataclass_fields__:
+        spec = {"name": spec}
     if not isinstance(spec, Mapping):
         raise InputError(f"Expected a mapping of keys to values, but got {_shown(spec)}.")
 
@@ -58,6 +60,7 @@ def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
             raise InputError(f"Expected a number, but got {spec[name]}.", (name,))
         if isinstance(value, Path):
             values[name] = (context.folder / value.expanduser()).resolve()
+            context.paths[name, str(spec.get(name))] = values[name]
     instance = cls(**values)
     instance.validate()
     return instance
@@ -99,6 +102,11 @@ def validator(cls: type[Declared]) -> type[pydantic.BaseModel]:
     return pydantic.create_model(cls.__name__, __config__=config, **definitions)
 
 
+def as_list(value: Any) -> list[Any]:
+    """Where a list is expected, one item may stand alone, and nothing means none."""
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
 def _slot(name: str) -> str:
     """A field name that cannot clash with pydantic's own attributes, such as `copy`."""
     return f"param_{name}"
@@ -106,6 +114,8 @@ def _slot(name: str) -> str:
 
 def _limited(annotation: Any, limits: Mapping[str, Any]) -> Any:
     """The type, with the limits attached to each of its numeric alternatives."""
+    if typing.get_origin(annotation) is list:
+        return Annotated[annotation, pydantic.BeforeValidator(as_list)]
     if annotation in (int, float) and limits:
         return Annotated[annotation, pydantic.Field(**limits)]
     if typing.get_origin(annotation) in (types.UnionType, typing.Union) and limits:

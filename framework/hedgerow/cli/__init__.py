@@ -1,0 +1,38 @@
+"""The `hedgerow` command. Each subcommand is the module of its name, and imports late."""
+
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hedgerow.errors import HedgerowError, InputError
+
+_COMMANDS = ["init", "check", "run", "ui", "predict", "plugins", "schema"]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = cmd_name in _COMMANDS
+        return import_module(f"hedgerow.cli.{cmd_name}").command if known else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run a subcommand, and turn what it raises or warns on purpose into plain messages."""
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: click.echo(
+                f"Warning: {message}", err=True
+            )
+            try:
+                return super().invoke(ctx)
+            except HedgerowError as error:
+                click.echo(f"Error: {error}", err=True)
+                ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hedgerow")
+def main() -> None:
+    """Classify data that comes with error bars, intervals or replicates."""

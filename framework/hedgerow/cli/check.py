@@ -1,0 +1,58 @@
+"""`hedgerow check`, and the first half of `hedgerow run`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from hedgerow.config.loading import Experiment
+    from hedgerow.experiment.plan import Plan
+
+config_argument = click.argument("config", type=click.Path(dir_okay=False, path_type=Path))
+set_option = click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a key of the config, such as models.svm.C=10. May be repeated.",
+)
+
+
+@click.command("check")
+@config_argument
+@set_option
+def command(config: Path, assignments: Sequence[str]) -> None:
+    """Validate a config and its data, and count the fits."""
+    checked_plan(config, assignments)
+    click.echo(f"{config} is ready to run.")
+
+
+def checked_plan(config: Path, assignments: Sequence[str]) -> tuple["Experiment", "Plan"]:
+    """Load and check an experiment, and say what it holds."""
+    from collections import Counter
+
+    from hedgerow.config.loading import load_experiment
+    from hedgerow.experiment.plan import make_plan
+    from hedgerow.experiment.preflight import preflight
+
+    experiment = load_experiment(config, assignments)
+    plan = make_plan(experiment)
+    lines = []
+    for examples in dict.fromkeys(setting.examples for setting in plan.settings):
+        data, counts = examples.dataset.data, Counter(examples.labels.tolist())
+        known = " and ".join(sorted(data.knowledge)) or "no uncertainty"
+        classes = [f"{label} ({counts[k]:,})" for k, label in enumerate(examples.classes)]
+        shown = " against ".join(classes[::-1]) if len(classes) == 2 else ", ".join(classes)
+        lines.append(
+            f"{len(data):,} examples of {data.shape[1]:,} features, with {known}: {shown}."
+        )
+        lines += examples.dataset.notes
+    click.echo("\n".join(dict.fromkeys(lines)))
+    preflight(plan, experiment.document)
+    rows = sum(len(setting.variant.cases) for setting in plan.settings)
+    click.echo(
+        f"{plan.count_fits():,} fits, for {rows:,} {'row' if rows == 1 else 'rows'} of results."
+    )
+    return experiment, plan

@@ -1,0 +1,105 @@
+"""`hedgerow run`."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+from typing import TYPE_CHECKING
+
+import click
+
+from hedgerow.cli.check import checked_plan, config_argument, set_option
+
+if TYPE_CHECKING:
+    from hedgerow.experiment.runner import Progress
+
+
+@click.command("run")
+@config_argument
+@set_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the results. Default: results/<name>.",
+)
+@click.option("--jobs", default=1, metavar="N", help="Worker processes; -1 for one per core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option("--tracking-uri", metavar="URI", help="Default: MLFLOW_TRACKING_URI, or ./mlflow.db.")
+@click.option("--fresh", is_flag=True, help="Do every fit again, even those already finished.")
+@click.option("--fail-fast", is_flag=True, help="Stop at the first fit that fails.")
+def command(
+    config: Path,
+    assignments: Sequence[str],
+    out: Path | None,
+    jobs: int,
+    scheduler: str | None,
+    tracking_uri: str | None,
+    fresh: bool,
+    fail_fast: bool,
+) -> None:
+    """Run an experiment, print the comparison, and log it to MLflow."""
+    if jobs == 0:
+        raise click.BadParameter("Give 1 or more, or -1 for one per core.", param_hint="--jobs")
+    with _resumable():
+        from hedgerow.experiment.folder import OutputFolder
+        from hedgerow.experiment.outputs import result_files
+        from hedgerow.experiment.results import Results, file_name
+        from hedgerow.experiment.runner import run_plan
+
+        experiment, plan = checked_plan(config, assignments)
+        folder = OutputFolder(out or Path("results", file_name(experiment.name)))
+        with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
+            with _progress_bar() as progress:
+                outcomes = run_plan(
+                    plan,
+                    folder,
+                    progress,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    fresh=fresh,
+                    fail_fast=fail_fast,
+                )
+            results = Results.of(experiment, plan, outcomes)
+            files = result_files(results)
+            folder.publish(files)
+            click.echo(files["summary.csv"])
+    if results.failed:
+        raise SystemExit(1)
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress"]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Fitting")
+
+        def update(reused: int, done: int, total: int) -> None:
+            if reused and not bar.tasks[0].completed:
+                click.echo(f"Reusing {reused:,} of {total:,} results of an earlier run.")
+            bar.update(task, completed=done, total=total)
+
+        yield update
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    """Treat SIGTERM like Ctrl-C, and end either with the way to go on."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        raise KeyboardInterrupt(number)
+
+    previous = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        click.echo("Stopped. Finished fits are kept: the same command resumes.", err=True)
+        raise SystemExit(128 + (stop.args[0] if stop.args else signal.SIGINT)) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,1 @@
+"""From a YAML file to checked settings. Nothing past this folder knows YAML."""

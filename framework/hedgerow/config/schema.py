@@ -1,0 +1,100 @@
+"""The keys of a config."""
+
+from dataclasses import fields
+from typing import Any, Literal
+
+from hedgerow.errors import InputError, suggest
+from hedgerow.plugin.declared import Declared, param
+from hedgerow.plugin.kinds import DataSource, ErrorMeasure, Transform
+from hedgerow.training.recipe import Recipe
+
+Grid = dict[str, Any] | list[dict[str, Any]] | None
+
+
+class Split(Declared):
+    """Seeded, stratified splits that keep each group on one side."""
+
+    name: Literal["kfold", "holdout"] = param("The scheme.", default="kfold")
+    folds: int | None = param("For `kfold`. Default: 5.", default=None, ge=2, le=100_000)
+    test_size: float | None = param(
+        "For `holdout`: the share to test on. Default: 0.3.", default=None, gt=0, lt=1
+    )
+    repeats: int = param("How many times, each shuffled anew.", default=1, ge=1, le=1000)
+
+    def validate(self) -> None:
+        other, key = ("holdout", "test_size") if self.name == "kfold" else ("kfold", "folds")
+        if getattr(self, key) is not None:
+            raise InputError(f"This belongs to `name: {other}`. Set that, or remove it.", (key,))
+
+
+class Tuning(Declared):
+    """The cross-validation inside each training set, by which `tune` chooses."""
+
+    measure: str | None = param("The label of the measure. Default: the first.", default=None)
+    folds: int = param("The inner folds.", default=3, ge=2, le=100_000)
+    repeats: int = param("How many times, each shuffled anew.", default=1, ge=1, le=1000)
+
+
+class ModelConfig(Recipe):
+    """One model to compare."""
+
+    prepare: list[Transform] = param("Its own transforms, after the top-level ones.", default=[])
+    sweep: Grid = param("Values to try, each reported in a row of its own.", default=None)
+    tune: Grid = param("Values to choose among, inside each training set.", default=None)
+    tuning: Tuning | None = param("Replaces the top-level `tuning`.", default=None)
+
+    def recipe(self) -> Recipe:
+        return Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
+
+
+class Config(Declared):
+    """A Hedgerow experiment."""
+
+    name: str | None = param("The MLflow experiment. Default: the file's stem.", default=None)
+    seed: int = param("Fixes the splits, and any generated data.", default=0, ge=0)
+    plugins: list[str] = param("Python files to load, relative to this one.", default=[])
+    data: DataSource = param("Where the examples come from.")
+    prepare: list[Transform] = param("Transforms for all models and measures.", default=[])
+    models: dict[str, ModelConfig] = param("The models to compare, each under its name.")
+    baseline: str | None = param(
+        "The model that others are compared with. Default: the first plain SVM.", default=None
+    )
+    split: Split = param("How examples are held out.", default={})
+    tuning: Tuning = param("How `tune` chooses.", default={})
+    measures: list[ErrorMeasure] = param(
+        "What to report. The first ranks the table.", default=["nominal_error"]
+    )
+    sweep: Grid = param("Values to try for any key above, for all models.", default=None)
+
+    @property
+    def measure_labels(self) -> list[str]:
+        return [
+            measure.label or measure.name + ("_train" if measure.data == "train" else "")
+            for measure in self.measures
+        ]
+
+    @property
+    def labelled_measures(self) -> dict[str, ErrorMeasure]:
+        return dict(zip(self.measure_labels, self.measures, strict=True))
+
+    def validate(self) -> None:
+        labels = self.measure_labels
+        if not labels:
+            raise InputError("Name at least one, such as `nominal_error`.", ("measures",))
+        for index, label in enumerate(labels):
+            if label in labels[:index]:
+                message = f"Two measures are labelled '{label}'. Give one a `label` of its own."
+                raise InputError(message, ("measures", index))
+        self.tuning_of(None)
+
+    def tuning_of(self, own: Tuning | None) -> Tuning:
+        """A model's inner cross-validation, given its `own` if any, with the measure named."""
+        tuning, labels = own or self.tuning, self.measure_labels
+        if tuning.measure not in (None, *labels):
+            message = (
+                f"No measure is labelled '{tuning.measure}'. {suggest(tuning.measure, labels)}"
+            )
+            raise InputError(message, ("tuning", "measure"))
+        on_test = (label for label, m in self.labelled_measures.items() if m.data == "test")
+        measure = tuning.measure or next(on_test, labels[0])
+        return Tuning(measure=measure, folds=tuning.folds, repeats=tuning.repeats)

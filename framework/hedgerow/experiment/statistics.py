@@ -1,0 +1,35 @@
+"""Means over splits, with errors that allow for the splits' overlapping training sets."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and its standard error. The error is NaN for a single split."""
+
+    mean: float
+    se: float
+    count: int
+
+    @classmethod
+    def of(cls, values: Sequence[float], overlap: float) -> Self:
+        """Nadeau and Bengio's correction: the variance of the mean is (1/J + overlap) s^2.
+
+        `overlap` is the ratio of test to training examples. Without it, repeating the splits
+        would shrink the error to nothing, though they bring no new data.
+        """
+        count = len(values)
+        variance = np.var(values, ddof=1) if count > 1 else math.nan
+        return cls(float(np.mean(values)), math.sqrt((1 / count + overlap) * variance), count)
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Student's interval, with J - 1 degrees of freedom."""
+        from scipy.special import stdtrit
+
+        half = float(stdtrit(self.count - 1, (1 + level) / 2)) * self.se
+        return self.mean - half, self.mean + half
