@@ -36,3 +36,13 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set HEDGEROW_DATA to a folder with the data sets that may not be shipped")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def dask_cluster():
+    """The scheduler's address of a real local cluster, with two worker processes."""
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster:
+        yield cluster.scheduler_address

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hedgerow.arrays import Floats as Floats
     from hedgerow.arrays import Ints as Ints
+    from hedgerow.cli.run import run as run
     from hedgerow.data.dataset import Dataset as Dataset
     from hedgerow.data.spread import AxisSpread as AxisSpread
     from hedgerow.data.spread import FactorSpread as FactorSpread
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without NumPy or scikit-learn.
 _PUBLIC = {
     "arrays": ["Floats", "Ints"],
+    "cli.run": ["run"],
     "data.dataset": ["Dataset"],
     "data.spread": ["AxisSpread", "FactorSpread"],
     "data.uncertain": ["UncertainData"],

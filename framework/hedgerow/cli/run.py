@@ -1,15 +1,17 @@
-"""`hedgerow run`."""
+"""`hedgerow run`, and the same from Python."""
 
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hedgerow.cli.check import checked_plan, config_argument, set_option
+from hedgerow.errors import InputError
 
 if TYPE_CHECKING:
     from hedgerow.experiment.runner import Progress
@@ -28,44 +30,54 @@ if TYPE_CHECKING:
 @click.option("--tracking-uri", metavar="URI", help="Default: MLFLOW_TRACKING_URI, or ./mlflow.db.")
 @click.option("--fresh", is_flag=True, help="Do every fit again, even those already finished.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first fit that fails.")
-def command(
-    config: Path,
-    assignments: Sequence[str],
-    out: Path | None,
-    jobs: int,
-    scheduler: str | None,
-    tracking_uri: str | None,
-    fresh: bool,
-    fail_fast: bool,
-) -> None:
+def command(config: Path, assignments: Sequence[str], **options: Any) -> None:
     """Run an experiment, print the comparison, and log it to MLflow."""
-    if jobs == 0:
-        raise click.BadParameter("Give 1 or more, or -1 for one per core.", param_hint="--jobs")
     with _resumable():
-        from hedgerow.experiment.folder import OutputFolder
-        from hedgerow.experiment.outputs import result_files
-        from hedgerow.experiment.results import Results, file_name
-        from hedgerow.experiment.runner import run_plan
-
-        experiment, plan = checked_plan(config, assignments)
-        folder = OutputFolder(out or Path("results", file_name(experiment.name)))
-        with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
-            with _progress_bar() as progress:
-                outcomes = run_plan(
-                    plan,
-                    folder,
-                    progress,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    fresh=fresh,
-                    fail_fast=fail_fast,
-                )
-            results = Results.of(experiment, plan, outcomes)
-            files = result_files(results)
-            folder.publish(files)
-            click.echo(files["summary.csv"])
-    if results.failed:
+        summary = run(config, *assignments, **options)
+    if (summary["status"] == "failed").any():
         raise SystemExit(1)
+
+
+def run(
+    config: str | PathLike[str],
+    *assignments: str,
+    out: str | PathLike[str] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    tracking_uri: str | None = None,
+    fresh: bool = False,
+    fail_fast: bool = False,
+) -> Any:
+    """Do what `hedgerow run` does, with the plugins that this process has registered.
+
+    `assignments` are those of `--set`, such as "models.svm.C=10". Returns the table of
+    `summary.csv`, as a DataFrame.
+    """
+    from hedgerow.experiment.folder import OutputFolder
+    from hedgerow.experiment.outputs import result_files, summary_table
+    from hedgerow.experiment.results import Results, file_name
+    from hedgerow.experiment.runner import run_plan
+
+    if jobs == 0:
+        raise InputError("`jobs` is 0. Give 1 or more, or -1 for one per core.")
+    experiment, plan = checked_plan(Path(config), assignments)
+    folder = OutputFolder(Path(out or Path("results", file_name(experiment.name))))
+    with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
+        with _progress_bar() as progress:
+            outcomes = run_plan(
+                plan,
+                folder,
+                progress,
+                jobs=jobs,
+                scheduler=scheduler,
+                fresh=fresh,
+                fail_fast=fail_fast,
+            )
+        results = Results.of(experiment, plan, outcomes)
+        files = result_files(results)
+        folder.publish(files)
+        click.echo(files["summary.csv"])
+    return summary_table(results)
 
 
 @contextmanager

@@ -13,8 +13,8 @@ from hedgerow.files import csv_text
 def result_files(results: Results) -> dict[str, str]:
     """The text of each file, by its path in the output folder."""
     return {
-        "summary.csv": _summary(results),
-        "splits.csv": _splits(results),
+        "summary.csv": csv_text(summary_table(results)),
+        "splits.csv": csv_text(_splits_table(results)),
         "config.yaml": results.experiment.resolved,
         **{r.model_file: r.refit.model for r in results.rows if r.model_file and r.refit.model},
     }
@@ -26,7 +26,8 @@ def cell(value: Any) -> Any:
     return value if plain else to_yaml(value, inline=True)
 
 
-def _summary(results: Results) -> str:
+def summary_table(results: Results) -> Any:
+    """A DataFrame with a row per model and sweep point."""
     records = []
     for row in results.rows:
         figures: dict[str, Any] = {}
@@ -40,11 +41,11 @@ def _summary(results: Results) -> str:
             "note": row.note,
         }
         records.append((row.case.name, row.swept, figures))
-    return _csv(records)
+    return _table(records)
 
 
-def _splits(results: Results) -> str:
-    return _csv(
+def _splits_table(results: Results) -> Any:
+    return _table(
         (
             row.case.name,
             row.swept | outcome.tuned,
@@ -59,7 +60,7 @@ def _splits(results: Results) -> str:
     )
 
 
-def _csv(records: Iterable[tuple[str, Point, dict[str, Any]]]) -> str:
+def _table(records: Iterable[tuple[str, Point, dict[str, Any]]]) -> Any:
     """The model, then every varied key, then the rest."""
     import pandas as pd
 
@@ -68,4 +69,4 @@ def _csv(records: Iterable[tuple[str, Point, dict[str, Any]]]) -> str:
         [{k: cell(v) for k, v in point.items()} for point in points], dtype=object
     )
     parts = [pd.DataFrame({"model": models}), varied, pd.DataFrame(figures)]
-    return csv_text(pd.concat(parts, axis=1))
+    return pd.concat(parts, axis=1)

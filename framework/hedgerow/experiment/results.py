@@ -88,10 +88,6 @@ class Results:
         """The measures' labels. The first ranks the rows."""
         return self.plan.settings[0].variant.config.measure_labels
 
-    @property
-    def failed(self) -> bool:
-        return any(row.status == "failed" for row in self.rows)
-
 
 def file_name(name: str) -> str:
     """A user's name for something, made safe as one part of a path."""
