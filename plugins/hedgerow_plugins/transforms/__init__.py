@@ -1,5 +1,7 @@
 """Transforms: fitted on training data, they map values and uncertainty together."""
 
+from hedgerow_plugins.transforms.select import Select
+from hedgerow_plugins.transforms.spherical_noise import SphericalNoise
 from hedgerow_plugins.transforms.standardize import Standardize
 
-__all__ = ["Standardize"]
+__all__ = ["Select", "SphericalNoise", "Standardize"]
