@@ -13,7 +13,7 @@ from hedgerow.errors import InputError, suggest
 if TYPE_CHECKING:
     from pydantic_core import CoreSchema
 
-#: The key under which a JSON Schema names the declared class that belongs in its place.
+#: The key under which pydantic's JSON Schema holds the declared class that belongs in its place.
 SCHEMA_MARK = "x-hedgerow"
 
 
@@ -49,7 +49,9 @@ class Declared:
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __init_subclass__(cls) -> None:
+        doc = cls.__doc__
         dataclasses.dataclass(kw_only=True)(cls)
+        cls.__doc__ = doc  # `dataclass` makes one up from the signature.
         # Resolved now, since a class sent to a worker leaves its module's names behind.
         own = vars(cls).get("__annotations__", {})
         hints = typing.get_type_hints(cls, include_extras=True) if own else {}
@@ -88,7 +90,16 @@ class Declared:
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
-        return {SCHEMA_MARK: cls.__name__}
+        return {SCHEMA_MARK: cls}
+
+
+def default_of(field: dataclasses.Field[Any]) -> Any:
+    """A parameter's default, or `...` if it is required."""
+    # By type: a class that was sent to a worker brings its own copy of the sentinel.
+    missing = type(dataclasses.MISSING)
+    if not isinstance(field.default_factory, missing):
+        return field.default_factory()
+    return ... if isinstance(field.default, missing) else field.default
 
 
 def plain(value: Any) -> Any:

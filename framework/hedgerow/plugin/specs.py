@@ -6,6 +6,7 @@ from typing import Any
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.declared import default_of
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import split_name
 
@@ -19,7 +20,7 @@ def nested_params(kind: str, spec: Any) -> dict[str, Any]:
         fields = dataclasses.fields(default_registry().find(kind, name))
     except InputError:
         return {}
-    defaults = {f.name: None if f.default is dataclasses.MISSING else f.default for f in fields}
+    defaults = {f.name: None if default_of(f) is ... else default_of(f) for f in fields}
     return defaults | given
 
 

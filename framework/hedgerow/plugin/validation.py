@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 
 from hedgerow.errors import InputError, KeyPath, suggest
 from hedgerow.plugin.base import Plugin
-from hedgerow.plugin.declared import Declared
+from hedgerow.plugin.declared import Declared, default_of
 from hedgerow.plugin.registry import default_registry
 
 D = TypeVar("D", bound=Declared)
@@ -82,13 +82,10 @@ def validator(cls: type[Declared]) -> type[pydantic.BaseModel]:
     """The pydantic model of a class's parameters."""
     definitions: dict[str, Any] = {}
     for field in dataclasses.fields(cls):
-        default = field.default
-        if field.default_factory is not dataclasses.MISSING:
-            default = field.default_factory()
         definitions[_slot(field.name)] = (
             _limited(field.type, field.metadata.get("limits", {})),
             pydantic.Field(
-                ... if default is dataclasses.MISSING else default,
+                default_of(field),
                 alias=field.name,
                 description=field.metadata.get("description"),
             ),
