@@ -1,5 +1,6 @@
 """The one optimization problem behind every method, and a solver's answer to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,18 +45,21 @@ class Problem:
         penalty = w @ w / 2 if self.norm_bound is None else 0.0
         return float(penalty + self.costs @ self.losses(w, b))
 
-    def lower_bound(self, duals: Floats, points: Floats) -> float:
+    def lower_bound(self, duals: Floats, points: Floats | Callable[[Floats], Floats]) -> float:
         """A bound on the hinge problem's optimum, from any duals and any `points` x_i in U_i.
 
         With v = sum_i alpha_i y_i x_i it is sum_i alpha_i margins_i - 1/2 |v|^2, or the same with
         `norm_bound` |v| as the last term: Bhattacharyya's (13) and (17). It holds for
         0 <= alpha <= costs with sum_i alpha_i y_i = 0, so the duals are first made so.
+        In place of the points, give a function from alpha to v to save forming them.
         """
-        alpha, positive = np.clip(duals, 0, self.costs), self.signs > 0
-        light, heavy = sorted([positive, ~positive], key=lambda side: alpha[side].sum())
-        if alpha[heavy].any():
-            alpha[heavy] *= alpha[light].sum() / alpha[heavy].sum()
-        norm = np.linalg.norm((alpha * self.signs) @ points)
+        alpha = np.minimum(np.maximum(duals, 0), self.costs)
+        total, excess = alpha.sum(), alpha @ self.signs
+        if excess:  # Shrink the heavier class to the weight of the lighter.
+            alpha -= (
+                (self.signs * excess > 0) * alpha * min(1, 2 * abs(excess) / (total + abs(excess)))
+            )
+        norm = np.linalg.norm(points(alpha) if callable(points) else (alpha * self.signs) @ points)
         penalty = norm**2 / 2 if self.norm_bound is None else self.norm_bound * norm
         return max(0.0, float(alpha @ self.margins - penalty))
 

@@ -2,5 +2,7 @@
 
 from hedgerow_plugins.solvers.auto import Auto
 from hedgerow_plugins.solvers.conic import SCS, Clarabel, Cvxpy
+from hedgerow_plugins.solvers.lbfgs import LBFGS
+from hedgerow_plugins.solvers.native import Native
 
-__all__ = ["SCS", "Auto", "Clarabel", "Cvxpy"]
+__all__ = ["LBFGS", "SCS", "Auto", "Clarabel", "Cvxpy", "Native"]

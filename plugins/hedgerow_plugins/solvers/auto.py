@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from hedgerow import Problem, Solution, Solver, SolverError
 from hedgerow_plugins.solvers.conic import Clarabel
+from hedgerow_plugins.solvers.lbfgs import LBFGS
+from hedgerow_plugins.solvers.native import Native
 
-_IN_ORDER: tuple[Solver, ...] = (Clarabel(),)
+_IN_ORDER: tuple[Solver, ...] = (Native(), Clarabel(), LBFGS())
 
 
 class Auto(Solver):

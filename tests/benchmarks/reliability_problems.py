@@ -1,0 +1,88 @@
+"""Seeded problems that are hard for a solver: badly scaled, degenerate or collapsing."""
+
+import numpy as np
+
+from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, FactorSpread, Points, Problem
+from hedgerow_plugins.losses import WorstCaseHinge
+
+SHAPES = ("points", "spheres", "diagonal", "shared", "full", "low-rank", "box", "bernstein")
+
+
+def hard_problem(seed):
+    """The problem, and a line that describes it. Seeds take the shapes in turn."""
+    rng = np.random.default_rng(seed)
+    shape = SHAPES[seed % len(SHAPES)]
+    n, d = round(_log_uniform(rng, 4, 500)), round(_log_uniform(rng, 1, 100))
+    traits = [
+        trait
+        for trait in ("scaled", "separable", "repeated", "both labels", "100:1", "unknown", "exact")
+        if rng.random() < (0.5 if trait == "scaled" else 0.25)
+    ]
+
+    signs = np.where(rng.random(n) < (0.01 if "100:1" in traits else 0.5), 1.0, -1.0)
+    signs[:2] = 1, -1
+    direction = rng.normal(size=d)
+    distance = 6 if "separable" in traits else rng.uniform(0, 2)
+    mean = rng.normal(size=(n, d)) + distance * np.outer(
+        signs, direction / np.hypot.reduce(direction)
+    )
+    width = 0.0 if rng.random() < 0.05 else _log_uniform(rng, 1e-3, 10)
+    widths = width * rng.uniform(0.1, 1, (n, d))
+    if "exact" in traits:
+        widths *= (rng.random((n, 1)) < 0.7) * (rng.random(d) < 0.7)
+    if "unknown" in traits:
+        widths[rng.integers(n, size=3), rng.integers(d, size=3)] = 1e6
+    if "repeated" in traits:
+        rows = np.r_[0, 1, rng.integers(n // 2, size=n - 2)]
+        mean, widths, signs = mean[rows], widths[rows], signs[rows]
+    if "both labels" in traits:
+        mean[1], widths[1] = mean[0], widths[0]
+    scales = _log_uniform(rng, 1e-2, 1e3, d) if "scaled" in traits else np.ones(d)
+    sets = _sets(rng, shape, (mean - mean.mean(axis=0)) * scales, widths * scales)
+
+    costs = _log_uniform(rng, 0.1, 10, n) if rng.random() < 0.25 else np.ones(n)
+    margins, norm_bound = np.ones(n), None
+    if (draw := rng.random()) < 0.3 and shape == "spheres" and sets.radius.any():
+        sets, margins, norm_bound, form = Points(sets.centres), sets.radius, 1.0, "margin: radius"
+    elif draw > 0.7:
+        norm_bound = _log_uniform(rng, 1e-2, 200)
+        form = f"norm_bound {norm_bound:.2g}"
+    else:
+        costs *= (c := _log_uniform(rng, 1e-3, 1e4))
+        form = f"C {c:.2g}"
+    problem = Problem(
+        sets=sets,
+        signs=signs,
+        costs=costs,
+        margins=margins,
+        loss=WorstCaseHinge(),
+        norm_bound=norm_bound,
+    )
+    return problem, ", ".join([f"{shape} {n} x {d}", f"width {width:.2g}", form, *traits])
+
+
+def _sets(rng, shape, mean, widths):
+    n, d = mean.shape
+    if shape == "points":
+        return Points(mean)
+    if shape == "spheres":
+        return Ellipsoids.spheres(mean, widths[:, rng.integers(d)])
+    if shape == "box":
+        return Boxes(mean, widths)
+    if shape == "bernstein":
+        position = rng.uniform(-1.1, 1.1, (n, d)).clip(-1, 1)  # Some means lie on a bound.
+        lower, upper = mean - (1 + position) * widths, mean + (1 - position) * widths
+        return BoxEllipsoids.bernstein(mean, lower, upper, rng.uniform(0.1, 4))
+    radius = rng.uniform(0.5, 3, n)
+    if shape == "diagonal":
+        return Ellipsoids(mean, AxisSpread(widths), radius)
+    if shape == "shared" and rng.random() < 0.3:
+        return Ellipsoids(mean, AxisSpread(widths[:1]), radius)
+    count = 1 if shape == "shared" else n
+    rank = {"full": d, "shared": rng.integers(1, d + 1), "low-rank": rng.integers(1, 4)}[shape]
+    factors = rng.normal(size=(count, rank, d)) / np.sqrt(rank) * widths[:count, None]
+    return Ellipsoids(mean, FactorSpread(factors), radius)
+
+
+def _log_uniform(rng, low, high, size=None):
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
