@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from hedgerow.config.schema import Split
+from hedgerow.experiment.splits import make_folds
+from hedgerow.experiment.statistics import Estimate
+
+LABELS = np.repeat([0, 1, 2], [50, 30, 20])
+ALONE = np.arange(100)
+
+
+def masks(split, groups=ALONE, seed=0):
+    return np.array([fold.is_test for fold in make_folds(split, LABELS, groups, [seed])])
+
+
+def test_each_repeat_of_kfold_tests_every_example_once_with_classes_in_proportion():
+    first, second = masks(Split(folds=5, repeats=2)).reshape(2, 5, 100)
+
+    assert (first.sum(axis=0) == 1).all()
+    assert (second.sum(axis=0) == 1).all()
+    assert (first != second).any()
+    assert all(np.bincount(LABELS[mask]).tolist() == [10, 6, 4] for mask in [*first, *second])
+
+
+def test_holdout_tests_its_share_of_each_class():
+    tested = masks(Split(name="holdout", test_size=0.3, repeats=3))
+    assert [np.bincount(LABELS[mask]).tolist() for mask in tested] == [[15, 9, 6]] * 3
+
+
+@pytest.mark.parametrize("name", ["kfold", "holdout"])
+def test_a_group_stays_on_one_side(name, rng):
+    groups = rng.integers(0, 25, 100)
+    for mask in masks(Split(name=name, repeats=3), groups):
+        assert mask.any()
+        assert set(groups[mask]).isdisjoint(groups[~mask])
+
+
+def test_the_seed_fixes_the_splits():
+    assert (masks(Split(), seed=1) == masks(Split(), seed=1)).all()
+    assert (masks(Split(), seed=1) != masks(Split(), seed=2)).any()
+
+
+def test_the_standard_error_is_nadeau_and_bengios():
+    # The variance of these is 0.05 / 3, and (1/4 + 1/3) of that is 0.35 / 36. t(0.975, 3) = 3.1824.
+    estimate = Estimate.of([0.1, 0.2, 0.3, 0.4], overlap=1 / 3)
+
+    assert estimate.se == pytest.approx(0.35**0.5 / 6)
+    assert estimate.interval() == pytest.approx(0.25 + 3.182446 * estimate.se * np.array([-1, 1]))
