@@ -46,3 +46,13 @@ def dask_cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster:
         yield cluster.scheduler_address
+
+
+@pytest.fixture
+def registry(monkeypatch):
+    """The plugin registry, which afterwards forgets what the test added."""
+    from hedgerow.plugin.registry import default_registry
+
+    registry = default_registry()
+    monkeypatch.setattr(registry, "_entries", dict(registry._entries))
+    return registry

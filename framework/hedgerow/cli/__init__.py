@@ -30,6 +30,14 @@ class _Commands(click.Group):
             except HedgerowError as error:
                 click.echo(f"Error: {error}", err=True)
                 ctx.exit(2 if isinstance(error, InputError) else 1)
+            except (click.ClickException, click.Abort, click.exceptions.Exit):
+                raise
+            except Exception as error:
+                from hedgerow.plugin.blame import blamed
+
+                if bug := blamed(error):
+                    raise click.ClickException(str(bug)) from None
+                raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

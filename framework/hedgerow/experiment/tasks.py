@@ -12,6 +12,7 @@ from hedgerow.errors import HedgerowError
 from hedgerow.experiment.plan import Plan, Task
 from hedgerow.experiment.trial import Trial
 from hedgerow.experiment.tuning import fit_best
+from hedgerow.plugin.blame import blamed
 from hedgerow.prediction.storage import dump_predictor
 
 #: From best to worst.
@@ -42,6 +43,7 @@ class Outcome:
 
     @classmethod
     def of_failure(cls, error: BaseException) -> "Outcome":
+        error = blamed(error) or error
         known = isinstance(error, HedgerowError)
         return cls(
             status="failed", note=str(error) if known else f"{type(error).__name__}: {error}"

@@ -10,6 +10,7 @@ from hedgerow.data.dataset import Dataset
 from hedgerow.data.uncertain import Inputs, UncertainData, as_data
 from hedgerow.errors import InputError
 from hedgerow.plugin.base import checked, fault, require
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.kinds import (
     DataSource,
     ErrorMeasure,
@@ -96,9 +97,17 @@ def sets_of(data: UncertainData, uncertainty: UncertaintyModel | None = None) ->
     for name, value in vars(sets).items():
         if isinstance(value, float | np.ndarray) and np.isnan(np.sum(value)):
             raise fault(uncertainty, f"returned NaN in its sets' `{name}`")
-    probe = sets.take(slice(_PROBED_SETS))
-    shape = probe.centres.shape
-    checked(uncertainty, "worst shifts", probe.worst_shifts(np.ones(shape)), shape)
+    rows = np.arange(max(0, count - _PROBED_SETS), count)  # The last: a short field lacks those.
+    shape = (len(rows), data.shape[1])
+    try:
+        shifts = sets.take(rows).worst_shifts(np.ones(shape))
+    except (IndexError, ValueError) as error:
+        raise blamed(error) or fault(
+            uncertainty,
+            f"returned sets whose rows cannot be selected ({str(error).strip()}). Give each array"
+            " field a row per set, or override `take`",
+        ) from error
+    checked(uncertainty, "worst shifts", shifts, shape)
     return sets
 
 

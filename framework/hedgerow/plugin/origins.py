@@ -3,10 +3,13 @@
 import functools
 import hashlib
 import sys
+import traceback
 import uuid
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+
+from hedgerow.errors import PluginError
 
 #: Starts the module name of a loose file.
 LOOSE_PREFIX = "_hedgerow_file_"
@@ -23,6 +26,10 @@ class Origin:
         return f"{self.name} {self.version}" if self.version else self.name
 
 
+def package_of(module: str) -> str:
+    return module.partition(".")[0]
+
+
 def origin_of(cls: type) -> Origin:
     """The origin of a class that no entry point vouches for."""
     if cls.__module__.startswith(LOOSE_PREFIX):
@@ -35,13 +42,25 @@ def origin_of_entry_point(entry_point: metadata.EntryPoint) -> Origin:
     return Origin(dist.name, dist.version) if dist else Origin(entry_point.value)
 
 
+def cause(error: BaseException, package: str) -> str:
+    """An exception in words, with the last line of `package` that it passed through."""
+    if isinstance(error, PluginError):
+        return str(error)
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if package_of(frame.f_globals.get("__name__", "")) == package
+    ]
+    return f"{type(error).__name__}: {str(error).strip()}{places[-1] if places else ''}"
+
+
 def code_digest(cls: type) -> str:
     """A digest that changes whenever the code behind the class may have.
 
     It covers the whole package of the class and of each base, since helpers matter too. Code with
     no file, as in a notebook, can change unseen, and so never has the same digest twice.
     """
-    packages = {base.__module__.partition(".")[0] for base in cls.__mro__}
+    packages = {package_of(base.__module__) for base in cls.__mro__}
     digests = []
     for name in sorted(packages - sys.stdlib_module_names):
         file = getattr(sys.modules.get(name), "__file__", None)

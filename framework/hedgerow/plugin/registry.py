@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import inspect
 import sys
 import types
 import warnings
@@ -14,10 +13,17 @@ from typing import TypeVar
 
 import pluggy
 
-from hedgerow.data.uncertain import KNOWLEDGE
 from hedgerow.errors import InputError, PluginError, PluginWarning, suggest
 from hedgerow.plugin.base import Plugin
-from hedgerow.plugin.origins import LOOSE_PREFIX, Origin, origin_of, origin_of_entry_point
+from hedgerow.plugin.definition import check_definition
+from hedgerow.plugin.origins import (
+    LOOSE_PREFIX,
+    Origin,
+    cause,
+    origin_of,
+    origin_of_entry_point,
+    package_of,
+)
 
 P = TypeVar("P", bound=type[Plugin])
 
@@ -41,10 +47,12 @@ class Registry:
     """The plugins that names can refer to."""
 
     def __init__(self) -> None:
-        self._entries: list[Entry] = []
+        self._entries: dict[tuple[object, ...], Entry] = {}
+        self._file_modules: dict[Path, str] = {}
 
     def entries(self, kind: str | None = None) -> list[Entry]:
-        return [entry for entry in self._entries if kind in (None, entry.plugin.kind)]
+        entries = list(self._entries.values())  # A Dask worker's other threads may add to them.
+        return [entry for entry in entries if kind in (None, entry.plugin.kind)]
 
     def find(self, kind: str, name: str) -> type[Plugin]:
         entries = self.entries(kind)
@@ -56,113 +64,103 @@ class Registry:
             raise InputError(_clash(*found[:2]))
         return found[0].plugin
 
-    def origin(self, plugin: type[Plugin]) -> Origin:
-        origins = (entry.origin for entry in self._entries if entry.plugin is plugin)
-        return next(origins, None) or origin_of(plugin)
+    def origin(self, cls: type) -> Origin:
+        """Where a plugin came from; or any class of the same package, such as its sets."""
+        nearest = sorted(self._from(cls.__module__), key=lambda entry: entry.plugin is not cls)
+        if nearest and (nearest[0].plugin is cls or nearest[0].origin.version):
+            return nearest[0].origin
+        return origin_of(cls)
 
     def add(self, plugin: type[Plugin], origin: Origin) -> None:
         """Add a class. It replaces an earlier definition of itself, as when a cell is run again."""
-        _check_class(plugin, origin)
-        new = Entry(plugin, origin)
-        self._entries = [old for old in self._entries if not _redefines(new, old)]
-        for old in self.entries(plugin.kind):
-            if old.plugin.name == plugin.name:
-                warnings.warn(_clash(old, new), PluginWarning, stacklevel=2)
-        self._entries.append(new)
+        check_definition(plugin, origin)
+        key = (plugin.kind, plugin.name, plugin.__qualname__, origin_of(plugin))
+        new = self._entries[key] = Entry(plugin, origin)
+        for other, old in list(self._entries.items()):
+            if other != key and other[:2] == key[:2]:
+                warnings.warn(_clash(old, new), PluginWarning, stacklevel=3)
 
     def add_installed(self) -> None:
         """Add every entry point's plugins. One that fails does not stop the others."""
         for entry_point in sorted(metadata.entry_points(group="hedgerow"), key=lambda e: e.value):
             origin = origin_of_entry_point(entry_point)
             try:
-                for plugin in _provided_by(entry_point.load()):
+                for plugin in self._provided_by(entry_point.load(), entry_point.module):
                     self.add(plugin, origin)
             except Exception as error:
                 message = f"The plugin '{entry_point.name}' from {origin} failed to load"
-                warnings.warn(f"{message}: {_cause(error)}", PluginWarning, stacklevel=2)
+                why = cause(error, package_of(entry_point.module))
+                warnings.warn(f"{message}: {why}", PluginWarning, stacklevel=2)
 
     def add_files(self, paths: Iterable[Path]) -> None:
-        """Add the plugins of loose Python files."""
-        for path in paths:
+        """Add the plugins of loose Python files, in place of any that they gave before."""
+        for path in map(Path, paths):
             try:
-                for plugin in _provided_by(_import_file(Path(path))):
+                source = path.read_bytes()
+            except OSError as error:
+                raise InputError(f"Cannot read the plugin file {path}: {error.strerror}.") from None
+            # Named after its content, so that an edit is never missed.
+            digest = hashlib.sha256(source).hexdigest()[:16]
+            name = f"{LOOSE_PREFIX}{digest}_{path.stem.replace('.', '_')}"
+            stale = self._from(self._file_modules.get(path.resolve(), name))
+            self._entries = {key: e for key, e in self._entries.items() if e not in stale}
+            self._file_modules[path.resolve()] = name
+            try:
+                for plugin in self._provided_by(_executed(name, path, source), name):
                     self.add(plugin, origin_of(plugin))
             except Exception as error:
-                message = f"The plugin file {path} failed to load: {_cause(error)}"
+                message = f"The plugin file {path} failed to load: {cause(error, name)}"
                 raise InputError(message) from None
+
+    def _from(self, module: str) -> list[Entry]:
+        package = package_of(module)
+        return [e for e in self.entries() if package_of(e.plugin.__module__) == package]
+
+    def _provided_by(self, module: object, name: str) -> list[type[Plugin]]:
+        """The classes that a module's hook returns, and those that importing it registered."""
+        manager = pluggy.PluginManager("hedgerow")
+        manager.add_hookspecs(_Hooks)
+        manager.register(module)
+        for hook in manager.get_hookcallers(module) or []:
+            if not hook.has_spec():
+                raise PluginError(f"'{hook.name}' is not a hook. Name it `hedgerow_register`.")
+        plugins = [plugin for result in manager.hook.hedgerow_register() for plugin in result]
+        plugins += [entry.plugin for entry in self._from(name) if not entry.origin.version]
+        if not plugins:
+            raise PluginError(
+                "it provides no plugins. Mark each class `@register`, or return them in a list"
+                " from a function `hedgerow_register` that is marked `@hookimpl`."
+            )
+        return plugins
+
+
+_REGISTRY = Registry()
 
 
 @functools.cache
 def default_registry() -> Registry:
     """The installed plugins, and those that this process has added."""
-    registry = Registry()
-    registry.add_installed()
-    return registry
+    _REGISTRY.add_installed()
+    return _REGISTRY
 
 
 def register(plugin: P) -> P:
     """Make a plugin class available by its name in this process. Works as a decorator."""
-    default_registry().add(plugin, origin_of(plugin))
+    # Not `default_registry`: that would import an installed caller while it is half done.
+    _REGISTRY.add(plugin, origin_of(plugin))
     return plugin
 
 
-def _provided_by(module: object) -> list[type[Plugin]]:
-    manager = pluggy.PluginManager("hedgerow")
-    manager.add_hookspecs(_Hooks)
-    manager.register(module)
-    for hook in manager.get_hookcallers(module) or []:
-        if not hook.has_spec():
-            raise PluginError(f"'{hook.name}' is not a hook. Name it `hedgerow_register`.")
-    if not (results := manager.hook.hedgerow_register()):
-        raise PluginError(
-            "it provides no plugins. Add a function `hedgerow_register`, marked `@hookimpl`, that"
-            " returns a list of its classes."
-        )
-    return [plugin for result in results for plugin in result]
-
-
-def _import_file(path: Path) -> types.ModuleType:
-    """Run a file as a module named after its content, so that an edit is never missed."""
-    source = path.read_bytes()
-    name = f"{LOOSE_PREFIX}{hashlib.sha256(source).hexdigest()[:16]}_{path.stem.replace('.', '_')}"
-    if name not in sys.modules:
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-def _check_class(plugin: object, origin: Origin) -> None:
-    if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and hasattr(plugin, "kind")):
-        problem = "is not a subclass of one of the kinds, such as UncertaintyModel"
-    elif not isinstance(getattr(plugin, "name", None), str):
-        problem = "has no name. Add `name = '...'` to the class"
-    elif inspect.isabstract(plugin):
-        problem = f"does not implement {', '.join(sorted(plugin.__abstractmethods__))}"
-    elif not set(plugin.needs) <= set(KNOWLEDGE):
-        problem = f"has `needs = {plugin.needs!r}`. Give a tuple of any of {tuple(KNOWLEDGE)}"
-    else:
-        return
-    raise PluginError(f"{getattr(plugin, '__name__', plugin)} from {origin} {problem}.")
-
-
-def _redefines(new: Entry, old: Entry) -> bool:
-    return new.origin == old.origin and all(
-        getattr(new.plugin, key) == getattr(old.plugin, key)
-        for key in ("kind", "name", "__qualname__")
-    )
+def _executed(name: str, path: Path, source: bytes) -> types.ModuleType:
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = str(path)
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    return module
 
 
 def _clash(first: Entry, second: Entry) -> str:
+    one, other = (f"{e.plugin.__name__} from {e.origin}" for e in (first, second))
     return (
-        f"Two {first.plugin.noun}s are named '{first.plugin.name}': one from {first.origin} and"
-        f" one from {second.origin}. Rename or remove one to use that name."
+        f"More than one {first.plugin.noun} is named '{first.plugin.name}': {one}, and {other}."
+        " Rename or remove one to use that name."
     )
-
-
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"

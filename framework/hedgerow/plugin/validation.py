@@ -12,8 +12,9 @@ from typing import Annotated, Any, TypeVar, cast
 import pydantic
 from pydantic_core import ErrorDetails
 
-from hedgerow.errors import InputError, KeyPath, suggest
+from hedgerow.errors import InputError, KeyPath, PluginError, suggest
 from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import Declared, default_of
 from hedgerow.plugin.registry import default_registry
 
@@ -96,7 +97,13 @@ def validator(cls: type[Declared]) -> type[pydantic.BaseModel]:
         coerce_numbers_to_str=True,
         validate_default=True,  # A default may name a plugin, which must then be built.
     )
-    return pydantic.create_model(cls.__name__, __config__=config, **definitions)
+    try:
+        return pydantic.create_model(cls.__name__, __config__=config, **definitions)
+    except pydantic.PydanticSchemaGenerationError:
+        raise PluginError(
+            f"{cls.__name__} from {default_registry().origin(cls)} has a parameter of a type that"
+            " a config cannot hold. Use numbers, text, paths, plugins, and lists or dicts of them."
+        ) from None
 
 
 def as_list(value: Any) -> list[Any]:
@@ -144,6 +151,8 @@ def _explain(
     path, error = max(located, key=lambda pair: len(pair[0]))
     if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
         return cause.under(*path)
+    if cause and (bug := blamed(cause)):  # Pydantic took a plugin's ValueError for a verdict.
+        raise bug from cause
     about = cls.__dataclass_fields__[str(key)].metadata.get("description", "")
     if error["type"] == "missing" and not path:
         return InputError(f"`{key}` is required. {about}".strip())

@@ -18,13 +18,17 @@ class Ellipsoids(Sets):
     Attributes
     ----------
     spread : the covariances S.
-    radius : (M,).
+    radius : (M,), or one number for all.
     """
 
     gaussian = True
 
     spread: Spread
     radius: Floats
+
+    def __post_init__(self) -> None:
+        if np.ndim(self.radius) == 0:
+            object.__setattr__(self, "radius", np.full(len(self), self.radius, dtype=np.float64))
 
     @classmethod
     def spheres(cls, centres: Floats, radius: Floats, owners: Ints | None = None) -> Self:
