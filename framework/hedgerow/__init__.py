@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from hedgerow.sets import Ellipsoids as Ellipsoids
     from hedgerow.sets import Points as Points
     from hedgerow.sets import Sets as Sets
+    from hedgerow.tables import TableReader as TableReader
     from hedgerow.training.estimator import RobustSVC as RobustSVC
     from hedgerow.training.problem import Problem as Problem
     from hedgerow.training.problem import Solution as Solution
@@ -80,6 +81,7 @@ _PUBLIC = {
     "prediction.model": ["Model"],
     "prediction.risk": ["flip_risk"],
     "sets": ["BoxEllipsoids", "Boxes", "Ellipsoids", "Points", "Sets"],
+    "tables": ["TableReader"],
     "training.estimator": ["RobustSVC"],
     "training.problem": ["Problem", "Solution"],
 }

@@ -1,0 +1,11 @@
+"""From tables to examples.
+
+    file or DataFrame -> `Table` -> (options) -> `Layout` -> `Rows` -> UncertainData, labels, groups
+
+The modules imported here are light: pyarrow and pandas load when a table is first read.
+"""
+
+from hedgerow.tables.layout import Layout
+from hedgerow.tables.reader import TableReader, data_from_frame
+
+__all__ = ["Layout", "TableReader", "data_from_frame"]

@@ -1,0 +1,41 @@
+"""Comparing and listing the names that people give to columns and classes."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+
+def folded(name: str) -> str:
+    """The name without the differences that a reader overlooks: case, padding, Unicode forms."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    every = list(items)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Names:
+    """Finds a name as it is written or, failing that, as it is folded."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = list(names)
+        self._alike = defaultdict[str, list[int]](list)
+        for position, name in enumerate(self._names):
+            self._alike[folded(name)].append(position)
+
+    def positions(self, name: str) -> list[int]:
+        alike = self._alike.get(folded(name), [])
+        return [position for position in alike if self._names[position] == name] or alike
+
+    def __contains__(self, name: str) -> bool:
+        return folded(name) in self._alike
+
+    def twins(self) -> list[str]:
+        """The first names that differ only when unfolded, if there are any."""
+        return next(([self._names[p] for p in ps] for ps in self._alike.values() if ps[1:]), [])

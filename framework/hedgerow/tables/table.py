@@ -1,0 +1,79 @@
+"""`Table`: named columns that are read in batches of rows, whatever the format."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hedgerow.arrays import Ints
+from hedgerow.errors import InputError, suggest
+from hedgerow.tables.names import Names, listed
+
+
+class Batch(NamedTuple):
+    """Some rows: the line or row number of each, and an Arrow array per column."""
+
+    places: Ints
+    arrays: Sequence[Any]
+
+
+@dataclass
+class Table:
+    """A header, and a way to read the cells below it.
+
+    Attributes
+    ----------
+    origin : what messages call the table.
+    names : the columns; "" where the header has no name.
+    batches : reads the columns at some positions.
+    unit : what the batches' places count.
+    decimal : the decimal mark of numbers that are stored as text, if the user has named it.
+    delimiter : between the cells of a text file.
+    notes : what the user should know about the reading.
+    """
+
+    origin: str
+    names: list[str]
+    batches: Callable[[Sequence[int]], Iterator[Batch]]
+    unit: str = "row"
+    decimal: str | None = None
+    delimiter: str | None = None
+    notes: Sequence[str] = ()
+
+    @cached_property
+    def index(self) -> Names:
+        return Names(self.names)
+
+    def position(self, name: str) -> int:
+        positions = self.index.positions(name)
+        if not positions:
+            cure = suggest(name, filter(None, self.names))
+            raise InputError(f"{self.origin} has no column '{name}'. {cure}")
+        if len(positions) > 1:
+            numbers = " and ".join(str(position + 1) for position in positions)
+            raise InputError(
+                f"{self.origin}: columns {numbers} share the name '{name}'. Rename all but one."
+            )
+        return positions[0]
+
+    def spelling(self, name: str) -> str:
+        """The column's name as the header has it."""
+        return self.names[self.position(name)]
+
+    def positions(self, names: Iterable[str]) -> dict[str, int]:
+        """A different column for each name."""
+        wanted = list(dict.fromkeys(names))
+        if len(absent := [name for name in wanted if name not in self.index]) > 1:
+            raise InputError(
+                f"{self.origin} lacks the columns {listed(map(repr, absent))}. Add or rename them."
+            )
+        owners: dict[int, str] = {}
+        for name in wanted:
+            if (owner := owners.setdefault(self.position(name), name)) != name:
+                raise InputError(
+                    f"{self.origin} has one column for both '{owner}' and '{name}'. Add the other."
+                )
+        return {name: position for position, name in owners.items()}
+
+    def mistake(self, place: int, column: str, problem: str) -> InputError:
+        return InputError(f"{self.origin}, {self.unit} {place}, column '{column}': {problem}")

@@ -1,0 +1,17 @@
+"""A user's own table."""
+
+import numpy as np
+
+from hedgerow import Dataset, DataSource, TableReader
+
+
+class Table(TableReader, DataSource):
+    """A file with a row for each example or replicate, and columns of values and their errors.
+
+    `hedgerow init TABLE --label COLUMN` writes these options for the usual namings of columns.
+    """
+
+    name = "table"
+
+    def load(self, rng: np.random.Generator) -> Dataset:
+        return self.read()
