@@ -35,7 +35,7 @@ def solve(problem: Problem, solver: Solver) -> Hyperplane:
 
     # Below 1 the gap is absolute, which with a tiny C would let any hyperplane pass.
     tight = replace(problem, tol=problem.tol * (constant if 0 < constant < 1 else 1))
-    solution = _ask(solver, tight)
+    solution = ask(solver, tight)
     w, b, note = solution.w, solution.b, solution.note
     objective = problem.objective(w, b)
     if not math.isfinite(objective):
@@ -68,7 +68,7 @@ def solve(problem: Problem, solver: Solver) -> Hyperplane:
     )
 
 
-def _ask(solver: Solver, problem: Problem) -> Solution:
+def ask(solver: Solver, problem: Problem) -> Solution:
     """The solver's answer, checked, and with w inside its bound."""
     solution = solver.solve(problem)
     if not isinstance(solution, Solution):
@@ -110,7 +110,7 @@ def _least_norm(problem: Problem, solver: Solver, w: Floats, b: float) -> tuple[
     margins = problem.margins / scale
     costs = np.full(len(signs), 10 / margins[wanted].min())
     hard = replace(problem, norm_bound=None, margins=margins, costs=costs, tol=problem.tol / 100)
-    shortest = _ask(solver, hard)
+    shortest = ask(solver, hard)
 
     # Stretch away what the solver's tolerance left of the loss.
     v, c = shortest.w * scale, shortest.b * scale
