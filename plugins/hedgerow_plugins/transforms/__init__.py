@@ -1,7 +1,9 @@
 """Transforms: fitted on training data, they map values and uncertainty together."""
 
+from hedgerow_plugins.transforms.denoise import Denoise
+from hedgerow_plugins.transforms.impute import Impute
 from hedgerow_plugins.transforms.select import Select
 from hedgerow_plugins.transforms.spherical_noise import SphericalNoise
 from hedgerow_plugins.transforms.standardize import Standardize
 
-__all__ = ["Select", "SphericalNoise", "Standardize"]
+__all__ = ["Denoise", "Impute", "Select", "SphericalNoise", "Standardize"]

@@ -1,0 +1,25 @@
+"""The plain answer to missing values."""
+
+import numpy as np
+
+from hedgerow import Floats, Ints, Transform, UncertainData
+
+
+class Impute(Transform):
+    """Fill each missing value with its feature's training mean, as if it had been measured.
+
+    A missing cell of one replicate gets the mean of the example's other replicates. `denoise`
+    uses the other features too, and gives the guess an error bar.
+    """
+
+    name = "impute"
+
+    def learn(self, data: UncertainData, labels: Ints | None) -> None:
+        counts = np.count_nonzero(~np.isnan(data.mean), axis=0)
+        self.means_: Floats = np.nansum(data.mean, axis=0) / np.maximum(counts, 1)
+
+    def apply(self, data: UncertainData) -> UncertainData:
+        return data.filled(self.means_)
+
+    def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
+        return np.where(np.isnan(data.mean), 0.0, directions)
