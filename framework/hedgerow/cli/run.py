@@ -14,6 +14,8 @@ from hedgerow.cli.check import checked_plan, config_argument, set_option
 from hedgerow.errors import InputError
 
 if TYPE_CHECKING:
+    from hedgerow.experiment.folder import OutputFolder
+    from hedgerow.experiment.results import Results
     from hedgerow.experiment.runner import Progress
 
 
@@ -54,7 +56,7 @@ def run(
     `summary.csv`, as a DataFrame.
     """
     from hedgerow.experiment.folder import OutputFolder
-    from hedgerow.experiment.outputs import result_files, summary_table
+    from hedgerow.experiment.outputs import summary_table
     from hedgerow.experiment.results import Results, file_name
     from hedgerow.experiment.runner import run_plan
 
@@ -74,10 +76,27 @@ def run(
                 fail_fast=fail_fast,
             )
         results = Results.of(experiment, plan, outcomes)
-        files = result_files(results)
-        folder.publish(files)
-        click.echo(files["summary.csv"])
+        _report(results, folder)
     return summary_table(results)
+
+
+def _report(results: "Results", folder: "OutputFolder") -> None:
+    """Write the files and print the comparison."""
+    from rich.console import Console
+
+    from hedgerow.experiment.outputs import result_files
+    from hedgerow.reports.comparison import Comparison
+    from hedgerow.reports.page import report_files
+    from hedgerow.reports.terminal import print_comparison
+
+    comparison = Comparison.of(results)
+    files: dict[str, str | bytes] = {**result_files(results)}
+    try:
+        files |= report_files(comparison)
+    finally:  # A figure that cannot be drawn must not cost the numbers.
+        folder.publish(files)
+    print_comparison(comparison, Console())
+    click.echo(f"The results are in {folder.path}; see {folder.path / 'report.html'}.")
 
 
 @contextmanager

@@ -51,11 +51,15 @@ def dump_predictor(predictor: Predictor) -> str:
     return json.dumps({**header, "sha256": _checksum(model), "model": model}) + "\n"
 
 
+def restore_predictor(text: str | bytes) -> Predictor:
+    return _predictor(_opened(json.loads(text)))
+
+
 def load_predictor(path: Path) -> Predictor:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"It is larger than the limit of {MAX_BYTES >> 20} MiB.")
-        return _predictor(_opened(json.loads(path.read_bytes())))
+        return restore_predictor(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
     except InputError as error:

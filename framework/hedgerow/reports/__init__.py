@@ -1,0 +1,1 @@
+"""Results for a reader: `Results` -> `Comparison` -> verdict, tables, figures -> terminal, page."""

@@ -1,0 +1,88 @@
+"""The comparison: a panel per measure, and a line per row; or per setting, if there are several."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from hedgerow.experiment.results import Row
+from hedgerow.reports.comparison import Comparison, Section
+from hedgerow.reports.figures.selection import (
+    best_rows,
+    colours,
+    flag_legend,
+    model_legend,
+    percents,
+)
+from hedgerow.reports.figures.sheet import CHAR, FLAGGED, FLOOR, Picture, Sheet, shortened
+from hedgerow.reports.names import printable
+from hedgerow.reports.tables import flag
+
+_MAX_LINES = 30
+
+#: A label, and the rows of one section that stand beside it.
+_Line = tuple[str, Section, list[Row]]
+
+
+def draw(comparison: Comparison) -> Iterator[Picture]:
+    lines, measures = _lines(comparison), comparison.results.measures
+    caption = "Each measure with its standard error."
+    if sum(len(rows) for *_, rows in lines) < len(comparison.results.rows):
+        caption += " Each model is shown at its best sweep point."
+    if len(lines) > _MAX_LINES:
+        caption += f" Only the first {_MAX_LINES} of {len(lines)} lines are shown."
+        lines = lines[:_MAX_LINES]
+
+    shown = [row for *_, rows in lines for row in rows]
+    legend = model_legend(comparison) if len(comparison.sections) > 1 else {}
+    columns = len(measures) if len(measures) <= 4 else 3
+    pitch = 0.16 + 0.08 * min(max(len(rows) for *_, rows in lines), 8)
+    sheet = Sheet(
+        len(measures),
+        columns,
+        (max(2.2, 4.6 / columns), max(0.9, pitch * len(lines))),
+        legend | flag_legend(shown) | {"constant classifier": FLOOR},
+        left=0.3 + CHAR * max(len(label) for label, *_ in lines),
+        gap=0.35,
+    )
+    for index, (axes, measure) in enumerate(zip(sheet.panels, measures, strict=True)):
+        _plot(axes, lines, measure, colours(comparison))
+        axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel="error, %")
+        axes.set_title(shortened(printable(measure), 28), weight="bold")
+        axes.spines.left.set_visible(False)
+        for y, (label, *_) in enumerate(lines if index % columns == 0 else []):
+            axes.text(
+                -0.04, y, label, transform=axes.get_yaxis_transform(), ha="right", va="center"
+            )
+    yield sheet.picture("comparison", caption)
+
+
+def _lines(comparison: Comparison) -> list[_Line]:
+    first, *others = comparison.sections
+    if others:
+        order = list(colours(comparison))
+        return [
+            (shortened(s.title), s, sorted(best_rows(s), key=lambda r: order.index(r.case.name)))
+            for s in comparison.sections
+        ]
+    rows = first.rows if len(first.rows) <= _MAX_LINES else best_rows(first)
+    labels = [shortened(comparison.names.row(r)) + (flag(r) and f" ({flag(r)})") for r in rows]
+    return [(label, first, [row]) for label, row in zip(labels, rows, strict=True)]
+
+
+def _plot(axes: Axes, lines: list[_Line], measure: str, colour_of: dict[str, str]) -> None:
+    rows = [row for *_, own in lines for row in own]
+    spread = (y + np.linspace(-0.5, 0.5, len(own) + 2)[1:-1] for y, (*_, own) in enumerate(lines))
+    ys, (means, ses) = np.concatenate(list(spread)), percents(rows, measure)
+    inks = np.array([colour_of[row.case.name] for row in rows])
+    solved = np.array([row.status == "solved" for row in rows])
+    axes.hlines(ys, np.maximum(means - ses, 0), means + ses, colors=list(inks))
+    axes.scatter(means[solved], ys[solved], c=inks[solved], s=22, zorder=3)
+    axes.scatter(means[~solved], ys[~solved], c=inks[~solved], s=30, marker=FLAGGED["marker"])
+
+    floors, _ = percents([section.floor for _, section, _ in lines], measure)
+    edges = np.arange(len(lines))[:, None] + [-0.5, 0.5, np.nan]
+    axes.plot(np.repeat(floors, 3), edges.ravel(), **FLOOR)
+    stripes = [(y - 0.5, y + 0.5) for y in range(1, len(lines), 2)]
+    for low, high in stripes if len(rows) > len(lines) else []:
+        axes.axhspan(low, high, color="#f3f5f7", linewidth=0, zorder=0)

@@ -1,0 +1,74 @@
+"""Which rows a figure shows, in which panel, and in which colour."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hedgerow.arrays import Floats
+from hedgerow.config.grids import Point
+from hedgerow.experiment.results import Row, Scores
+from hedgerow.reports.comparison import Comparison, Section
+from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, dot
+from hedgerow.reports.names import printable
+
+T = TypeVar("T")
+
+_MAX_FACETS = 12
+
+
+def colours(comparison: Comparison) -> dict[str, str]:
+    """A colour per model, the same in every figure."""
+    models = dict.fromkeys(row.case.name for row in comparison.results.rows)
+    return dict(zip(models, itertools.cycle(PALETTE)))
+
+
+def model_legend(comparison: Comparison) -> Legend:
+    return {printable(model): dot(colour) for model, colour in colours(comparison).items()}
+
+
+def flag_legend(rows: Iterable[Row]) -> Legend:
+    """What a cross means, if any of the rows has one."""
+    statuses = " or ".join(sorted({row.status for row in rows} - {"solved"}))
+    return {statuses: {"color": GREY, **FLAGGED}} if statuses else {}
+
+
+def best_rows(section: Section) -> list[Row]:
+    """Each model's highest ranked row."""
+    return [rows[0] for rows in grouped(section.rows, lambda row: row.case.name).values()]
+
+
+def facets(comparison: Comparison, rows: Iterable[Row]) -> tuple[dict[str, list[Row]], str]:
+    """The rows by their setting's values that are not numbers, such as data sets; and a caveat."""
+    points = [setting.variant.swept for setting in comparison.results.floors]
+    keys = [key for key in points[0] if all(key in p and key not in numbers(p) for p in points)]
+
+    def title(row: Row) -> str:
+        return comparison.names.point({key: row.swept[key] for key in keys})
+
+    found = grouped(rows, title)
+    said = f" Only the first {_MAX_FACETS} of {len(found)} settings are shown."
+    return dict(list(found.items())[:_MAX_FACETS]), said if len(found) > _MAX_FACETS else ""
+
+
+def columns_for(per_facet: int, count: int) -> int:
+    """Panels to a line: a facet's own, if they make a line of a good length."""
+    return per_facet if 2 <= per_facet <= 4 else min(count, 3)
+
+
+def numbers(point: Point) -> Point:
+    return {key: value for key, value in point.items() if type(value) in (int, float)}
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
+    groups: dict[Any, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def percents(rows: Iterable[Scores], measure: str) -> tuple[Floats, Floats]:
+    """The means and their standard errors."""
+    estimates = [row.estimate(measure) for row in rows]
+    return 100 * np.array([e.mean for e in estimates]), 100 * np.array([e.se for e in estimates])

@@ -1,0 +1,146 @@
+"""A grid of panels, and its PNG.
+
+Margins are set in inches, since matplotlib's layout engines would draw everything twice.
+"""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator
+
+from hedgerow.arrays import Floats
+
+#: Okabe and Ito's colours, which colour-blind readers can tell apart, and three more.
+PALETTE = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"),
+    *("#56b4e9", "#332288", "#882255", "#999933"),
+)
+GREY = "#6e7781"
+#: The width of a character of the labels, in inches, at its usual widest.
+CHAR = 0.072
+
+#: Line styles by their label.
+Legend = dict[str, dict[str, Any]]
+
+FLOOR: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
+FLAGGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "markeredgewidth": 1.3}
+
+_DPI = 130
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # A name with two dollar signs is still a name.
+    "text.usetex": False,
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # A given position saves measuring every tick label to find one.
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8ebee",
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.5,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`width` is in CSS pixels."""
+
+    name: str
+    caption: str
+    png: bytes
+    width: int
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The page has the name in full.
+        yield
+
+
+class Sheet:
+    """`count` panels of one `size`, `columns` to a line, under a legend of labelled line styles."""
+
+    def __init__(
+        self,
+        count: int,
+        columns: int,
+        size: tuple[float, float],
+        legend: Legend,
+        *,
+        left: float = 0.75,
+        gap: float = 0.8,
+    ) -> None:
+        (wide, high), below, above = size, 0.55, 0.35
+        width = left + columns * (wide + gap) - gap + 0.3
+        labels = [shortened(label, int((width - 0.9) / CHAR)) for label in legend]
+        entries = [0.62 + 0.9 * CHAR * len(label) for label in labels]
+        per_line = len(labels) if sum(entries) < width else max(1, int(width / max(entries)))
+        top = 0.1 + 0.2 * math.ceil(len(labels) / per_line)
+        height = top + math.ceil(count / columns) * (above + high + below)
+
+        self._figure = Figure((width, height), dpi=_DPI)
+        self.panels: list[Axes] = []
+        for line, column in (divmod(index, columns) for index in range(count)):
+            x, y = left + column * (wide + gap), top + line * (above + high + below) + above + high
+            axes = self._figure.add_axes((x / width, 1 - y / height, wide / width, high / height))
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            self.panels.append(axes)
+        marks = [Line2D([], [], **style) for style in legend.values()]
+        self._figure.legend(marks, labels, loc="upper center", ncols=per_line, frameon=False)
+
+    def picture(self, name: str, caption: str) -> Picture:
+        file = io.BytesIO()
+        FigureCanvasAgg(self._figure).print_png(file, pil_kwargs={"compress_level": 3})
+        return Picture(name, caption, file.getvalue(), round(100 * self._figure.get_figwidth()))
+
+
+def scale_axis(axes: Axes, values: Floats) -> None:
+    """Make x logarithmic if the sorted values span a decade, and are more even on that scale.
+
+    A leading 0 keeps a place of its own.
+    """
+    positive = values[values > 0]
+    if values[0] < 0 or len(positive) < 3 or positive[-1] < 10 * positive[0]:
+        return
+    by_step, by_ratio = (np.diff(v).max() / np.ptp(v) for v in (positive, np.log(positive)))
+    if by_ratio >= by_step:
+        return
+    low, high = positive[[0, -1]]
+    steps = (1.0, 3.0) if high <= 300 * low else (1.0,)
+    ticks = np.array(LogLocator(subs=steps, numticks=6).tick_values(low, high))
+    ticks = ticks[(ticks > 0.999 * low) & (ticks < 1.001 * high)]
+    if values[0] == 0:
+        axes.set_xscale("symlog", linthresh=low, linscale=0.12 * np.log10(high / low))
+        ticks = np.array([0, *ticks])
+    else:
+        axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.minorticks_off()
+
+
+def dot(colour: str) -> dict[str, Any]:
+    return {"color": colour, "marker": "o", "linestyle": ""}
+
+
+def shortened(text: str, limit: int = 42) -> str:
+    """Cut in the middle, since names tend to differ at their ends."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-(limit - 1) // 2 :]}"

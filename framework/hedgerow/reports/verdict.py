@@ -1,0 +1,152 @@
+"""Whether using the uncertainty helped, in plain sentences.
+
+On each measure, the best row that uses the uncertainty meets the baseline's best row. The best of
+n rows flatters, so the interval of their difference is taken at the level 1 - 0.05 / n
+(Bonferroni). Flagged rows and measures on the training side are no evidence.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from hedgerow.experiment.results import Row
+from hedgerow.reports.comparison import Comparison, Section, is_plain, ranked
+from hedgerow.reports.names import Names, listing, printable
+
+_HELPED, _HURT, _UNCLEAR = _EFFECTS = ("helped", "did harm", "made no clear difference")
+
+
+@dataclass(frozen=True)
+class _Finding:
+    measure: str
+    effect: str
+    row: Row
+    baseline: Row
+
+
+def verdict(comparison: Comparison) -> str:
+    """The verdict on the whole experiment."""
+    sections = comparison.sections
+    if len(sections) == 1:
+        return section_verdict(sections[0], comparison.names)
+    judged = [section for section in sections if not _obstacle(section)]
+    if not judged:
+        return str(_obstacle(sections[0]))
+    counts = Counter((f.effect, f.measure) for section in judged for f in _findings(section))
+    measures, total = comparison.results.measures, len(sections)
+
+    def tally(effect: str, measure: str) -> str:
+        count = counts[effect, measure]
+        share = f"all {total}" if count == total else f"{count} of {total}"
+        return f"{printable(measure)} (in {share} settings)"
+
+    parts = {e: [tally(e, m) for m in measures if counts[e, m]] for e in _EFFECTS}
+    sentences = _sentences(_subject(judged[0]), parts)
+    if len(judged) < total:
+        sentences.append(f"There is no verdict for {total - len(judged)} of the settings.")
+    if parts[_HELPED] and all(counts[_HELPED, measure] < total for measure in measures):
+        sentences.append("Each setting is judged alone, so up to 1 in 40 can pass by chance.")
+    return " ".join(sentences)
+
+
+def section_verdict(section: Section, names: Names) -> str:
+    """The verdict on one setting."""
+    if obstacle := _obstacle(section):
+        return obstacle
+    findings, tried = _findings(section), len(_contenders(section))
+    parts = {e: [_detail(f, section, names) for f in findings if f.effect == e] for e in _EFFECTS}
+    sentences = _sentences(_subject(section), parts)
+    if missing := [m for m in section.evidence if m not in {f.measure for f in findings}]:
+        sentences.append(f"The models cannot be compared on {listing(map(printable, missing))}.")
+    if tried > 1:
+        sentences.append(f"This allows for picking the best of {tried} rows on each measure.")
+    return " ".join(sentences)
+
+
+def _sentences(subject: str, parts: dict[str, list[str]]) -> list[str]:
+    claims = [f"{effect} on {listing(found, limit=99)}" for effect, found in parts.items() if found]
+    if not parts[_HELPED]:
+        claims.insert(0, "did not measurably help")
+    return [f"{'It' if index else subject} {claim}." for index, claim in enumerate(claims)]
+
+
+def _subject(section: Section) -> str:
+    baseline = section.baselines[0]
+    if is_plain(baseline):
+        return "Using the uncertainty"
+    return f"Replacing {printable(baseline.case.name)}, which is not a plain SVM,"
+
+
+def _obstacle(section: Section) -> str | None:
+    """Why there can be no verdict, if there cannot."""
+    if not section.baselines:
+        why = "there is no plain SVM to compare with. Add `svm: {uncertainty: none}` to the models"
+    elif not _rivals(section):
+        why = "no other model uses the uncertainty"
+    elif (baseline := section.baselines[0]).status != "solved":
+        why = f"the baseline, {printable(baseline.case.name)}, is marked {baseline.status}"
+    elif not _contenders(section):
+        marks = " or ".join(sorted({row.status for row in _rivals(section)}))
+        why = f"every model that could have helped is marked {marks}"
+    elif not section.evidence:
+        why = "every measure is taken on the training data. Add one on the test data"
+    elif len(section.floor.splits) < 2:
+        why = "a single split cannot tell a difference from chance. Raise `split.repeats`"
+    elif not _findings(section):
+        why = "no measure on the test data is available for both the baseline and another model"
+    else:
+        return None
+    return f"No verdict: {why}."
+
+
+def _rivals(section: Section) -> list[Row]:
+    others = [row for row in section.rows if row not in section.baselines]
+    return [row for row in others if not (is_plain(row) and is_plain(section.baselines[0]))]
+
+
+def _contenders(section: Section) -> list[Row]:
+    return [row for row in _rivals(section) if row.status == "solved"]
+
+
+def _findings(section: Section) -> list[_Finding]:
+    contenders, findings = _contenders(section), []
+    level = 1 - 0.05 / len(contenders)
+    for measure in section.evidence:
+        baseline = ranked(section.baselines, measure)[0]
+        every = {
+            row: _interval(row, baseline, measure, level) for row in ranked(contenders, measure)
+        }
+        intervals = {row: ends for row, ends in every.items() if not math.isnan(ends[0])}
+        if better := [row for row, (_, high) in intervals.items() if high < 0]:
+            findings.append(_Finding(measure, _HELPED, better[0], baseline))
+        elif intervals:
+            effect = _HURT if all(low > 0 for low, _ in intervals.values()) else _UNCLEAR
+            findings.append(_Finding(measure, effect, next(iter(intervals)), baseline))
+    return findings
+
+
+def _interval(row: Row, baseline: Row, measure: str, level: float) -> tuple[float, float]:
+    """Errors move in steps of one test example, so a few splits can agree exactly by luck.
+
+    Their variance is therefore taken to be at least that of rounding two counts, 2/12 steps^2.
+    """
+    setting, difference = row.setting, row.difference(baseline, measure)
+    step = 1 / len(setting.folds[0].test)
+    least = step * math.sqrt((1 / difference.count + setting.overlap) / 6)
+    return replace(difference, se=max(difference.se, least)).interval(level)
+
+
+def _detail(finding: _Finding, section: Section, names: Names) -> str:
+    row, baseline, measure = finding.row, finding.baseline, finding.measure
+    mine, theirs, floor = (s.estimate(measure).mean for s in (row, baseline, section.floor))
+    detail = f"{mine:.1%} for {names.row(row)} against {theirs:.1%} for {names.row(baseline)}"
+    if finding.effect == _HELPED and mine >= floor:
+        detail += ", though no better than the constant classifier"
+    if finding.effect == _HELPED and _kernels(row) != _kernels(baseline):
+        detail += ", though they also differ in their kernel"
+    return f"{printable(measure)} ({detail})"
+
+
+def _kernels(row: Row) -> set[str | None]:
+    kernels = (candidate.model.kernel for candidate in row.case.candidates)
+    return {kernel.name if kernel and not kernel.linear else None for kernel in kernels}
