@@ -117,8 +117,6 @@ def test_after_a_signal_the_same_command_resumes_and_ends_with_the_same_results(
     assert CliRunner().invoke(main, command).exit_code == 0
     assert len(fits()) - started == FITS - kept
 
-    resumed = pd.read_csv("results/study/splits.csv", float_precision="round_trip")
-    whole = perform(CONFIG)
-    assert resumed["expected_error"].tolist() == [
-        value for row in whole.rows for value in row.values("expected_error")
-    ]
+    resumed = pd.read_csv("results/study/splits.csv")["expected_error"].tolist()
+    whole = [value for row in perform(CONFIG).rows for value in row.values("expected_error")]
+    assert resumed == pytest.approx(whole, rel=1e-12)

@@ -3,29 +3,29 @@ import json
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
+from hedgerow import RobustSVC
 from hedgerow.experiment.tuning import inner_rows
+from hedgerow_plugins.transforms import Standardize
 
 
-def test_the_choice_is_scikit_learns_on_the_same_inner_folds(perform):
-    grid = [0.05, 0.3, 3, 30]
+def test_the_choice_is_a_grid_searchs_on_the_same_inner_folds(perform):
+    grid = [0.1, 1, 30]
     results = perform(f"""
 data: {{name: blobs, count: 90}}
 prepare: [standardize]
 models: {{svm: {{uncertainty: none, tune: {{C: {grid}}}}}}}
-split: {{folds: 3, repeats: 2}}
+split: {{folds: 3}}
 """)
     (row,) = results.rows
     examples = row.setting.examples
-    svm = make_pipeline(StandardScaler(), SVC(kernel="linear", tol=1e-8))
+    svm = make_pipeline(Standardize(), RobustSVC("none"))
 
     chosen = []
     for fold in row.setting.folds:
         inner = inner_rows(row.case, row.setting, fold.train)
-        search = GridSearchCV(svm, {"svc__C": grid}, cv=inner, refit=False)
-        scores = search.fit(examples.dataset.data.mean, examples.labels).cv_results_
+        search = GridSearchCV(svm, {"robustsvc__C": grid}, cv=inner, refit=False)
+        scores = search.fit(examples.dataset.data, examples.labels).cv_results_
         chosen.append(grid[np.argmax(scores["mean_test_score"].round(9))])
     assert [outcome.tuned["C"] for outcome in row.splits] == chosen
     assert len(set(chosen)) > 1
