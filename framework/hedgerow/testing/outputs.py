@@ -1,0 +1,100 @@
+"""The checks of prediction rules and error measures."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import NotAvailableError
+from hedgerow.plugin.calls import apply_rule, take_measure
+from hedgerow.plugin.kinds import ErrorMeasure, PredictionRule, Transform
+from hedgerow.prediction.boundary import Boundary
+from hedgerow.testing.harness import built, expect, expect_close, run_cases
+from hedgerow.testing.samples import samples, separating, some_rows
+
+Case = tuple[Boundary, UncertainData, Ints]
+
+
+class _Reversed(Transform):
+    """Stands for a model's own `prepare`."""
+
+    name = "reversed"
+
+    def learn(self, data: UncertainData, labels: Ints | None) -> None:
+        pass
+
+    def apply(self, data: UncertainData) -> UncertainData:
+        return data.map_features(keep=np.arange(data.shape[1])[::-1])
+
+    def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
+        return directions[:, ::-1]
+
+
+def check_rule(plugin: Any, data: UncertainData | None = None) -> None:
+    """Check that it labels each example on its own, and follows the boundary in clear cases.
+
+    `data` replaces the kit's own samples, for a rule that needs something special.
+    """
+    rule = built(PredictionRule, plugin)
+
+    def check(case: Case) -> None:
+        boundary, sample, labels = case
+        predicted, rows = apply_rule(rule, boundary, sample, None), some_rows(len(sample))
+        expect(
+            apply_rule(rule, boundary, sample[rows], None) == predicted[rows],
+            "gives an example a label that depends on the other examples, or on chance",
+        )
+        scores = np.sort(boundary.scores(sample))
+        clearest = np.argsort(scores[:, -2] - scores[:, -1])[: 1 + len(sample) // 4]
+        expect(
+            np.mean(predicted[clearest] == labels[clearest]) > 0.5,
+            "contradicts the boundary on the examples farthest from it. The highest score wins",
+        )
+
+    run_cases(rule, _cases(samples(rule, data)), check)
+
+
+def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
+    """Check that it is a fraction, lower for a better boundary, and fair to every model.
+
+    `data` replaces the kit's own samples, for a measure that needs something special.
+    """
+    measure = built(ErrorMeasure, plugin)
+
+    def check(case: Case) -> None:
+        right, sample, truth = case
+
+        def error(boundary: Boundary, which: str) -> float:
+            value = take_measure(measure, boundary, sample, truth, boundary.labels(sample))
+            expect(0 <= value <= 1, f"gives {value:.4g} for {which}. Return a fraction, 0 to 1")
+            return value
+
+        low = error(right, "a boundary that is always right")
+        high = error(Boundary(-right.w, -right.b), "a boundary that is always wrong")
+        expect(
+            low <= high + 1e-9,
+            f"gives {low:.4g} for a boundary that is always right, and {high:.4g} for one that is"
+            " always wrong. Lower must be better",
+        )
+        error(Boundary(0 * right.w, np.arange(len(right.b)) + 1.0), "the constant classifier")
+        with suppress(NotAvailableError):
+            behind = Boundary(right.w[:, ::-1], right.b, transforms=[_Reversed().fit(sample)])
+            expect_close(
+                error(behind, "a model with its own `prepare`"),
+                low,
+                "gives {} in place of {} for the same boundary behind a model's own `prepare`. Use"
+                " the boundary's methods, not its `w`",
+            )
+
+    run_cases(measure, _cases(samples(measure, data)), check)
+
+
+def _cases(by_name: dict[str, UncertainData]) -> dict[str, Case]:
+    cases = {}
+    for name, data in by_name.items():
+        for n_classes in (2, 3):
+            w, b, labels = separating(data, n_classes)
+            cases[f"{n_classes} classes; {name}"] = (Boundary(w, b), data, labels)
+    return cases

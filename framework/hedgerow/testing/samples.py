@@ -1,0 +1,61 @@
+"""The data that plugins are tried on.
+
+Examples outnumber features, so that a mixed-up axis shows. Values are positive, features differ in
+scale, and bounds are lopsided, so that a wrong sign shows too.
+"""
+
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.plugin.base import Plugin
+
+_COUNT = 24
+_SCALES = np.array([1.0, 0.2, 5.0, 2.0])
+
+
+def samples(plugin: Plugin, data: UncertainData | None) -> dict[str, UncertainData]:
+    """The author's `data`; or else each kind of data that has what the plugin needs."""
+    if data is not None:
+        return {"the data given": data}
+    rng, d = np.random.default_rng(0), len(_SCALES)
+    mean = (10 + rng.standard_normal((_COUNT, d))) * _SCALES
+    std, below, above = rng.uniform(0.05, 0.5, (3, _COUNT, d)) * _SCALES
+    bounds = {"lower": mean - below, "upper": mean + above}
+    factors = 0.2 * rng.standard_normal((_COUNT, d, d)) * _SCALES
+    replicates = [
+        row + 0.3 * rng.standard_normal((2 + i % 4, d)) * _SCALES for i, row in enumerate(mean)
+    ]
+    inexact = np.ones((_COUNT, d))
+    inexact[0], inexact[:, 1] = 0, 0
+    at_edges = {"lower": mean - below * inexact, "upper": mean + above * inexact}
+    at_edges["lower"][1] = mean[1]
+    every = {
+        "standard deviations and bounds": UncertainData(mean, std=std, **bounds),
+        "replicates": UncertainData.from_replicates(replicates),
+        "an exact example, an exact feature, and a mean on its bound": UncertainData(
+            mean, std=std * inexact, **at_edges
+        ),
+        "covariances but no bounds, which its `needs` admit": UncertainData(
+            mean, covariance=factors.mT @ factors
+        ),
+        "one standard deviation for all": UncertainData(mean, std=0.1),
+        "bounds but no spread, which its `needs` admit": UncertainData(mean, **bounds),
+        "exact data, which its `needs` admit": UncertainData(mean),
+    }
+    return {name: one for name, one in every.items() if one.knowledge >= set(plugin.needs)}
+
+
+def some_rows(count: int) -> Ints:
+    """A few rows, out of order and with a repeat."""
+    return np.array([count - 1, 0, count // 2, 0, count // 3])
+
+
+def separating(data: UncertainData, n_classes: int) -> tuple[Floats, Floats, Ints]:
+    """Hyperplanes (w, b) that split the data into classes, and each mean's class."""
+    mean = data.filled(0.0).mean
+    w = np.random.default_rng(1).standard_normal((n_classes, data.shape[1]))
+    w = (w - w.mean(axis=0)) / np.where(np.ptp(mean, axis=0) > 0, mean.std(axis=0), 1.0)
+    b = -w @ mean.mean(axis=0)
+    labels = (mean @ w.T + b).argmax(axis=1)
+    return (w[1:], b[1:], labels) if n_classes == 2 else (w, b, labels)
