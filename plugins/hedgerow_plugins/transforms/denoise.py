@@ -30,7 +30,10 @@ class Denoise(Transform):
         default="diagonal",
     )
     shrinkage: float | None = param(
-        "How far P moves toward its diagonal. Default: d / (N + d).", default=None, ge=1e-8, le=1
+        "How far P moves toward its diagonal. Default: Ledoit and Wolf's estimate.",
+        default=None,
+        ge=1e-8,
+        le=1,
     )
 
     def learn(self, data: UncertainData, labels: Ints | None) -> None:

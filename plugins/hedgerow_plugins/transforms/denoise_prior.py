@@ -7,44 +7,42 @@ from hedgerow_plugins.transforms.denoise_posterior import Measurements, Prior, p
 
 # Past these, more examples or more directions of correlation cost much and change little.
 _MAX_EXAMPLES = 10_000
-_MAX_RANK = 64
+_MAX_RANK = 32
 
 _MARGINAL_STEPS = 20
-_MAX_EM_STEPS = 100
+_MAX_EM_STEPS = 30
 # EM stops when a step moves the posterior means by this share of their standard deviation.
-_SETTLED = 3e-3
+_SETTLED = 0.01
 
 
 def fit_prior(seen: Measurements, shrinkage: float | None) -> Prior:
-    """The prior, with P = (1 - shrinkage) x EM's estimate + shrinkage x the features' variances.
-
-    The default shrinkage, d / (N + d), counts d more examples whose features are uncorrelated.
-    """
+    """The prior, with P = (1 - shrinkage) x EM's estimate + shrinkage x the features' variances."""
     rng = np.random.default_rng(0)
     centre, marginal = _marginals(seen)
     if len(seen.values) > _MAX_EXAMPLES:
         seen = seen.take(rng.choice(len(seen.values), _MAX_EXAMPLES, replace=False))
-    count, d = seen.values.shape
-    shrinkage = shrinkage or d / (count + d)
 
-    prior, scale = Prior(centre, marginal, np.zeros((0, d))), np.sqrt(marginal)[:, None]
-    sketch = rng.standard_normal((d, min(d, count, _MAX_RANK))) * scale
-    before = None
+    # In these units every feature's true values have a mean of 0 and a variance of 1.
+    (count, d), scale = seen.values.shape, np.sqrt(marginal)
+    seen = Measurements(
+        (seen.values - centre) / scale, seen.variances / marginal, seen.factors / scale
+    )
+    shrinkage = shrinkage or _ledoit_wolf(seen)
+    prior, before = Prior(np.zeros(d), np.ones(d), np.zeros((0, d))), np.full((count, d), np.inf)
+    sketch = rng.standard_normal((d, min(d, count, _MAX_RANK)))
     for _ in range(_MAX_EM_STEPS):
-        # P is seen only through its product with some probes, which turn toward the leading
-        # directions of correlation from step to step. With d probes, nothing is lost.
-        probes = np.linalg.qr(sketch / scale).Q / scale
-        means, doubt, sketch = _expect(prior, seen, probes)
-        loadings = np.sqrt(1 - shrinkage) * _nystroem(sketch, probes)
-        total = (1 - shrinkage) * (means.var(axis=0) + doubt) + shrinkage * marginal
-        rest = np.maximum(total - (loadings**2).sum(axis=0), shrinkage * marginal)
-        prior = Prior(means.mean(axis=0), rest, loadings)
-        if before is not None:
-            moved = ((means - before) ** 2).mean(axis=0)
-            if (moved / marginal).sum() <= _SETTLED**2 * (doubt / marginal).sum():
-                break
+        # P is seen only through its product with some probes, which turn toward its leading
+        # eigenvectors from step to step. With d probes, nothing is lost.
+        probes = np.linalg.qr(sketch).Q
+        means, doubts, sketch = _expect(prior, seen, probes)
+        variances = means.var(axis=0) + doubts
+        loadings = np.sqrt(1 - shrinkage) * _loadings(sketch, probes, variances.sum())
+        rest = np.maximum((1 - shrinkage) * variances - (loadings**2).sum(axis=0), 0)
+        prior = Prior(means.mean(axis=0), rest + shrinkage, loadings)
+        if np.mean((means - before) ** 2) <= _SETTLED**2 * doubts.mean():
+            break
         before = means
-    return prior
+    return Prior(centre + scale * prior.centre, marginal * prior.variances, scale * prior.loadings)
 
 
 def _marginals(seen: Measurements) -> tuple[Floats, Floats]:
@@ -72,21 +70,40 @@ def _marginals(seen: Measurements) -> tuple[Floats, Floats]:
     return centre, variance
 
 
+def _ledoit_wolf(seen: Measurements) -> float:
+    """The share of the correlations that is sampling error, and at least one example's share."""
+    from sklearn.covariance import ledoit_wolf_shrinkage
+
+    trusted = seen.values / (1 + seen.marginal_variances())
+    sizes = np.sqrt((trusted**2).mean(axis=0))
+    if np.count_nonzero(sizes) < 2:
+        return 1.0
+    share = ledoit_wolf_shrinkage(trusted[:, sizes > 0] / sizes[sizes > 0], assume_centered=True)
+    return float(np.clip(share, 1 / len(trusted), 1))
+
+
 def _expect(prior: Prior, seen: Measurements, probes: Floats) -> tuple[Floats, Floats, Floats]:
     """The posterior means, the average posterior variances, and the new P times `probes`."""
     means = np.empty(seen.values.shape)
-    doubt, sketch = np.zeros(len(probes)), np.zeros_like(probes)
+    doubts, sketch = np.zeros(len(probes)), np.zeros_like(probes)
     for rows, posterior in posteriors(prior, seen):
         means[rows] = posterior.means
-        doubt += posterior.variances().sum(axis=0)
+        doubts += posterior.variances().sum(axis=0)
         sketch += posterior.total_covariance_times(probes)
     centred = means - means.mean(axis=0)
-    return means, doubt / len(means), (sketch + centred.T @ (centred @ probes)) / len(means)
+    return means, doubts / len(means), (sketch + centred.T @ (centred @ probes)) / len(means)
 
 
-def _nystroem(sketch: Floats, probes: Floats) -> Floats:
-    """L with L'L = P V (V'P V)^+ V'P, from the `sketch` P V and the `probes` V."""
+def _loadings(sketch: Floats, probes: Floats, trace: float) -> Floats:
+    """P's leading eigenvectors as rows, from the `sketch` P V and the `probes` V.
+
+    They are those of P V (V'P V)^+ V'P. As in probabilistic PCA, each is scaled by the root of its
+    eigenvalue's excess over the average of the eigenvalues that are left out.
+    """
     eigenvalues, vectors = np.linalg.eigh(probes.T @ sketch)
     kept = eigenvalues > 1e-10
-    loadings: Floats = (vectors[:, kept] / np.sqrt(eigenvalues[kept])).T @ sketch.T
-    return np.ascontiguousarray(loadings)
+    root = (vectors[:, kept] / np.sqrt(eigenvalues[kept])).T @ sketch.T
+    _, stds, axes = np.linalg.svd(root, full_matrices=False)
+    left_out = max(trace - stds @ stds, 0) / max(len(probes) - len(stds), 1)
+    loadings: Floats = np.sqrt(np.maximum(stds**2 - left_out, 0))[:, None] * axes
+    return loadings
