@@ -10,7 +10,7 @@ from hedgerow_plugins.transforms import Standardize
 
 
 def test_the_choice_is_a_grid_searchs_on_the_same_inner_folds(perform):
-    grid = [0.1, 1, 30]
+    grid = [0.05, 0.3, 3]
     results = perform(f"""
 data: {{name: blobs, count: 90}}
 prepare: [standardize]
