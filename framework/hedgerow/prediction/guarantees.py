@@ -42,6 +42,13 @@ def guarantees(
     return columns
 
 
+def with_ids(frame: Any, ids: Any) -> Any:
+    """The DataFrame of guarantees, with the named Series of ids, if any, as its first column."""
+    if ids is not None:
+        frame.insert(0, "id" if ids.name in frame else ids.name, ids.to_numpy())
+    return frame
+
+
 def _risk_kind(data: UncertainData, uncertainty: UncertaintyModel | None) -> RiskKind:
     if uncertainty and uncertainty.risk:
         return uncertainty.risk

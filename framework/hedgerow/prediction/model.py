@@ -13,7 +13,7 @@ from hedgerow.files import write_atomically
 from hedgerow.plugin.calls import take_measure
 from hedgerow.plugin.kinds import ErrorMeasure, UncertaintyModel
 from hedgerow.plugin.validation import build
-from hedgerow.prediction.guarantees import guarantees
+from hedgerow.prediction.guarantees import guarantees, with_ids
 from hedgerow.prediction.predictor import Predictor
 from hedgerow.prediction.storage import dump_predictor, load_predictor
 
@@ -75,10 +75,7 @@ class Model:
 
         model = None if uncertainty is None else build(UncertaintyModel, uncertainty)
         data, ids = self._predictor.examples(X)
-        frame = pd.DataFrame(guarantees(self._predictor, data, model))
-        if ids is not None:
-            frame.insert(0, "id" if ids.name in frame else ids.name, ids.to_numpy())
-        return frame
+        return with_ids(pd.DataFrame(guarantees(self._predictor, data, model)), ids)
 
     def error(self, measure: Any, X: Any, y: Any) -> float:
         """An error measure, given like any plugin, on labelled examples."""

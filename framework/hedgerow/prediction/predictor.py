@@ -45,6 +45,10 @@ class Predictor:
         self.inputs.require(data)
         return apply_transforms(self.prepare, data), ids
 
+    def fills_in(self, data: UncertainData) -> bool:
+        """Whether the transforms leave no value missing."""
+        return not apply_transforms([*self.prepare, *self.boundary.transforms], data).n_missing
+
     def labels(self, data: UncertainData) -> Ints:
         return apply_rule(self.recipe.rule, *self._at_estimator(data), self.recipe.uncertainty)
 

@@ -18,6 +18,7 @@ from hedgerow.tables.table import Table
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--")
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+_ANY_NUMBER = r"^([-+\x{2212}]?([\d, ']*\.?\d*|[\d. ]*,\d+)(e[-+]?\d+)?|true|false)$"
 _FRACTION = r"^\s*[-+]?\d*[{}]\d+([eE][-+]?\d+)?\s*$"
 _THOUSANDS = r"^\s*[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*$"
 _SPELLINGS = {"\N{MINUS SIGN}": "-", "^true$": "1", "^false$": "0"}
@@ -47,6 +48,15 @@ class Cells:
         values: Floats = array.to_numpy(zero_copy_only=False)
         self.refuse(np.isinf(values), column, "is infinite. Give a finite value, or none.")
         return values
+
+    def look_numeric(self, column: str) -> bool:
+        """Whether most cells that are filled in hold some form of number, and none is like 007."""
+        if pa.types.is_nested(self.arrays[column].type):
+            return False
+        texts = pc.utf8_lower(self._trimmed(column))
+        texts = texts.filter(pc.invert(pc.is_in(texts, pa.array(MISSING))))
+        numbers = _matches(texts, _ANY_NUMBER).sum()
+        return bool(2 * numbers >= len(texts) and not _matches(texts, r"^0\d+$").any())
 
     def refuse(self, bad: Bools, column: str, problem: str) -> None:
         """Raise for the first bad cell; `problem` follows its content in the message."""

@@ -1,6 +1,8 @@
 """Missing cells: counting them, and doing what the user chose."""
 
 import warnings
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,69 +13,89 @@ from hedgerow.tables.options import Missing
 from hedgerow.tables.rows import Rows
 
 
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """Which rows lack each feature, and which lack a label, group or other column."""
+
+    rows: Rows
+    features: dict[str, Bools]
+    others: dict[str, Bools]
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        gaps = np.isnan(rows.fields["mean"])
+        features = {rows.layout.features[j].name: gaps[:, j] for j in np.flatnonzero(gaps.any(0))}
+        others = {
+            name: np.isnan(values) if values.dtype.kind == "f" else values == ""
+            for name, values in rows.columns.items()
+            if name != rows.layout.id
+        }
+        return cls(rows, features, {name: mask for name, mask in others.items() if mask.any()})
+
+    def __bool__(self) -> bool:
+        return bool(self.features or self.others)
+
+    def incomplete(self) -> Bools:
+        return np.asarray(np.any([*self.features.values(), *self.others.values()], axis=0))
+
+    def summary(self) -> str:
+        counts = {name: int(mask.sum()) for name, mask in (self.features | self.others).items()}
+        each = listed(
+            f"{name} {counts[name]:,}" for name in sorted(counts, key=lambda n: -counts[n])
+        )
+        return f"{counted(sum(counts.values()), 'missing cell')} ({each})"
+
+    def report(self) -> str:
+        """How many cells are missing, and where the first is."""
+        table, incomplete = self.rows.table, self.incomplete()
+        row = incomplete.argmax()
+        first = next(name for name, mask in (self.features | self.others).items() if mask[row])
+        return (
+            f"{table.origin} has {self.summary()}, in {incomplete.sum():,} of {len(incomplete):,}"
+            f" rows. The first is at {table.unit} {self.rows.places[row]}, in '{first}'."
+        )
+
+    def refusal(self, can_drop: bool) -> "MissingCellsError":
+        """The report, with the choices that would work."""
+        choices = ["fill them in"]
+        if can_drop and not self.incomplete().all():
+            choices.append("set `missing: drop`, to leave those rows out")
+        if not self.others:
+            choices.append(
+                "set `missing: keep`, for models with `denoise` or `impute` in `prepare`"
+            )
+        if self.features:
+            empty = listed(name for name, mask in self.features.items() if mask.all())
+            choices.append(
+                "`exclude` features" + (f" (missing in every row: {empty})" * bool(empty))
+            )
+            if bare := int(self.rows.bare.sum()):
+                choices.append(
+                    "state an `absolute_error` or `relative_error`, or list features under `exact`:"
+                    f" {bare:,} of the cells have a value, but no error bar"
+                )
+        error = MissingCellsError("\n  - ".join([f"{self.report()} You can:", *choices]))
+        error.gaps = self
+        return error
+
+
+class MissingCellsError(InputError):
+    gaps: Gaps
+
+
 def settle_missing(rows: Rows, choice: Missing, can_drop: bool = True) -> list[str]:
     """Refuse, drop or keep the rows that have missing cells, and say what was done."""
-    gaps = np.isnan(rows.fields["mean"])
-    others = _other_gaps(rows)
-    if not gaps.any() and not others:
+    if not (gaps := Gaps.of(rows)):
         return []
-    if choice == "refuse" or (choice == "keep" and others):
-        raise refusal(rows, can_drop, only_others=choice == "keep")
-    names = [feature.name for feature in rows.layout.features]
-    summary = _summary(dict(zip(names, gaps.T, strict=True)) | others)
     if choice == "keep":
+        if gaps.others:  # No model can fill these in.
+            raise Gaps(rows, {}, gaps.others).refusal(can_drop)
         if bare := int(rows.bare.sum()):
             message = f"{counted(bare, 'value')} with no error bar will count as missing."
             warnings.warn(message, DataWarning, stacklevel=2)
-        return [f"Kept {summary}."]
-    incomplete = np.any([gaps.any(axis=1), *others.values()], axis=0)
-    if incomplete.all():
-        raise refusal(rows, can_drop)
+        return [f"Kept {gaps.summary()}."]
+    incomplete = gaps.incomplete()
+    if choice == "refuse" or incomplete.all():
+        raise gaps.refusal(can_drop)
     rows.keep(~incomplete)
-    return [f"Left out {incomplete.sum():,} of {len(incomplete):,} rows, for {summary}."]
-
-
-def refusal(rows: Rows, can_drop: bool = True, only_others: bool = False) -> InputError:
-    """The count of missing cells, the place of the first, and the choices that would work."""
-    table, gaps, others = rows.table, np.isnan(rows.fields["mean"]), _other_gaps(rows)
-    names = [feature.name for feature in rows.layout.features]
-    masks = others if only_others else dict(zip(names, gaps.T, strict=True)) | others
-    incomplete = np.any(list(masks.values()), axis=0)
-    row = incomplete.argmax()
-    first = next(name for name, mask in masks.items() if mask[row])
-    lines = [
-        f"{table.origin} has {_summary(masks)}, in {incomplete.sum():,} of {len(incomplete):,}"
-        f" rows. The first is at {table.unit} {rows.places[row]}, in '{first}'. You can:",
-        "fill them in",
-    ]
-    if can_drop and not incomplete.all():
-        lines.append("set `missing: drop`, to leave those rows out")
-    if not others:
-        lines.append("set `missing: keep`, for a model that has `denoise` in its `prepare`")
-    if gaps.any() and not only_others:
-        empty = [name for name, mask in zip(names, gaps.T, strict=True) if mask.all()]
-        always = f" ({listed(empty)}: missing in every row)" if empty else ""
-        lines.append(f"leave features out with `exclude`{always}")
-        if bare := int(rows.bare.sum()):
-            lines.append(
-                f"state an `absolute_error` or `relative_error`, or list features under `exact`:"
-                f" {bare:,} of the cells have a value, but no error bar"
-            )
-    return InputError("\n  - ".join(lines))
-
-
-def _other_gaps(rows: Rows) -> dict[str, Bools]:
-    """Where the label, group, replicate's name or an extra is missing. None can be filled in."""
-    masks = {
-        name: np.isnan(values) if values.dtype.kind == "f" else values == ""
-        for name, values in rows.columns.items()
-        if name != rows.layout.id
-    }
-    return {name: mask for name, mask in masks.items() if mask.any()}
-
-
-def _summary(masks: dict[str, Bools]) -> str:
-    counts = {name: int(mask.sum()) for name, mask in masks.items() if mask.any()}
-    worst = sorted(counts, key=lambda name: -counts[name])
-    each = listed(f"{name} {counts[name]:,}" for name in worst)
-    return f"{counted(sum(counts.values()), 'missing cell')} ({each})"
+    return [f"Left out {incomplete.sum():,} of {len(incomplete):,} rows, for {gaps.summary()}."]

@@ -1,0 +1,69 @@
+"""`hedgerow predict`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from hedgerow.cli.init import table_settings
+from hedgerow.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("predict")
+@click.argument("model", type=_FILE)
+@click.argument("table", type=_FILE)
+@click.option(
+    "--uncertainty",
+    metavar="SPEC",
+    help="The sets that guarantees are over, such as '{name: gaussian, confidence: 0.99}'."
+    " Default: the data's own.",
+)
+@click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=_FILE,
+    help="A Python file with a plugin that the model needs. May be repeated.",
+)
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="How to read the table: header, delimiter, decimal, encoding, sheet, or missing=drop.",
+)
+def command(
+    model: Path,
+    table: Path,
+    uncertainty: str | None,
+    plugins: Sequence[Path],
+    assignments: Sequence[str],
+) -> None:
+    """Label the examples in a table, and say how far to trust each, as CSV on stdout.
+
+    MODEL is a file from a run's `models` folder. TABLE has the columns that it was trained on, in
+    any order.
+    """
+    from hedgerow.config.reading import parse_value
+    from hedgerow.files import csv_text
+    from hedgerow.plugin.kinds import UncertaintyModel
+    from hedgerow.plugin.registry import default_registry
+    from hedgerow.plugin.validation import build
+    from hedgerow.prediction.guarantees import with_ids
+    from hedgerow.prediction.model import Model
+    from hedgerow.prediction.storage import load_predictor
+    from hedgerow.tables.unlabelled import read_unlabelled
+
+    default_registry().add_files(plugins)
+    try:
+        sets = None if uncertainty is None else build(UncertaintyModel, parse_value(uncertainty))
+    except InputError as error:
+        raise InputError(f"--uncertainty: {error}") from None
+    predictor, settings = load_predictor(model), table_settings(assignments)
+    new = read_unlabelled(table, predictor.table_layout(), settings, predictor.fills_in)
+    frame = with_ids(Model(predictor).explain(new.data, sets), new.ids)
+    for note in new.notes:
+        click.echo(note, err=True)
+    click.echo(csv_text(frame).encode(), nl=False)
