@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -56,3 +57,22 @@ def registry(monkeypatch):
     registry = default_registry()
     monkeypatch.setattr(registry, "_entries", dict(registry._entries))
     return registry
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """An MLflow database to copy. Creating one takes seconds, so all test processes share it."""
+    from hedgerow.tracking import database
+
+    shared = tmp_path_factory.getbasetemp()
+    path = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "empty.db"
+    database.ensure(path)
+    return path
+
+
+@pytest.fixture
+def store(empty_store, tmp_path, monkeypatch):
+    """The URI of a new MLflow store, which this test's runs use, subprocesses included."""
+    uri = f"sqlite:///{shutil.copy(empty_store, tmp_path / 'mlflow.db')}"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    return uri

@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from hedgerow.experiment.folder import OutputFolder
     from hedgerow.experiment.results import Results
     from hedgerow.experiment.runner import Progress
+    from hedgerow.tracking.store import Store
+
+#: From this many fits on, they last long enough for an idle core to create a new store meanwhile.
+_LONG_RUN = 500
+
+tracking_option = click.option(
+    "--tracking-uri", metavar="URI", help="Default: MLFLOW_TRACKING_URI, or ./mlflow.db."
+)
 
 
 @click.command("run")
@@ -29,12 +37,12 @@ if TYPE_CHECKING:
 )
 @click.option("--jobs", default=1, metavar="N", help="Worker processes; -1 for one per core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@click.option("--tracking-uri", metavar="URI", help="Default: MLFLOW_TRACKING_URI, or ./mlflow.db.")
+@tracking_option
 @click.option("--fresh", is_flag=True, help="Do every fit again, even those already finished.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first fit that fails.")
 def command(config: Path, assignments: Sequence[str], **options: Any) -> None:
     """Run an experiment, print the comparison, and log it to MLflow."""
-    with _resumable():
+    with interruptible("Stopped. Finished fits are kept: the same command resumes."):
         summary = run(config, *assignments, **options)
     if (summary["status"] == "failed").any():
         raise SystemExit(1)
@@ -59,10 +67,16 @@ def run(
     from hedgerow.experiment.outputs import summary_table
     from hedgerow.experiment.results import Results, file_name
     from hedgerow.experiment.runner import run_plan
+    from hedgerow.tracking import database
+    from hedgerow.tracking.store import Store
 
     if jobs == 0:
         raise InputError("`jobs` is 0. Give 1 or more, or -1 for one per core.")
+    store = Store.at(tracking_uri)
     experiment, plan = checked_plan(Path(config), assignments)
+    store.check(experiment.name)
+    if store.path and jobs == 1 and plan.count_fits() >= _LONG_RUN:
+        database.ensure_soon(store.path)
     folder = OutputFolder(Path(out or Path("results", file_name(experiment.name))))
     with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
         with _progress_bar() as progress:
@@ -76,12 +90,12 @@ def run(
                 fail_fast=fail_fast,
             )
         results = Results.of(experiment, plan, outcomes)
-        _report(results, folder)
+        _report(results, folder, store)
     return summary_table(results)
 
 
-def _report(results: "Results", folder: "OutputFolder") -> None:
-    """Write the files and print the comparison."""
+def _report(results: "Results", folder: "OutputFolder", store: "Store") -> None:
+    """Write the files and print the comparison. MLflow comes last, so its failure loses nothing."""
     from rich.console import Console
 
     from hedgerow.experiment.outputs import result_files
@@ -96,7 +110,14 @@ def _report(results: "Results", folder: "OutputFolder") -> None:
     finally:  # A figure that cannot be drawn must not cost the numbers.
         folder.publish(files)
     print_comparison(comparison, Console())
-    click.echo(f"The results are in {folder.path}; see {folder.path / 'report.html'}.")
+    click.echo(f"Report: {folder.path / 'report.html'}")
+
+    from hedgerow.tracking.runs import log_execution
+    from hedgerow.tracking.view import link
+
+    experiment = log_execution(store, comparison, folder.path, files)
+    opened = link(store.address, experiment) if store.address else f"{store} (see `hedgerow ui`)"
+    click.echo(f"MLflow: {opened}")
 
 
 @contextmanager
@@ -120,8 +141,8 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 @contextmanager
-def _resumable() -> Iterator[None]:
-    """Treat SIGTERM like Ctrl-C, and end either with the way to go on."""
+def interruptible(farewell: str) -> Iterator[None]:
+    """Treat SIGTERM like Ctrl-C, and end either with a message and the usual status."""
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         raise KeyboardInterrupt(number)
@@ -130,7 +151,7 @@ def _resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as stop:
-        click.echo("Stopped. Finished fits are kept: the same command resumes.", err=True)
+        click.echo(farewell, err=True)
         raise SystemExit(128 + (stop.args[0] if stop.args else signal.SIGINT)) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

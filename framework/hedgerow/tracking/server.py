@@ -1,0 +1,92 @@
+"""A light MLflow server that never outlives its caller. As a program, it is that server."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO
+
+from hedgerow.errors import InputError, TrackingError
+from hedgerow.tracking.store import Store
+
+_HOST = "127.0.0.1"
+_USUAL_PORT = 5000
+#: With one worker, these cut MLflow's sixteen processes to two, and keep it off the network.
+_LIGHT = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    _process: subprocess.Popen[bytes]
+    _log: IO[bytes]
+
+    @property
+    def address(self) -> str:
+        return f"http://{_HOST}:{self.port}"
+
+    def wait_until_ready(self) -> None:
+        while self._process.poll() is None:
+            with suppress(OSError), socket.create_connection((_HOST, self.port), timeout=1):
+                return
+            time.sleep(0.2)
+        self.wait()
+
+    def wait(self) -> None:
+        """Block while it serves. It has no reason to stop by itself."""
+        self._process.wait()
+        self._log.seek(0)
+        last = self._log.read().decode(errors="replace").strip().splitlines()[-5:]
+        raise TrackingError("\n".join(["The MLflow server stopped. It last said:", *last]))
+
+
+@contextmanager
+def serving(store: Store, port: int | None) -> Iterator[Server]:
+    """Start a server on this machine alone; by default on the usual port, or else any."""
+    port = _free(port) if port is not None else _free(_USUAL_PORT, 0)
+    options = ["--host", _HOST, "--port", str(port), "--workers", "1"]
+    quick = "--log-level warning --timeout-graceful-shutdown 2"
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *options, "--uvicorn-opts", quick],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            cwd=store.path and store.path.parent,
+            env=_LIGHT | dict(os.environ) | {"MLFLOW_BACKEND_STORE_URI": store.uri},
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            yield Server(port, process, log)
+        finally:
+            process.communicate()  # Closes the pipe, and waits.
+
+
+def _free(*ports: int) -> int:
+    for port in ports:
+        with suppress(OSError), socket.create_server((_HOST, port)) as probe:
+            return int(probe.getsockname()[1])
+    raise InputError(f"Cannot listen on port {ports[0]}. Choose another `--port`, or leave it out.")
+
+
+def _stop_with_caller() -> None:
+    """The pipe closes however the caller ends, even by SIGKILL."""
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_stop_with_caller, daemon=True).start()
+
+    from mlflow.cli import cli
+
+    cli(["server", *sys.argv[1:]])
