@@ -16,6 +16,7 @@ from hedgerow.tables.reader import TableReader
 _SUBJECT = re.compile(r"subject|patient|sample|specimen|participant|individual", re.IGNORECASE)
 _COUNTER = re.compile(r"(rep(licate|eat|etition)?|recording|trial|run)(_?no)?", re.IGNORECASE)
 _MOST_REPLICATES = 50
+_MOST_TO_LIST = 50
 
 
 @dataclass
@@ -40,7 +41,8 @@ def guess_options(given: TableReader) -> Guess:
     features = recognise(numeric)
     paired = {column for feature in features for column in feature.by_role().values()}
     plain = [name for name in numeric if name not in paired and not _is_key(cells, name)]
-    keys = [name for name in names if name not in paired and name not in set(plain)]
+    measured = paired.union(plain)
+    keys = [name for name in names if name not in measured]
     guess = _guess_keys(cells, keys, label, given, has_errors=bool(features))
     if given.features or given.columns.by_role():
         return guess
@@ -51,9 +53,12 @@ def guess_options(given: TableReader) -> Guess:
     usable = commonest_kind([f for f in features if not any(map(empty, f.by_role().values()))])
     plain = [name for name in plain if not empty(name)]
     if usable:
-        others = [feature for feature in features if feature not in usable]
+        kept = {feature.name for feature in usable}
+        others = [feature for feature in features if feature.name not in kept]
         if patterns := shared_patterns(usable):
-            guess.options |= {"columns": patterns, "features": [f.name for f in usable]}
+            guess.options["columns"] = patterns
+            if others or len(usable) <= _MOST_TO_LIST:
+                guess.options["features"] = [feature.name for feature in usable]
         else:
             guess.options["features"] = [feature.spec() for feature in usable]
         guess.offers["exact"] = plain + [f.mean for f in others if f.mean and not empty(f.mean)]
@@ -69,7 +74,8 @@ def guess_options(given: TableReader) -> Guess:
 def _is_key(cells: Cells, column: str) -> bool:
     """Whether a column of numbers names things."""
     values = cells.numbers(column)
-    return bool(_SUBJECT.fullmatch(column)) or looks_like_id(column, values)
+    serial = column.lower().endswith("id") and ((values % 1 == 0) & (values >= 1000)).all()
+    return bool(serial or _SUBJECT.fullmatch(column)) or looks_like_id(column, values)
 
 
 def _guess_keys(
@@ -92,13 +98,24 @@ def _guess_keys(
     subjects = sorted((name for name in shared if decides(name, label)), key=lambda n: -sizes[n])
     stated = (given.absolute_error, given.relative_error) != (None, None)
     free = not (has_errors or stated or given.replicates or given.columns.by_role())
-    if free and subjects and sizes[subjects[0]] <= len(frame) / 1.5:
+    if free and subjects and _are_replicates(frame[subjects[0]]):
         guess.options.pop("id", None)
         key = guess.options["replicates"] = subjects.pop(0)
         shared = [name for name in shared if sizes[name] < sizes[key] and decides(key, name)]
         subjects = [name for name in subjects if name in shared]
+    subjects += [name for name in shared if _names_subjects(name)]
     if subjects and not given.group:
         guess.options["group"] = subjects[0]
     elif shared:
         guess.offers["group"] = shared[0]
     return guess
+
+
+def _names_subjects(column: str) -> bool:
+    return bool(_SUBJECT.search(column)) or column.lower().endswith("id")
+
+
+def _are_replicates(keys: Any) -> bool:
+    """Most keys repeat; and only a few times, unless the column's name says what they are."""
+    counts = keys.value_counts()
+    return bool(counts.median() > 1 and (_names_subjects(keys.name) or counts.max() <= 5))

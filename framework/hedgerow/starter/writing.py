@@ -1,10 +1,12 @@
 """The text of a first config."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields
+from importlib.resources import files
 from typing import Any
 
+import jinja2
 import numpy as np
 import yaml
 
@@ -32,15 +34,12 @@ _OFFERS = {
     "exact": "These have no error columns. Add any that are features and do not reveal the label:",
     "relative_error": "No errors were recognised. Name their `columns`, or state them:",
 }
-# Tuning costs ten times the fits, and needs enough of each class for its inner folds.
-_MOST_CELLS_TO_TUNE = 50_000
-_FEWEST_TO_TUNE = 10
 _MOST_ROWS_TO_DROP = 0.1
 
 
 def example_config() -> str:
     data = "data: wdbc  # built in; for your own file, run: hedgerow init TABLE --label COLUMN"
-    return "\n".join([data, *_experiment({"spread", "bounds"}, False, True, 5), ""])
+    return "\n".join([data, "", _experiment({"spread", "bounds"}, incomplete=False, folds=5)])
 
 
 def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
@@ -50,7 +49,7 @@ def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
     guessed = {key: value for key, value in guess.options.items() if value}
     options = {**settings, **guessed, "path": str(given.path)}
     dataset = _read(options)
-    classes, labels = dataset.encoded()
+    classes = dataset.encoded()[0]
 
     offers = dict(guess.offers)
     if given.threshold is None:
@@ -69,17 +68,22 @@ def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
         if offers.get(key) not in (None, []) and key not in options:
             lines += [f"  # {comment}", f"  # {key}: {_flow(offers[key])}"]
 
+    data = dataset.data
+    rest = _experiment(data.knowledge, bool(data.n_missing), _folds(dataset))
+    return "\n".join([*lines, "", rest]), dataset
+
+
+def _folds(dataset: Dataset) -> int:
+    """Five, or as many as the rarest class can be in."""
+    classes, labels = dataset.encoded()
     units = np.arange(len(labels)) if dataset.groups is None else np.asarray(dataset.groups)
     sizes = [len(np.unique(units[labels == k])) for k in range(len(classes))]
     if min(sizes) < 2:
         raise InputError(
-            f"The class {classes.tolist()[np.argmin(sizes)]!r} has one example or group, so it cannot be"
-            " both trained on and tested. List the others with `--set 'classes=[A, B]'`."
+            f"The class {classes.tolist()[np.argmin(sizes)]!r} has one example or group, too few"
+            " to train and to test on. Choose the others, as in `--set 'classes=[A, B]'`."
         )
-    data = dataset.data
-    tune = min(sizes) >= _FEWEST_TO_TUNE and data.mean.size <= _MOST_CELLS_TO_TUNE
-    lines += _experiment(data.knowledge, bool(data.n_missing), tune, min(5, *sizes))
-    return "\n".join([*lines, ""]), dataset
+    return min(5, *sizes)
 
 
 def _read(options: dict[str, Any]) -> Dataset:
@@ -94,33 +98,10 @@ def _read(options: dict[str, Any]) -> Dataset:
     return build(TableReader, options).read()
 
 
-def _experiment(
-    knowledge: Collection[str], incomplete: bool, tune: bool, folds: int
-) -> Iterator[str]:
-    filled = ["prepare: [impute]"] if incomplete else []
-    models = {"svm:  # ignores the errors": ["uncertainty: none", *filled]}
-    if "spread" in knowledge:
-        title = "gaussian:  # each margin holds with this confidence under Gaussian noise"
-        models[title] = ["uncertainty: {name: gaussian, confidence: 0.9}", *filled]
-    if "replicates" in knowledge:
-        models["replicates:  # trains on every replicate"] = ["uncertainty: replicates", *filled]
-    if "bounds" in knowledge:
-        title = "bernstein:  # each margin fails with at most this chance, under any bounded noise"
-        models[title] = ["uncertainty: {name: bernstein, epsilon: 0.5}", *filled]
-    if "spread" in knowledge or (incomplete and not knowledge):
-        title = "denoised:  # estimates the true values first, then averages over what is unknown"
-        models[title] = ["prepare: [denoise]", "loss: probit"]
-
-    yield from ["", "prepare: [standardize]", "", "models:"]
-    for title, keys in models.items():
-        yield f"  {title}"
-        yield from (f"    {key}" for key in keys)
-        yield f"    {'' if tune else '# '}tune: {{C: [0.1, 1, 10]}}"
-    yield from ["", f"split: {{name: kfold, folds: {folds}}}", ""]
-    yield "measures:  # the first ranks the table, and is the one to tune on"
-    yield "  - nominal_error  # the share of wrong labels"
-    if knowledge and not incomplete:
-        yield "  - robust_error  # also counts those that could be wrong within their errors"
+def _experiment(knowledge: Collection[str], incomplete: bool, folds: int) -> str:
+    source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
+    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
+    return template.render(knowledge=knowledge, incomplete=incomplete, folds=folds)
 
 
 def _entry(key: str, value: Any) -> list[str]:
@@ -137,9 +118,7 @@ def _flow(value: Any) -> str:
         case list():
             return f"[{', '.join(map(_flow, value))}]"
         case dict():
-            pairs = (
-                f"{key if key in ('name', *ROLES) else _flow(key)}: {_flow(item)}"
-                for key, item in value.items()
-            )
+            keys = [key if key in ("name", *ROLES) else _flow(key) for key in value]
+            pairs = map("{}: {}".format, keys, map(_flow, value.values()))
             return f"{{{', '.join(pairs)}}}"
     return json.dumps(value)

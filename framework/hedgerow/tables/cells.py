@@ -140,6 +140,6 @@ def _not_a_number(text: str, decimal: str) -> str:
     if re.search(r"\u00b1|\+/?-", text):
         return "is not a number. Put the value and its error in columns of their own."
     return (
-        "is not a number. Write it without units, empty the cell if the value is missing, or leave"
-        " the column out with `exclude`."
+        "is not a number. Write a plain one such as -1.5, empty the cell if the value is missing,"
+        " or leave the column out with `exclude`."
     )

@@ -113,8 +113,8 @@ def _twins(rows: Rows, column: str, one: str, other: str) -> InputError:
     return rows.table.mistake(
         _first_place(rows, column, other),
         column,
-        f"'{other}' differs from the label '{one}' only in case or spacing. Write them alike, or"
-        " list both under `classes` if they are two.",
+        f"'{other}' differs from the label '{one}' only in how it is typed. Write them alike,"
+        " or list both under `classes` if they are two.",
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import Declared, param
+from hedgerow.tables.names import Names
 
 PlusMinus = Literal["std", "bounds"]
 ROLES = ("mean", "std", "lower", "upper", "plus", "minus")
@@ -70,23 +71,25 @@ class Layout(Declared):
 
         Replicates are rows that share their `id`.
         """
-        key = "id"
-        while key in names or key in extras:
-            key = f"example_{key}"
+        taken = Names([*names, *extras])
+
+        def free(column: str) -> str:
+            return free(f"{column}2") if column in taken else column
+
         if "replicates" in knowledge:
             features = [Feature(name=name, mean=name) for name in names]
-            return cls(features=features, replicates=key, extras=list(extras))
+            return cls(features=features, replicates=free("id"), extras=list(extras))
         features = [
             Feature(
                 name=name,
                 mean=name,
-                std=f"{name}_std" if "spread" in knowledge else None,
-                lower=f"{name}_lower" if "bounds" in knowledge else None,
-                upper=f"{name}_upper" if "bounds" in knowledge else None,
+                std=free(f"{name}_std") if "spread" in knowledge else None,
+                lower=free(f"{name}_lower") if "bounds" in knowledge else None,
+                upper=free(f"{name}_upper") if "bounds" in knowledge else None,
             )
             for name in names
         ]
-        return cls(features=features, id=key, extras=list(extras))
+        return cls(features=features, id=free("id"), extras=list(extras))
 
     def columns(self) -> dict[str, Literal["number", "text"]]:
         """The columns that a prediction reads. All are required but the one named by `id`."""

@@ -8,7 +8,7 @@ from typing import Any
 from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.validation import as_list
 from hedgerow.tables.layout import Feature, FeatureColumns, Layout
-from hedgerow.tables.names import Names
+from hedgerow.tables.names import Names, listed
 from hedgerow.tables.options import ColumnOptions
 from hedgerow.tables.table import Table
 
@@ -17,14 +17,15 @@ def match_layout(table: Table, options: ColumnOptions) -> Layout:
     return _Matcher(table, options).layout()
 
 
-def name_in(column: str, pattern: str) -> str | None:
+def _name_in(column: str, pattern: str) -> str | None:
     """What "{}" stands for, if the column matches the pattern."""
-    match = re.fullmatch("(.+)".join(map(re.escape, pattern.split("{}"))), column, re.IGNORECASE)
-    return match[1] if match else None
+    expression = "(.+)".join(map(re.escape, pattern.replace("_", " ").split("{}")))
+    match = re.fullmatch(expression, column.replace("_", " "), re.IGNORECASE)
+    return column[match.start(1) : match.end(1)] if match else None
 
 
 @contextmanager
-def about(key: str) -> Iterator[None]:
+def _about(key: str) -> Iterator[None]:
     """Blame this key of the config for any mistake."""
     try:
         yield
@@ -38,10 +39,11 @@ class _Matcher:
         self.patterns = options.columns.by_role()
         if not options.columns.lower:
             self.patterns.setdefault("mean", "{}")
+        self.excluded = {j for name in options.exclude for j in table.index.positions(name)}
         #: The key that has claimed each column that is no feature.
         self.reserved: dict[str, str] = {}
         for key in ("extras", "id", "group", "replicates", "label"):
-            with about(key):
+            with _about(key):
                 names = map(table.spelling, as_list(getattr(options, key)))
                 self.reserved |= dict.fromkeys(names, key)
 
@@ -56,7 +58,7 @@ class _Matcher:
         features = []
         for j, given in enumerate(chosen):
             stated = not exact[j] and (absolute[j], relative[j]) != (None, None)
-            with about("features" if options.features else "columns"):
+            with _about("features" if options.features else "columns"):
                 columns = self._columns(given, bool(exact[j]), stated)
             error = (absolute[j] or 0.0, relative[j] or 0.0) if stated else None
             features.append(
@@ -76,8 +78,7 @@ class _Matcher:
     def _chosen(self) -> list[FeatureColumns]:
         """The features: those listed or found, then any more that are exact or have an error."""
         options = self.options
-        found = self._found()
-        chosen = options.features or [FeatureColumns(name=name) for name in found]
+        chosen = options.features or [FeatureColumns(name=name) for name in self._found()]
         stated = [
             e for e in (options.absolute_error, options.relative_error) if isinstance(e, dict)
         ]
@@ -97,21 +98,23 @@ class _Matcher:
             if name in names or name not in self.table.names:
                 left_out.update(index.positions(name))
         if len(left_out) == len(chosen):
-            raise InputError(
-                f"No column of {self.table.origin} is left as a feature. Check the patterns"
-                f" {list(self.patterns.values())} against its header, and `exclude`.",
-                ("columns",),
-            )
+            raise InputError(f"No column of {self.table.origin} is left as a feature.")
         return [feature for j, feature in enumerate(chosen) if j not in left_out]
 
     def _found(self) -> list[str]:
         """The features that the header offers, in its order."""
         table, found = self.table, dict[str, None]()
         patterns = sorted(set(self.patterns.values()) - {"{}"}, key=len, reverse=True) or ["{}"]
-        hidden = {j for name in self.options.exclude for j in table.index.positions(name)}
+        for pattern in patterns:
+            if not any(_name_in(column, pattern) for column in table.names):
+                raise InputError(
+                    f"No column of {table.origin} matches '{pattern}'. Its columns are:"
+                    f" {listed(table.names, 20)}.",
+                    ("columns",),
+                )
         for j, column in enumerate(table.names):
-            name = next(filter(None, (name_in(column, pattern) for pattern in patterns)), None)
-            if name and j not in hidden and self.reserved.keys().isdisjoint([name, column]):
+            name = next(filter(None, (_name_in(column, pattern) for pattern in patterns)), None)
+            if name and j not in self.excluded and self.reserved.keys().isdisjoint([name, column]):
                 found[name] = None
         # X_lo and x_hi are one feature, but B_err and b_err are two.
         by_columns: dict[tuple[int, ...] | str, str] = {}
@@ -136,14 +139,14 @@ class _Matcher:
                     f" {self.table.origin} lacks. Add it, list the feature under `exact` or"
                     " `exclude`, or state its `absolute_error` or `relative_error`."
                 )
-        elif "lower" not in columns:
-            columns = {"mean": name} | columns
-        if "plus" in columns and "mean" not in columns:
-            columns["mean"] = name
+        if "plus" in columns or "lower" not in columns:
+            columns.setdefault("mean", name)
         columns = {role: self.table.spelling(column) for role, column in columns.items()}
         for role, column in columns.items():
             if (key := self.reserved.get(column, "extras")) != "extras":
                 raise InputError(f"'{column}' is the `{key}`, so it cannot be a feature too.")
+            if self.table.position(column) in self.excluded:
+                raise InputError(f"'{name}' needs the excluded '{column}'. Exclude '{name}' too.")
             if role != "minus" and list(columns.values()).count(column) > 1 + (role == "plus"):
                 raise InputError(f"'{column}' has two roles in '{name}'. Give each its own column.")
         return columns

@@ -57,7 +57,7 @@ class Gaps:
 
     def refusal(self, can_drop: bool) -> "MissingCellsError":
         """The report, with the choices that would work."""
-        choices = ["fill them in"]
+        choices = ["fill them in" + ", or remove rows of units or totals" * bool(self.others)]
         if can_drop and not self.incomplete().all():
             choices.append("set `missing: drop`, to leave those rows out")
         if not self.others:

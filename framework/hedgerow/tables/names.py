@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 
 def folded(name: str) -> str:
-    """The name without the differences that a reader overlooks: case, padding, Unicode forms."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """The name without what a reader overlooks: case, spacing, Unicode forms, a final period."""
+    words = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()
+    return " ".join(words).rstrip(".") or name.strip()
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:

@@ -8,6 +8,7 @@ from pydantic import Field
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.tables.layout import Columns, FeatureColumns, PlusMinus
+from hedgerow.tables.names import folded
 
 Missing = Literal["refuse", "drop", "keep"]
 _Size = Annotated[float, Field(ge=0)]
@@ -77,8 +78,12 @@ class ColumnOptions(Declared):
 
     def validate(self) -> None:
         super().validate()
-        patterns = self.columns.by_role()
-        for role, pattern in patterns.items():
+        texts = {folded(name) for name in (self.id, self.group, self.replicates) if name}
+        if self.label and folded(self.label) in texts:
+            raise InputError("It cannot also be the `id`, `group` or `replicates`.", ("label",))
+        if not {*texts, folded(self.label or "")}.isdisjoint(map(folded, self.extras)):
+            raise InputError("These cannot be the label or name examples.", ("extras",))
+        for role, pattern in self.columns.by_role().items():
             if pattern.count("{}") != 1:
                 raise InputError(
                     f"'{pattern}' must have \"{{}}\" once, for the feature's name, as in"

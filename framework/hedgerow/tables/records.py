@@ -56,7 +56,7 @@ def find_header(
         names = [" ".join(cell.split()) for cell in record.cells[: record.width]]
         if len(names) > 1:  # NumPy writes its header as a comment.
             names[0] = names[0].removeprefix("# ")
-        if not wanted.isdisjoint(map(folded, names)):
+        if not wanted.isdisjoint(map(folded, names)) and not _is_data(record, records, wanted):
             fits = not following or following.width <= len(names) <= len(following.cells)
             header = Header(names, record.place, fits and sum(map(bool, names)) > 1)
             if header.fits:
@@ -72,7 +72,7 @@ def no_header(origin: str, head: Iterable[Record], expected: Sequence[str]) -> I
     cells = [cell.strip()[:40] for cell in widest.cells if cell.strip()]
     if len(cells) == 1:
         cure = "Its lines do not split into cells: set `delimiter`, or `encoding`."
-    elif sum(cell.lstrip("-")[:1].isdigit() for cell in cells) > len(cells) / 2:
+    elif _mostly_numbers(widest):
         cure = f"If it has no header, list its {len(cells)} columns' names under `header`."
     else:
         cure = suggest(expected[0], cells)
@@ -102,6 +102,22 @@ def as_batch(records: Iterable[Record], positions: Sequence[int]) -> Batch:
     rows = list(records)
     arrays = [pa.array([row.cells[j] or None for row in rows], pa.string()) for j in positions]
     return Batch(np.array([row.place for row in rows], dtype=np.intp), arrays)
+
+
+def _is_data(record: Record, records: Sequence[Record], wanted: Collection[str]) -> bool:
+    """Whether a row merely has the label's name as a value. Names can be numbers, as in spectra."""
+    if len(wanted) > 1 or not _mostly_numbers(record):
+        return False
+    j = next((j for j, cell in enumerate(record.cells) if folded(cell) in wanted), 0)
+    return any(
+        _mostly_numbers(other) if other.place < record.place else other.cells[j] == record.cells[j]
+        for other in records
+        if other is not record and len(other.cells) == len(record.cells)
+    )
+
+
+def _mostly_numbers(record: Record) -> bool:
+    return sum(cell.strip(" -")[:1].isdigit() for cell in record.cells) > record.width / 2
 
 
 def _is_comment(record: Record) -> bool:
