@@ -106,7 +106,7 @@ def _unpack(parcel: bytes) -> Performer:
     plan, origins, installed = pickle.loads(parcel)
     for plugin, origin in origins.items():
         if plugin not in installed:
-            default_registry().add(plugin, origin)
+            default_registry().adopt(plugin, origin)
         elif code_digest(plugin) != installed[plugin]:
             raise HedgerowError(
                 f"A worker runs other code for Hedgerow or for {origin} than this machine does."

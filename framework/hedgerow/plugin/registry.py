@@ -80,6 +80,15 @@ class Registry:
             if other != key and other[:2] == key[:2]:
                 warnings.warn(_clash(old, new), PluginWarning, stacklevel=3)
 
+    def adopt(self, plugin: type[Plugin], origin: Origin) -> None:
+        """Add a class that was sent to this worker, in place of any namesake of an earlier run."""
+        self._entries = {
+            key: entry
+            for key, entry in list(self._entries.items())
+            if entry.origin.version or key[:2] != (plugin.kind, plugin.name)
+        }
+        self.add(plugin, origin)
+
     def add_installed(self) -> None:
         """Add every entry point's plugins. One that fails does not stop the others."""
         for entry_point in sorted(metadata.entry_points(group="hedgerow"), key=lambda e: e.value):
