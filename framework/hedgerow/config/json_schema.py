@@ -58,7 +58,7 @@ class _Builder:
         properties: Schema = {"name": {"const": cls.name}} if issubclass(cls, Plugin) else {}
         for field in dataclasses.fields(cls):
             schema = self._resolved(made["properties"][field.name])
-            del schema["title"]
+            schema.pop("title", None)
             if typing.get_origin(field.type) is list:  # One item may stand alone.
                 listed = {key: schema.pop(key) for key in ("type", "items")}
                 schema["anyOf"] = [listed, listed["items"], _NULL]

@@ -109,8 +109,8 @@ def _problem(error: yaml.YAMLError) -> str:
         else error
     )
     return (
-        f"This is not valid YAML ({str(what).strip()}). Indent with spaces, close every bracket,"
-        ' and quote text that has any of {}[]:,#*&, as in "{}_se".'
+        f"This is not valid YAML ({str(what).strip()}). Use plain spaces, not tabs or non-breaking"
+        ' ones; close every bracket; and quote text that has any of {}[]:,#*&, as in "{}_se".'
     )
 
 

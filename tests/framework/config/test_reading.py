@@ -65,7 +65,7 @@ def laughs():
     ("content", "message"),
     [
         ("a: 1\nb: 2\na: 3", "line 3, column 1: The key 'a' repeats line 1"),
-        ("a:\n\tb: 1", "line 2.*Indent with spaces"),
+        ("a:\n\tb: 1", "line 2.*not tabs"),
         ("a: {std: {}_se}", "line 1.*quote text"),
         ("a: !!python/object/apply:os.getcwd []", "does not apply here"),
         (CLEAN.encode("latin-1"), "Save it as UTF-8"),
