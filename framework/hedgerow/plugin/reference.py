@@ -25,7 +25,7 @@ CONFIG_KEYS = {kind: kind for kind in KINDS} | {
 }
 
 _TYPES = {
-    bool: "true or false",
+    bool: "boolean",
     int: "integer",
     float: "number",
     str: "text",
@@ -120,11 +120,13 @@ def _in_words(annotation: Any, bounds: str = "") -> str:
         return ", ".join(f"`{_shown(value)}`" for value in members)
     if origin in (types.UnionType, typing.Union):
         words = [_in_words(member, bounds) for member in members if member is not type(None)]
-        return ", or ".join(dict.fromkeys(words))
+        return " or ".join(dict.fromkeys(words))
     if origin is list:
         return f"list ({_in_words(members[0])})"
+    if _is(annotation, Plugin):
+        return str(annotation.noun)
     if _is(annotation, Declared):
-        return str(getattr(annotation, "noun", "mapping"))
+        return "name or mapping" if "name" in annotation.__dataclass_fields__ else "mapping"
     word = _TYPES.get(origin or annotation) or getattr(annotation, "__name__", str(annotation))
     return f"{word} {bounds}" if bounds and annotation in (int, float) else word
 

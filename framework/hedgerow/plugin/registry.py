@@ -164,6 +164,8 @@ def _executed(name: str, path: Path, source: bytes) -> types.ModuleType:
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    # Moved last, as an import does: pickle credits a ufunc to the first module that has it.
+    sys.modules[name] = sys.modules.pop(name)
     return module
 
 
