@@ -20,14 +20,16 @@ _WORDS = {
     "std": rf"std[_. ]?(?:dev|error|err)|stdev|std|sem|sd|se|uncertainty|{_ERROR}|\u00b1|\+/-",
     "mean": "mean|average|avg|value|val",
 }
-# The word may end the name, start it, or come before a unit: mass_sd, sd_mass, mass sd (kg).
+# A word is set apart, as in mass_se or massSE, unless it is unmistakable, as in tmax.
+_APART = r"[_. -]+|(?-i:(?<=[a-z])(?=[A-Z]))"
+# It may end the name, start it, or come before a unit: mass_sd, sd_mass, mass sd (kg).
 _PLACES = [
-    r"(.+?)[_. -]*[(\[]?(?:{})[)\]]?()",
-    r"()(?:{})[_. -]*(.+)",
-    r"(.+?)[_. -](?:{})([_ ].+)",
+    rf"(.+?)(?:{_APART}| ?[(\[]|(?=min|max|err|[-+\u00b1]))(?:WORD)[)\]]?",
+    rf"(?:WORD)(?:{_APART}|(?<=min|max|err))(.+)",
+    r"(.+?)[_. -](?:WORD)([_ ].+)",
 ]
 _PATTERNS = {
-    role: [re.compile(place.format(words), re.IGNORECASE) for place in _PLACES]
+    role: [re.compile(place.replace("WORD", words), re.IGNORECASE) for place in _PLACES]
     for role, words in _WORDS.items()
 }
 

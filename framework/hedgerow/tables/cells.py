@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,8 +52,13 @@ class Cells:
 
     def look_numeric(self, column: str) -> bool:
         """Whether most cells that are filled in hold some form of number, and none is like 007."""
-        if pa.types.is_nested(self.arrays[column].type):
+        array = self.arrays[column]
+        if pa.types.is_nested(array.type):
             return False
+        with suppress(pa.ArrowException):  # The usual case, without the cost of the patterns.
+            values = pc.cast(array, pa.float64())
+            if pc.any(pc.less(pc.floor(values), values)).as_py():
+                return True
         texts = pc.utf8_lower(self._trimmed(column))
         texts = texts.filter(pc.invert(pc.is_in(texts, pa.array(MISSING))))
         numbers = _matches(texts, _ANY_NUMBER).sum()

@@ -6,8 +6,9 @@ each line. Python's `csv` takes any other, and can say at which line it is wrong
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -94,6 +95,14 @@ class _Reader:
     header: Header
 
     def batches(self, positions: Sequence[int]) -> Iterator[Batch]:
+        """Each is parsed on another core, while the caller converts the one before."""
+        with closing(self._parsed(positions)) as parsed, ThreadPoolExecutor(1) as pool:
+            ahead = pool.submit(next, parsed, None)
+            while batch := ahead.result():
+                ahead = pool.submit(next, parsed, None)
+                yield batch
+
+    def _parsed(self, positions: Sequence[int]) -> Generator[Batch, None, None]:
         width = len(self.header.names)
         with TextFile.opened(self.path, self.encoding) as file:
             for _ in range(self.header.place):

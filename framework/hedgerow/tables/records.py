@@ -56,6 +56,8 @@ def find_header(
         names = [" ".join(cell.split()) for cell in record.cells[: record.width]]
         if len(names) > 1:  # NumPy writes its header as a comment.
             names[0] = names[0].removeprefix("# ")
+            if names[0] == "#" and following and len(following.cells) == len(names) - 1:
+                del names[0]
         if not wanted.isdisjoint(map(folded, names)) and not _is_data(record, records, wanted):
             fits = not following or following.width <= len(names) <= len(following.cells)
             header = Header(names, record.place, fits and sum(map(bool, names)) > 1)

@@ -1,0 +1,44 @@
+import pytest
+
+from hedgerow.starter.namings import recognise, shared_patterns
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        {"mean": "{}", "std": "{}_se"},
+        {"mean": "{}", "std": "{} (SD)"},
+        {"mean": "{}", "std": "{}Err"},
+        {"mean": "{}", "std": "e_{}"},
+        {"mean": "{}", "std": "sigma_{}"},
+        {"mean": "{}", "std": "{}_std_err"},
+        {"mean": "{}_mean", "std": "{}_std"},
+        {"mean": "mean {}", "std": "{} error"},
+        {"mean": "{}", "plus": "{}_err1", "minus": "{}_err2"},
+        {"mean": "{}", "plus": "{}_err_hi", "minus": "{}_err_lo"},
+        {"mean": "{}", "plus": "{}_plus", "minus": "{}_minus"},
+        {"lower": "LB_{}", "upper": "UB_{}"},
+        {"lower": "{}min", "upper": "{}max"},
+        {"lower": "{}.1", "upper": "{}.2"},
+        {"mean": "{}", "lower": "{}_lower_bound", "upper": "{}_upper_bound"},
+        {"mean": "{}", "lower": "{}_lo", "upper": "{}_hi"},
+        {"mean": "{}", "plus": "{}+", "minus": "{}-"},
+        {"mean": "{}", "std": "{}_sd", "lower": "{}_low", "upper": "{}_high"},
+    ],
+    ids=lambda patterns: " ".join(patterns.values()),
+)
+def test_a_usual_naming_gives_its_patterns(patterns):
+    names = ["mass", "dose"]
+    features = recognise([pattern.format(name) for name in names for pattern in patterns.values()])
+    assert [feature.name for feature in features] == names
+    assert shared_patterns(features) == patterns
+
+
+def test_errors_before_a_unit_are_paired_without_a_pattern():
+    [feature] = features = recognise(["Mass (kg)", "mass err (kg)"])
+    assert feature.by_role() == {"mean": "Mass (kg)", "std": "mass err (kg)"}
+    assert shared_patterns(features) is None
+
+
+def test_ordinary_names_are_not_taken_for_errors():
+    assert recognise(["dose", "glucose", "vitamin", "x_1", "x_2", "rat", "rate", "pmax"]) == []
