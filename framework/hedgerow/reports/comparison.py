@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from hedgerow.config.grids import Point
 from hedgerow.config.schema import ModelConfig
 from hedgerow.experiment.results import Results, Row, Scores
 from hedgerow.reports.names import Names
@@ -74,6 +75,11 @@ def ranked(rows: Iterable[Row], measure: str) -> list[Row]:
         return row.status != "solved", math.inf if math.isnan(mean) else mean
 
     return sorted(rows, key=key)
+
+
+def numbers(point: Point) -> Point:
+    """The swept values that are numbers."""
+    return {key: value for key, value in point.items() if type(value) in (int, float)}
 
 
 def is_plain(row: Row) -> bool:

@@ -3,7 +3,7 @@
 import math
 import platform
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -11,8 +11,7 @@ from hedgerow.experiment.outputs import cell
 from hedgerow.experiment.plan import NUMERICAL_LIBRARIES, Setting
 from hedgerow.experiment.results import Row
 from hedgerow.plugin.registry import default_registry
-from hedgerow.reports.comparison import Comparison, Section
-from hedgerow.reports.figures.selection import numbers
+from hedgerow.reports.comparison import Comparison, Section, numbers
 from hedgerow.reports.tables import cause, flag, notes
 from hedgerow.reports.verdict import verdict
 from hedgerow.tracking.keys import Keys, markdown
@@ -28,7 +27,7 @@ class Record:
     name: str
     params: dict[str, str]
     tags: dict[str, str]
-    metrics: list[tuple[str, float, int]] = field(default_factory=list)
+    metrics: list[tuple[str, float, int]]
 
 
 class Records:
@@ -37,7 +36,7 @@ class Records:
         self._metric, self._param = Keys(), Keys()
         for measure in self._results.measures:  # First, so that they keep their names.
             self._metric(measure)
-        self.rank = self._metric("rank", "own")
+        self._rank = self._metric("rank", "own")
         origin = default_registry().origin
         self._provenance = {
             "hedgerow.versions": ", ".join(
@@ -49,6 +48,7 @@ class Records:
         }
 
     def parent(self) -> Record:
+        """Its rank of 0 puts it at the head of the table."""
         settings = self._results.plan.settings
         digests = dict.fromkeys(setting.examples.digest for setting in settings)
         paragraphs = [verdict(self._comparison), *notes(self._comparison)[:-1]]
@@ -57,7 +57,9 @@ class Records:
             "hedgerow.data_sha256": ", ".join(digests),
         }
         params = self._params(_shared([_setting_params(setting) for setting in settings]))
-        return Record(self._results.experiment.name, params, tags | self._provenance)
+        return Record(
+            self._results.experiment.name, params, tags | self._provenance, [(self._rank, 0, 0)]
+        )
 
     def children(self) -> Iterator[tuple[Row, Record]]:
         for section in self._comparison.sections:
@@ -74,7 +76,7 @@ class Records:
             for key in dict.fromkeys(key for row in rows for key in row.swept)
         ]
         measures = [("metrics", self._metric(measure)) for measure in self._results.measures]
-        return [("metrics", self.rank), *measures, *swept, ("tags", "hedgerow.status")]
+        return [("metrics", self._rank), *measures, *swept, ("tags", "hedgerow.status")]
 
     def _child(self, row: Row, section: Section, rank: int) -> Record:
         models = [_flat(candidate.model.spec()) for candidate in row.case.candidates]
@@ -84,7 +86,7 @@ class Records:
         name = " ".join(filter(None, [self._comparison.names.row(row), section.title]))
         if flag(row):
             name, tags[_DESCRIPTION] = f"{name} ({flag(row)})", markdown(cause(row))
-        figures = [(self.rank, rank, 0), *self._metrics(row, section.partner(row))]
+        figures = [(self._rank, rank, 0), *self._metrics(row, section.partner(row))]
         metrics = [
             (key, float(value), step) for key, value, step in figures if math.isfinite(value)
         ]

@@ -4,6 +4,7 @@ import hashlib
 import socket
 import tempfile
 import time
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -15,7 +16,7 @@ from hedgerow.reports.comparison import Comparison
 from hedgerow.tracking.packing import pack_model
 from hedgerow.tracking.records import Record, Records
 from hedgerow.tracking.store import Store
-from hedgerow.tracking.view import PARENT, SOURCE, preset_table
+from hedgerow.tracking.view import EXECUTION, SOURCE, preset_table
 
 _MAX_PARAM, _MAX_TAG, _MAX_NAME = 6000, 8000, 250
 _DAY_MS = 24 * 3600 * 1000
@@ -27,6 +28,7 @@ def log_execution(store: Store, comparison: Comparison, folder: Path, files: Ite
     The caller holds the folder's lock.
     """
     records = Records(comparison)
+    children = list(records.children())
     cure = f"The results in {folder} are whole, and the same command logs them without fitting."
     with store.client(cure) as client:
         experiment = store.experiment_id(client, comparison.results.experiment.name)
@@ -35,20 +37,22 @@ def log_execution(store: Store, comparison: Comparison, folder: Path, files: Ite
         with log.run(records.parent(), {}) as parent:
             for name in map(PurePosixPath, files):
                 client.log_artifact(parent, str(folder / name), "/".join(name.parts[:-1]) or None)
-            for row, record in records.children():
+            for row, record in children:
                 status = "FAILED" if row.status == "failed" else "FINISHED"
-                with log.run(record, {PARENT: parent}, status) as child:
+                with log.run(record, {"mlflow.parentRunId": parent}, status) as child:
                     if row.refit.model:
                         with tempfile.TemporaryDirectory() as model:
                             pack_model(row, child, Path(model))
                             client.log_artifacts(child, model, "model")
-            preset_table(client, experiment, parent, records.columns(), records.rank)
+        longest = max(len(record.name) for _, record in children)
+        preset_table(client, experiment, log.execution, records.columns(), longest)
     return experiment
 
 
 class _Log:
     def __init__(self, client: Any, experiment: str, folder: Path) -> None:
         self._client, self._experiment = client, experiment
+        self.execution = uuid.uuid4().hex[:12]
         place = f"{socket.gethostname()}:{folder.resolve()}"
         self._source = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]
 
@@ -68,7 +72,7 @@ class _Log:
         """A run that is open inside the block, and ends whatever happens there."""
         client, now = self._client, _now()
         tags = {key: text[:_MAX_TAG] for key, text in (record.tags | tags).items()}
-        tags[SOURCE] = self._source
+        tags |= {SOURCE: self._source, EXECUTION: self.execution}
         run = client.create_run(self._experiment, now, tags, record.name[:_MAX_NAME]).info.run_id
         try:
             yield run

@@ -5,27 +5,34 @@ presets the table has a format that is internal to MLflow, so a test in a browse
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
-PARENT = "mlflow.parentRunId"
 #: Marks Hedgerow's runs, with a digest of the machine and folder that they came from.
 SOURCE = "hedgerow.source"
+#: The same on a parent and its children.
+EXECUTION = "hedgerow.execution"
 
 _VIEW = "hedgerow"
 _VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"
+_NAME, _CREATED = "attributes.`Run Name`", "runDateAndNestInfo"
 
 
 def preset_table(
-    client: Any, experiment: str, parent: str, columns: Iterable[tuple[str, str]], rank: str
+    client: Any, experiment: str, execution: str, columns: Sequence[tuple[str, str]], longest: int
 ) -> None:
-    """Make the experiment's link show this parent's children."""
+    """Make the experiment's link show this execution, sorted by the first column.
+
+    Columns are (kind, key). `longest` is the length of the longest run name.
+    """
+    widths = {f"{kind}.`{key}`": max(70, 25 + 6 * len(key)) for kind, key in columns}
     state = {
-        "searchFilter": f"tags.`{PARENT}` = '{parent}'",
-        "selectedColumns": [f"{kind}.`{key}`" for kind, key in columns],
-        "orderByKey": f"metrics.`{rank}`",
+        "searchFilter": f"tags.`{EXECUTION}` = '{execution}'",
+        "selectedColumns": list(widths),
+        "columnOrder": [_NAME, _CREATED, *widths, "duration"],
+        "columnWidths": {_NAME: min(max(120, 45 + 6 * longest), 300), _CREATED: 75, **widths},
+        "orderByKey": next(iter(widths)),
         "orderByAsc": True,
-        "runsExpanded": {parent: True},
     }
     client.set_experiment_tag(experiment, _VIEW_TAG, json.dumps(state))
 

@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hedgerow.arrays import Floats
-from hedgerow.config.grids import Point
 from hedgerow.experiment.results import Row, Scores
-from hedgerow.reports.comparison import Comparison, Section
+from hedgerow.reports.comparison import Comparison, Section, numbers
 from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, dot
 from hedgerow.reports.names import printable
 
@@ -55,10 +54,6 @@ def facets(comparison: Comparison, rows: Iterable[Row]) -> tuple[dict[str, list[
 def columns_for(per_facet: int, count: int) -> int:
     """Panels to a line: a facet's own, if they make a line of a good length."""
     return per_facet if 2 <= per_facet <= 4 else min(count, 3)
-
-
-def numbers(point: Point) -> Point:
-    return {key: value for key, value in point.items() if type(value) in (int, float)}
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 
 from hedgerow.experiment.results import Row, file_name
 from hedgerow.plugin.kinds import ErrorMeasure
-from hedgerow.reports.comparison import Comparison
+from hedgerow.reports.comparison import Comparison, numbers
 from hedgerow.reports.figures.selection import (
     best_rows,
     colours,
@@ -19,7 +19,6 @@ from hedgerow.reports.figures.selection import (
     facets,
     flag_legend,
     grouped,
-    numbers,
     percents,
 )
 from hedgerow.reports.figures.sheet import (

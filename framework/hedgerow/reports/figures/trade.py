@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hedgerow.experiment.results import Row
-from hedgerow.reports.comparison import Comparison
+from hedgerow.reports.comparison import Comparison, numbers
 from hedgerow.reports.figures.selection import (
     colours,
     columns_for,
@@ -15,7 +15,6 @@ from hedgerow.reports.figures.selection import (
     flag_legend,
     grouped,
     model_legend,
-    numbers,
     percents,
 )
 from hedgerow.reports.figures.sheet import FLAGGED, Picture, Sheet, shortened
