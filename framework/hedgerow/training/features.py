@@ -1,5 +1,6 @@
 """Explicit features for a kernel, on which every solver works unchanged."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,19 +31,28 @@ class FeatureMap:
         kernel = kernel.adapted(points)
         if len(points) > kernel.landmarks:
             points = np.random.default_rng(0).choice(points, kernel.landmarks, replace=False)
-        gram = checked(kernel, "Gram matrix", kernel.gram(points, points), (len(points),) * 2)
-        eigenvalues, vectors = np.linalg.eigh(gram)
+        points = np.array(points, order="C")
+        eigenvalues, vectors = np.linalg.eigh(np.concatenate([*_grams(kernel, points, points)]))
         kept = eigenvalues > _RANK_CUT * eigenvalues[-1]
-        return cls(kernel, points.copy(), vectors[:, kept] / np.sqrt(eigenvalues[kept]))
+        return cls(kernel, points, vectors[:, kept] / np.sqrt(eigenvalues[kept]))
 
     def __call__(self, points: Floats) -> Floats:
-        return expand(self.kernel, points, self.landmarks, self.whitening)
+        grams = _grams(self.kernel, points, self.landmarks)
+        return np.concatenate([gram @ self.whitening for gram in grams])
 
 
 def expand(kernel: Kernel, points: Floats, landmarks: Floats, coefficients: Floats) -> Floats:
-    """k(points, landmarks) @ coefficients, without holding the whole Gram matrix."""
-    blocks = row_blocks(len(points), len(landmarks) // 16)
-    return np.concatenate([kernel.gram(points[rows], landmarks) @ coefficients for rows in blocks])
+    """k(points, landmarks) @ coefficients, with a row rounded in the same way in any batch."""
+    columns, grams = np.ascontiguousarray(coefficients.T), _grams(kernel, points, landmarks)
+    return np.concatenate([np.einsum("ij,kj->ik", gram, columns) for gram in grams])
+
+
+def _grams(kernel: Kernel, points: Floats, landmarks: Floats) -> Iterator[Floats]:
+    """k(points, landmarks) in blocks of rows, so that the whole matrix is never held."""
+    for rows in row_blocks(len(points), len(landmarks) // 16):
+        block = np.ascontiguousarray(points[rows])
+        gram = kernel.gram(block, landmarks)
+        yield checked(kernel, "Gram matrix", gram, (len(block), len(landmarks)))
 
 
 def feature_radii(kernel: Kernel, radii: Floats) -> Floats:

@@ -64,4 +64,6 @@ class Polynomial(_Scaled):
     coef0: float = param("The constant, which brings in the lower powers.", default=1.0, ge=0)
 
     def gram(self, a: Floats, b: Floats) -> Floats:
-        return (self._gamma * (a @ b.T) + self.coef0) ** self.degree
+        # Unlike BLAS, this rounds a row in the same way whatever batch it comes in.
+        products: Floats = np.einsum("ij,kj->ik", a, b)
+        return (self._gamma * products + self.coef0) ** self.degree

@@ -27,12 +27,15 @@ class LBFGS(Solver):
 
     def solve(self, problem: Problem) -> Solution:
         plane, blur, iterations = np.zeros(problem.sets.centres.shape[1] + 1), 1.0, 0
-        slack = 1e-2 * problem.objective(plane[:-1], 0.0)
+        slack, whitening = 1e-2 * problem.objective(plane[:-1], 0.0), None
         while iterations < self.max_iter:
             objective = _Blurred(problem, blur)
+            whitening = whitening or _Whitening(problem.sets.centres, objective.curvatures(plane))
             budget = min(_ROUND, self.max_iter - iterations)
-            plane, value, steps, settled = _descend(objective, plane, slack, budget)
+            plane, value, steps, settled = _descend(objective, whitening, plane, slack, budget)
             iterations += max(steps, 1)
+            if steps > 3 or not settled:  # The curvature is not what it was.
+                whitening = None
             if not settled:
                 continue
             # Bias and slack are only estimates, so aim well below `tol`.
@@ -122,7 +125,7 @@ class _Whitening:
 
 
 def _descend(
-    objective: _Blurred, start: Floats, slack: float, budget: int
+    objective: _Blurred, whitening: _Whitening, start: Floats, slack: float, budget: int
 ) -> tuple[Floats, float, int, bool]:
     """The plane after some iterations, its value, their number, and whether it has settled.
 
@@ -130,8 +133,6 @@ def _descend(
     has settled once that is within `slack`.
     """
     from scipy.optimize import minimize
-
-    whitening = _Whitening(objective.problem.sets.centres, objective.curvatures(start))
 
     def whitened(step: Floats) -> tuple[float, Floats]:
         value, gradient = objective(start + whitening.times(step))
