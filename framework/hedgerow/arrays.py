@@ -26,6 +26,14 @@ def row_dots(a: Floats, b: Floats) -> Floats:
     return dots
 
 
+def difference(a: Floats, b: Floats) -> Floats:
+    """`a - b`, stored feature by feature, which is how the solvers read it."""
+    out = np.empty(a.shape, order="F")
+    for rows in row_blocks(*a.shape):  # Transposing is quick only within the cache.
+        out[rows] = a[rows] - (b if b.ndim == 1 else b[rows])
+    return out
+
+
 def ratio(numerator: Floats | float, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """`numerator / denominator`, and `otherwise` where the denominator is zero."""
     out = np.full(np.broadcast_shapes(np.shape(numerator), denominator.shape), otherwise)

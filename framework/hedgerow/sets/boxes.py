@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hedgerow.arrays import Floats, ratio, row_blocks, row_dots
+from hedgerow.arrays import Floats, difference, ratio, row_blocks, row_dots
 from hedgerow.sets.base import Sets
 
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ class BoxEllipsoids(Sets):
     @classmethod
     def bernstein(cls, mean: Floats, lower: Floats, upper: Floats, radius: float) -> Self:
         """Each box, cut by the ellipsoid whose scales are `bernstein_scales`."""
-        return cls(mean, mean - lower, upper - mean, bernstein_scales(mean, lower, upper), radius)
+        below, above = difference(mean, lower), difference(upper, mean)
+        return cls(mean, below, above, _scales(below, above), radius)
 
     def worst_shifts(self, directions: Floats) -> Floats:
         """v_j = clip(-t scales_j^2 g_j), with the one t that puts v on the ellipsoid.
@@ -98,11 +99,16 @@ def bernstein_scales(mean: Floats, lower: Floats, upper: Floats) -> Floats:
     s = sigma(u) l, with l the half-width, u in [-1, 1] the mean's position in the interval, and
     sigma(u)^2 = u / artanh(u), which runs from 1 at the midpoint to 0 at a bound.
     """
-    scales = np.empty_like(mean)
-    for rows in row_blocks(*mean.shape):
-        below, above = mean[rows] - lower[rows], upper[rows] - mean[rows]
-        width = below + above
-        position = ratio(below - above, width)
-        with np.errstate(divide="ignore"):
-            scales[rows] = np.sqrt(ratio(position, np.arctanh(position), 1.0)) * width / 2
+    return _scales(mean - lower, upper - mean)
+
+
+def _scales(below: Floats, above: Floats) -> Floats:
+    """With g = |below - above| = 2 l |u|, s^2 = l g / ln(1 + g / min(below, above))."""
+    scales = np.empty_like(below)
+    for rows in row_blocks(*below.shape):
+        near, far = np.minimum(below[rows], above[rows]), np.maximum(below[rows], above[rows])
+        gap = far - near
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            squares = (near + far) * gap / (2 * np.log1p(gap / near))
+        scales[rows] = np.where(gap > 0, np.sqrt(squares), near)
     return scales

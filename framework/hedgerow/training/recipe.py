@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Floats, Ints, ratio
+from hedgerow.arrays import Floats, Ints, difference, ratio
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.base import require
@@ -113,7 +113,7 @@ class Recipe(Declared):
 
         # Solvers fail on features far from the origin, and b can absorb any shift.
         offset = weights @ sets.centres / weights.sum()
-        sets = replace(sets, centres=sets.centres - offset)
+        sets = replace(sets, centres=difference(sets.centres, offset))
         planes, dual_coef = [], []
         for problem in self._problems(sets, labels, weights, len(classes)):
             planes.append(solve(problem, self.solver))

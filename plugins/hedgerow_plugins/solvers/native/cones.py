@@ -1,6 +1,6 @@
 """Slacks s and their duals z, kept inside a cone while their product is driven to a target.
 
-Linearized, that condition reads `new z = aim - H ds`, with H = W^-2 for the Nesterov-Todd scaling W.
+Linearized, that reads `new z = aim - H ds`, with H = W^-2 for the Nesterov-Todd scaling W.
 """
 
 from abc import ABC, abstractmethod
@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from hedgerow import Floats
+from hedgerow_plugins.solvers.native.columns import dots
 
 
 class Cone(ABC):
@@ -21,15 +22,15 @@ class Cone(ABC):
         self.step = np.zeros_like(self.pair)
         self.slack, self.dual = self.pair
         self.slack_step, self.dual_step = self.step
-        self._zero = np.broadcast_to(0.0, slack.shape)
+        self._zero = np.zeros(slack.shape)
 
     def scale(self) -> None:
         """Linearize at the current pair, and aim at a product of zero."""
         self.aim = self._zero
 
     @abstractmethod
-    def correct(self, target: float, trust: float) -> None:
-        """Aim at a product of `target`, less `trust` times the present step's own product."""
+    def correct(self, target: float) -> None:
+        """Aim at a product of `target`, less the present step's own product."""
 
     @abstractmethod
     def exit_rate(self) -> float:
@@ -50,8 +51,8 @@ class Orthant(Cone):
         super().__init__(slack, dual)
         self.degree = slack.size
 
-    def correct(self, target: float, trust: float) -> None:
-        self.aim = (target - trust * self.slack_step * self.dual_step) / self.slack
+    def correct(self, target: float) -> None:
+        self.aim = (target - self.slack_step * self.dual_step) / self.slack
 
     def exit_rate(self) -> float:
         return -float((self.step / self.pair).min())
@@ -66,7 +67,7 @@ class SecondOrder(Cone):
     def __init__(self, slack: Floats, dual: Floats) -> None:
         super().__init__(slack, dual)
         self.degree = slack.shape[1]
-        self._signature = np.r_[1.0, -np.ones(len(slack) - 1)]
+        self._signature = np.append(1.0, -np.ones(len(slack) - 1))
 
     def scale(self) -> None:
         super().scale()
@@ -83,12 +84,12 @@ class SecondOrder(Cone):
         product: Floats = self.stiffness * reflected
         return product
 
-    def correct(self, target: float, trust: float) -> None:
-        """aim = W^-1 u, where u solves (W z) o u = target - trust (W^-1 ds) o (W dz)."""
+    def correct(self, target: float) -> None:
+        """aim = W^-1 u, where u solves (W z) o u = target - (W^-1 ds) o (W dz)."""
         point = self._boost(self.slack, 1)
         first, second = self._boost(self.slack_step, 1), self._boost(self.dual_step, -1)
-        wanted = first * (-trust * second[0]) - second * (trust * first[0])
-        wanted[0] = target - trust * dots(first, second)
+        wanted = first * -second[0] - second * first[0]
+        wanted[0] = target - dots(first, second)
         head = self._signature @ (point * wanted) * self.stiffness / self._size
         quotient = (wanted - head * point) / point[0]
         quotient[0] = head
@@ -107,9 +108,3 @@ class SecondOrder(Cone):
         linear = self._signature @ (self.pair * self.step) / self._determinants
         constant = self._signature @ self.step**2 / self._determinants
         return float((np.sqrt(np.abs(linear**2 - constant)) - linear).max())
-
-
-def dots(a: Floats, b: Floats) -> Floats:
-    """The dot product of each column of `a` with the same column of `b`."""
-    products: Floats = np.einsum("ij,ij->j", a, b)
-    return products

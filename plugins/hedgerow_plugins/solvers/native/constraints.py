@@ -57,7 +57,7 @@ class Ball(Constraint):
 
     def add_curvature(self, system: System) -> None:
         system.diagonal[: self._size] += self.cone.stiffness
-        system.add_outer(self.cone.axis[1:] * np.sqrt(2 * self.cone.stiffness))
+        system.add_outer(self.cone.axis[1:], 2 * self.cone.stiffness)
 
     def add_force(self, force: Floats) -> None:
         force[: self._size] += self.cone.aim[1:, 0]
@@ -79,15 +79,15 @@ class SharedNorm(Constraint):
 
     def add_curvature(self, system: System) -> None:
         stiffness = self.cone.stiffness
-        system.add_outer(self.adjoint(self.cone.axis[:, 0])[:, None] * np.sqrt(2 * stiffness))
+        system.add_outer(self._adjoint(self.cone.axis[:, 0])[:, None], 2 * stiffness)
         system.diagonal[-2:-1] -= stiffness
         if self._factor is None:
             system.diagonal[:-2] += stiffness
         else:
-            system.add_outer(self._factor.T * np.sqrt(stiffness))
+            system.add_outer(self._factor.T, stiffness.repeat(len(self._factor)))
 
     def add_force(self, force: Floats) -> None:
-        force[:-1] += self.adjoint(self.cone.aim[:, 0])
+        force[:-1] += self._adjoint(self.cone.aim[:, 0])
 
     def follow(self, dx: Floats) -> None:
         cone = self.cone
@@ -95,7 +95,7 @@ class SharedNorm(Constraint):
         cone.slack_step[1:, 0] = dx[:-2] if self._factor is None else self._factor @ dx[:-2]
         cone.dual_step[:] = cone.aim - cone.dual - cone.times(cone.slack_step)
 
-    def adjoint(self, vector: Floats) -> Floats:
+    def _adjoint(self, vector: Floats) -> Floats:
         """A' vector, as (w, t)."""
         tail = vector[1:] if self._factor is None else vector[1:] @ self._factor
         return np.concatenate([tail, vector[:1]])

@@ -5,40 +5,54 @@ Each example's own unknowns are eliminated here, which leaves it one column of t
 
 import numpy as np
 
-from hedgerow import Floats
-from hedgerow_plugins.solvers.native.cones import Cone, Orthant, SecondOrder, dots
-from hedgerow_plugins.solvers.native.newton import System, blocks
+from hedgerow import Floats, Problem
+from hedgerow_plugins.solvers.native.columns import TINY, dots, sum_over_blocks
+from hedgerow_plugins.solvers.native.cones import Cone, Orthant
+from hedgerow_plugins.solvers.native.newton import System
 from hedgerow_plugins.solvers.native.reaches import Reach
 
 
 class Hinges:
-    """Constraints that are linear: c_i(x) = margin_i + slopes_i' x.
+    """Constraints without a reach: c_i(w, b) = margin_i - y_i (w'centre_i + b).
 
     The cone pairs the slack xi_i - c_i with alpha_i, and xi_i with cost_i - alpha_i.
 
     Attributes
     ----------
-    slopes, gradients : (unknowns, M). The gradients are those of c at the last `linearize`.
-    values : (M,), c there.
+    values, gradients : (M,) and (unknowns, M), those of c at the last `evaluate`.
     """
 
-    def __init__(self, slopes: Floats, margins: Floats) -> None:
-        self.slopes = self.gradients = slopes
-        self.margins = margins
+    def __init__(self, problem: Problem, centres: Floats) -> None:
+        self.centres, self.signs, self.margins = centres, problem.signs, problem.margins
+        self.gradients = np.empty((len(centres) + 1, len(self.signs)))
+        np.multiply(centres, -self.signs, out=self.gradients[:-1])
+        self.gradients[-1] = -self.signs
 
-    def start(self, x: Floats, alpha: Floats, costs: Floats) -> list[Cone]:
-        values = self.evaluate(x)
-        room = np.abs(values).mean() + self.margins.mean()
-        slacks = np.maximum([-values, values], 0) + room / 2
-        self.cone = Orthant(slacks, np.array([alpha, costs - alpha]))
+        # Start halfway to the costs, and with sum_i alpha_i y_i = 0, which every step preserves.
+        costs, positive = problem.costs, self.signs > 0
+        totals = np.where(positive, costs @ positive, costs @ ~positive)
+        alpha = costs * totals.min() / totals / 2
+        self.cone = Orthant(np.ones((2, len(costs))), np.array([alpha, costs - alpha]))
+        self.cones: list[Cone] = [self.cone]
         self.alpha = self.cone.dual[0]
-        return [self.cone]
 
-    def evaluate(self, x: Floats) -> Floats:
-        return self.margins + x @ self.slopes
+    def start(self) -> None:
+        """Choose slacks that fit the present values, well inside the cone."""
+        room = (np.abs(self.values).mean() + self.margins.mean()) / 2
+        self.cone.slack[:] = np.maximum([-self.values, self.values], 0) + room
 
-    def linearize(self, x: Floats, system: System) -> None:
-        self.values = self.evaluate(x)
+    def evaluate(self, x: Floats) -> None:
+        self.values = self.margins + x @ self.gradients
+
+    def resultant(self, alpha: Floats) -> Floats:
+        """sum_i alpha_i y_i x_i for some points x_i of the sets, and then a 0 for b."""
+        return -(self.gradients @ alpha)
+
+    def add_curvature(self, system: System) -> None:
+        """M += sum_i alpha_i Hess c_i."""
+
+    def add_force(self, force: Floats) -> None:
+        """What the examples add to the force besides -G alpha."""
 
     def compliance(self) -> Floats:
         """How far c_i must rise for alpha_i to rise by 1."""
@@ -47,108 +61,71 @@ class Hinges:
         return total
 
     def offsets(self) -> Floats:
+        """How far c_i is above the value at which alpha_i would stay as it is."""
         self._aims = self._ratios * self.cone.aim
         offsets: Floats = self.values + self._aims[0] - self._aims[1]
         return offsets
 
-    def add_force(self, force: Floats) -> None:
-        """What the examples add to the force besides -G alpha."""
-
     def follow(self, dx: Floats, d_alpha: Floats) -> None:
+        """Recover the eliminated steps."""
         cone = self.cone
         cone.dual_step[0] = d_alpha
         np.negative(d_alpha, out=cone.dual_step[1])
         self._aims -= cone.slack
         np.subtract(self._aims, self._ratios * cone.dual_step, out=cone.slack_step)
 
-    def resultant(self, alpha: Floats) -> Floats:
-        """sum_i alpha_i y_i x_i, for some points x_i of the sets."""
-        return -(self.gradients @ alpha)
 
+class AxisHinges(Hinges):
+    """Constraints with the reach of axis-aligned sets, which each step replaces by its tangent.
 
-class CurvedHinges(Hinges):
-    """Constraints with a differentiable reach, which each step replaces by its tangent."""
-
-    def __init__(self, slopes: Floats, margins: Floats, reach: Reach) -> None:
-        super().__init__(slopes, margins)
-        self.gradients, self._reach = slopes.copy(), reach
-
-    def evaluate(self, x: Floats) -> Floats:
-        return super().evaluate(x) + self._reach.values(x[:-1])
-
-    def linearize(self, x: Floats, system: System) -> None:
-        self.values = super().evaluate(x)
-        for block in blocks(*self.slopes.shape):
-            values, gradients = self._reach.expand(x[:-1], block, self.alpha[block], system)
-            self.values[block] += values
-            np.add(self.slopes[:-1, block], gradients, out=self.gradients[:-1, block])
-
-
-class ConicHinges(Hinges):
-    """Constraints whose reach is a head t_i >= |F_i w|. `factors` is (d, k, M).
-
-    A singular F_i gives the norm kinks that no tangent describes, so these are true cones. The dual
-    of t_i is alpha_i, and the dual of F_i w is alpha_i times a point of the unit ball.
+    Unless `exact`, the examples' Hessians are pooled into one of the same form. That spares half
+    of the matrix products, never understates the curvature, and is still exact along w.
     """
 
-    def __init__(self, slopes: Floats, margins: Floats, factors: Floats) -> None:
-        super().__init__(slopes, margins)
-        self.gradients, self._factors = slopes.copy(), factors
-        self._flat = factors.reshape(len(factors), -1)
+    def __init__(self, problem: Problem, centres: Floats, reach: Reach, exact: bool) -> None:
+        super().__init__(problem, centres)
+        self._reach, self._exact = reach, exact
+        self._variances = np.empty(centres.shape if exact else (len(centres), 0))
 
-    def start(self, x: Floats, alpha: Floats, costs: Floats) -> list[Cone]:
-        slack, dual = np.zeros((2, 1 + self._factors.shape[1], len(alpha)))
-        slack[0], dual[0] = self.margins.mean(), alpha
-        self._norms = SecondOrder(slack, dual)
-        return [*super().start(x, alpha, costs), self._norms]
+    def evaluate(self, x: Floats) -> None:
+        w = self._w = x[:-1]
+        self.values = self.margins - x[-1] * self.signs
 
-    def evaluate(self, x: Floats) -> Floats:
-        values: Floats = super().evaluate(x) + self._norms.slack[0]
-        return values
+        def weighted_variances(block: slice) -> Floats:
+            reach = self._reach.expand(w, block, self._exact)
+            signed = self.centres[:, block] * self.signs[block]
+            self.values[block] += reach.values - w @ signed
+            np.subtract(reach.gradients, signed, out=self.gradients[:-1, block])
+            weights = self.alpha[block] * reach.stretches
+            if self._exact:
+                self._variances[:, block] = reach.variances * weights
+            return reach.variances @ weights
 
-    def linearize(self, x: Floats, system: System) -> None:
-        """Eliminate t_i: H's Schur complement on the tail is stiffness (I - bend bend')."""
-        super().linearize(x, system)
-        head, stiffness = self._norms.axis[0], self._norms.stiffness
-        pivot = 2 * head**2 - 1
-        self._give = 1 / (stiffness * pivot)
-        self._bend = self._norms.axis[1:] * np.sqrt(2 / pivot)
-        self._lean = head * np.sqrt(2 / pivot)
-        d, k, count = self._factors.shape
-        for block in blocks(d, count):
-            factors, roots = self._factors[:, :, block], np.sqrt(stiffness[block])
-            bent = np.einsum("jki,ki->ji", factors, self._bend[:, block])
-            self.gradients[:-1, block] = self.slopes[:-1, block] - bent * self._lean[block]
-            system.add_outer(bent * roots, -1)
-            for row in range(k):
-                system.add_outer(factors[:, row] * roots)
+        self._pooled = sum_over_blocks(weighted_variances, self.centres.shape)
 
-    def compliance(self) -> Floats:
-        total: Floats = super().compliance() + self._give
-        return total
+    def add_curvature(self, system: System) -> None:
+        variances = self._variances if self._exact else self._pooled[:, None]
+        system.diagonal[:-1] += self._pooled
+        system.add_outer(variances * self._w[:, None], 1 / (self._w**2 @ variances + TINY), -1)
 
-    def offsets(self) -> Floats:
-        offsets: Floats = super().offsets() + (self._norms.aim[0] - self.alpha) * self._give
-        return offsets
 
-    def add_force(self, force: Floats) -> None:
-        aim = self._norms.aim
-        self._tail_aim = aim[1:] - self._bend * (self._lean * aim[0])
-        if aim[0].any():
-            force[:-1] += self._flat @ self._tail_aim.ravel()
+class FactorHinges(Hinges):
+    """Constraints with the reach |F_i w|, replaced by its tangent. `factors` is (d, k, M)."""
 
-    def follow(self, dx: Floats, d_alpha: Floats) -> None:
-        super().follow(dx, d_alpha)
-        cone, alpha = self._norms, self.alpha + d_alpha
-        tail = (dx[:-1] @ self._flat).reshape(self._bend.shape)
-        along = dots(self._bend, tail)
-        cone.slack_step[0] = (cone.aim[0] - alpha) * self._give - self._lean * along
-        cone.slack_step[1:] = tail
-        cone.dual_step[0] = d_alpha
-        cone.dual_step[1:] = self._tail_aim - cone.dual[1:] - cone.stiffness * tail
-        cone.dual_step[1:] += self._bend * (self._lean * alpha + cone.stiffness * along)
+    def __init__(self, problem: Problem, centres: Floats, factors: Floats) -> None:
+        super().__init__(problem, centres)
+        self._factors, self._slopes = factors, self.gradients.copy()
 
-    def resultant(self, alpha: Floats) -> Floats:
-        tails = self._norms.dual[1:]
-        tails = tails * (alpha / np.maximum(self.alpha, np.sqrt(dots(tails, tails))))
-        return np.append(self._flat @ tails.ravel(), 0.0) - self.slopes @ alpha
+    def evaluate(self, x: Floats) -> None:
+        roots = np.tensordot(x[:-1], self._factors, 1)
+        self._norms = np.sqrt(dots(roots, roots)) + TINY
+        self._shifts = np.einsum("jki,ki->ji", self._factors, roots / self._norms)
+        self.values = self.margins + x @ self._slopes + self._norms
+        np.add(self._slopes[:-1], self._shifts, out=self.gradients[:-1])
+
+    def add_curvature(self, system: System) -> None:
+        """The Hessian is (F_i'F_i - shift_i shift_i') / |F_i w|."""
+        d, k, _ = self._factors.shape
+        weights = self.alpha / self._norms
+        system.add_outer(self._factors.reshape(d, -1), np.tile(weights, k))
+        system.add_outer(self._shifts, weights, -1)

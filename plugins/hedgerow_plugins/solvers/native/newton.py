@@ -8,20 +8,12 @@ Tall data eliminates d_alpha, and wide data dx.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs, dpotrf, dpotrs
 
 from hedgerow import Floats
-
-_CELLS_PER_BLOCK = 1 << 15
-
-
-def blocks(height: int, count: int) -> Iterator[slice]:
-    """Slices of the columns, each small enough for its temporaries to stay in cache."""
-    step = max(_CELLS_PER_BLOCK // height, 4 * min(height, 256))
-    return (slice(start, start + step) for start in range(0, count, step))
+from hedgerow_plugins.solvers.native.columns import sum_over_blocks
 
 
 class System(ABC):
@@ -31,11 +23,12 @@ class System(ABC):
         self.diagonal = diagonal.copy()
 
     @abstractmethod
-    def add_outer(self, columns: Floats, sign: float = 1.0) -> None:
-        """M += sign columns columns', on the leading unknowns if the columns are short."""
+    def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
+        """M += sign sum_i weights_i column_i column_i'. Short columns cover the first unknowns."""
 
     @abstractmethod
-    def factor(self, gradients: Floats, compliance: Floats) -> None: ...
+    def factor(self, gradients: Floats, compliance: Floats) -> None:
+        """Prepare for `solve`, once M is complete."""
 
     @abstractmethod
     def solve(self, force: Floats, offsets: Floats) -> tuple[Floats, Floats]:
@@ -49,20 +42,19 @@ class Tall(System):
         super().__init__(diagonal)
         self._matrix = np.zeros((len(diagonal), len(diagonal)))
 
-    def add_outer(self, columns: Floats, sign: float = 1.0) -> None:
+    def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
         corner = self._matrix[: len(columns), : len(columns)]
-        (np.add if sign > 0 else np.subtract)(corner, columns @ columns.T, out=corner)
+        (np.add if sign > 0 else np.subtract)(corner, _gram(columns, weights), out=corner)
 
     def factor(self, gradients: Floats, compliance: Floats) -> None:
         self._gradients, self._weights = gradients, 1 / compliance
-        roots = np.sqrt(self._weights)
-        for block in blocks(*gradients.shape):
-            self.add_outer(gradients[:, block] * roots[block])
-        diagonal = np.einsum("ii->i", self._matrix)
+        self.add_outer(gradients, self._weights)
+        diagonal = _diagonal_of(self._matrix)
+        sizes = diagonal + np.abs(self.diagonal)
         diagonal += self.diagonal
-        # Rounding can cost the matrix its definiteness; a slightly shorter step restores it.
-        for damping in (1e-15, 1e-13, 1e-11, 1e-8, 1e-4):
-            diagonal += damping * (np.abs(diagonal) + self.diagonal)
+        # Rounding can cost the matrix its definiteness. Damping the step a little restores it.
+        for damping in (1e-16, 1e-15, 1e-14, 1e-12, 1e-9, 1e-5):
+            diagonal += damping * np.abs(sizes)
             self._factor, failed = dpotrf(self._matrix.T, lower=True, clean=False)
             if not failed:
                 return
@@ -85,32 +77,49 @@ class Wide(System):
         self._columns: list[Floats] = []
         self._signs: list[Floats] = []
 
-    def add_outer(self, columns: Floats, sign: float = 1.0) -> None:
-        self._columns.append(columns)
-        self._signs.append(np.full(columns.shape[1], sign))
+    def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
+        self._columns.append(columns * np.sqrt(weights))
+        self._signs.append(np.full(columns.shape[1], float(sign)))
 
     def factor(self, gradients: Floats, compliance: Floats) -> None:
-        self._roots = self.diagonal[:-1] ** -0.5
         self._basis = np.hstack([gradients[:-1], *self._columns])
-        self._basis *= self._roots[:, None]
-        size, count = self._basis.shape[1], len(compliance)
-        matrix = np.zeros((size + 1, size + 1))
-        matrix[:-1, :-1] = self._basis.T @ self._basis
+        self._inverse = 1 / self.diagonal[:-1]
+        own, count = np.concatenate([compliance, *self._signs]), len(compliance)
+        matrix = np.zeros((len(own) + 1, len(own) + 1))
+        matrix[:-1, :-1] = _gram(self._basis.T, self._inverse)
         matrix[-1, :count] = matrix[:count, -1] = -gradients[-1]
-        diagonal = np.einsum("ii->i", matrix)[:-1]
-        sizes = diagonal + np.abs(added := np.concatenate([compliance, *self._signs]))
-        diagonal += added + 1e-15 * sizes * np.sign(added)
+        diagonal = _diagonal_of(matrix)[:-1]
+        sizes = diagonal + np.abs(own)
+        diagonal += own + 1e-15 * np.copysign(sizes, own)
+
+        # The matrix is indefinite, and pivoting needs its rows on one scale.
         self._scales = np.append(sizes**-0.5, np.sqrt(sizes[:count].min()))
-        matrix *= self._scales
-        matrix *= self._scales[:, None]
+        matrix *= np.outer(self._scales, self._scales)
         *self._factor, failed = dgetrf(matrix.T, overwrite_a=True)
         if failed:
             raise FloatingPointError("the Newton system is singular")
 
     def solve(self, force: Floats, offsets: Floats) -> tuple[Floats, Floats]:
-        scaled = self._roots * force[:-1]
-        right = np.append(scaled @ self._basis, -force[-1])
+        right = np.append((self._inverse * force[:-1]) @ self._basis, -force[-1])
         right[: len(offsets)] += offsets
         solved = self._scales * dgetrs(*self._factor, self._scales * right)[0]
-        dx = np.append(self._roots * (scaled - self._basis @ solved[:-1]), solved[-1])
+        dx = np.append(self._inverse * (force[:-1] - self._basis @ solved[:-1]), solved[-1])
         return dx, solved[: len(offsets)]
+
+
+def _gram(columns: Floats, weights: Floats) -> Floats:
+    """sum_i weights_i column_i column_i'."""
+
+    def term(block: slice) -> Floats:
+        part = columns[:, block]
+        if min(part.shape) < 24:  # BLAS's symmetric product is slow on thin matrices.
+            return np.dot(part * weights[block], part.T)  # type: ignore[no-any-return]
+        part = part * np.sqrt(weights[block])
+        return part @ part.T
+
+    return sum_over_blocks(term, columns.shape)
+
+
+def _diagonal_of(matrix: Floats) -> Floats:
+    """A view that can be written to."""
+    return matrix.ravel()[:: len(matrix) + 1]

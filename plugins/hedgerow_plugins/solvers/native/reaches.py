@@ -1,28 +1,32 @@
 """Reaches of axis-aligned sets, with their derivatives. Arrays have a column per example."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
 from hedgerow import Floats
-from hedgerow_plugins.solvers.native.cones import dots
-from hedgerow_plugins.solvers.native.newton import System, blocks
+from hedgerow_plugins.solvers.native.columns import TINY, dots
 
-# Added to divisors that are zero for an exact example, where the dividend is zero too.
-TINY = 1e-150
+
+class Expansion(NamedTuple):
+    """h_i to second order at w. With u_i = variances_i * w, its Hessian is
+
+    stretches_i (diag(variances_i) - u_i u_i' / u_i'w).
+    """
+
+    values: Floats
+    gradients: Floats
+    variances: Floats
+    stretches: Floats
 
 
 class Reach(ABC):
     """h_i(w): how far example i's score can fall below its centre's."""
 
     @abstractmethod
-    def values(self, w: Floats) -> Floats: ...
-
-    @abstractmethod
-    def expand(
-        self, w: Floats, block: slice, alpha: Floats, system: System
-    ) -> tuple[Floats, Floats]:
-        """Some examples' values and gradients. Adds sum_i alpha_i Hess h_i to the system."""
+    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
+        """Exact or not, no value is too low, and each gradient leads to a point of its set."""
 
 
 class EllipsoidReach(Reach):
@@ -31,65 +35,60 @@ class EllipsoidReach(Reach):
     def __init__(self, variances: Floats) -> None:
         self._variances = variances
 
-    def values(self, w: Floats) -> Floats:
-        return np.sqrt(w**2 @ self._variances)
-
-    def expand(
-        self, w: Floats, block: slice, alpha: Floats, system: System
-    ) -> tuple[Floats, Floats]:
-        """The Hessian is (diag(variances_i) - gradient_i gradient_i') / h_i."""
+    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
         variances = self._variances[:, block]
         values = np.sqrt(w**2 @ variances)
-        inverse = 1 / (values + TINY)
-        gradients = variances * inverse
-        system.diagonal[:-1] += gradients @ alpha
+        stretches = 1 / (values + TINY)
+        gradients = variances * stretches
         gradients *= w[:, None]
-        system.add_outer(gradients * np.sqrt(alpha * inverse), -1)
-        return values, gradients
+        return Expansion(values, gradients, variances, stretches)
 
 
 class ClippedReach(Reach):
-    """h_i(w) = max of w'v over |v / scales_i| <= 1 and -down_i <= v <= up_i.
+    """h_i(w) = max of y_i w'v over -above_i <= v <= below_i and |v / scales_i| <= radius.
 
-    The maximum is at v_j = clip(t_i scales_ji^2 w_j), with the t_i that puts v on the ellipsoid.
-    `walls` stacks `up` and `down`, in units of `scales`; for nonnegative w, `up` alone will do.
+    The maximum is at v = clip(t y_i scales_i^2 w), for the stretch t that puts v on the ellipsoid.
+    |v / scales_i|^2 is concave in t^2, so from any start a Newton step ends inside the set, and the
+    next ones rise to t. Each call starts where the last one ended.
     """
 
-    def __init__(self, scales: Floats, walls: Floats) -> None:
-        self._scales, self._walls = scales, walls
+    def __init__(
+        self, below: Floats, above: Floats, scales: Floats, radius: float, signs: Floats
+    ) -> None:
+        self._below, self._above, self._scales = below, above, scales
+        self._budget, self._signs = radius**2, signs
+        self._gains = np.ones(len(signs))  # t^2, over its value if nothing were clipped.
 
-    def values(self, w: Floats) -> Floats:
-        parts = []
-        for block in blocks(*self._scales.shape):
-            pulls, steps, _, _ = self._clip(w, block)
-            parts.append(dots(pulls, steps))
-        return np.concatenate(parts)
-
-    def expand(
-        self, w: Floats, block: slice, alpha: Floats, system: System
-    ) -> tuple[Floats, Floats]:
-        """The Hessian is an ellipsoid's, on the coordinates that are not clipped."""
-        pulls, steps, free, stretch = self._clip(w, block)
-        scales = self._scales[:, block]
-        variances = scales * scales * free
-        system.diagonal[:-1] += variances @ (alpha * stretch)
-        variances *= np.sqrt(alpha * stretch) / np.sqrt(w**2 @ variances + TINY)
-        variances *= w[:, None]
-        system.add_outer(variances, -1)
-        return dots(pulls, steps), steps * scales * np.sign(w)[:, None]
-
-    def _clip(self, w: Floats, block: slice) -> tuple[Floats, Floats, Floats, Floats]:
-        """Solve for t on the free coordinates, clip, and repeat: t only grows."""
-        walls = self._walls[np.arange(len(w)) + len(w) * (w < 0), block]
-        pulls = self._scales[:, block] * np.abs(w)[:, None]
-        squares, caps = pulls * pulls, walls * walls
-        level = 1 / (squares.sum(axis=0) + TINY)
-        count = -1
-        while True:
-            free = squares * level < caps
-            if count == (count := np.count_nonzero(free)):
+    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
+        low, high, signs = -self._above[:, block], self._below[:, block], self._signs[block]
+        variances = np.square(self._scales[:, block])
+        variances += TINY
+        pulls, squares = variances * w[:, None], w**2
+        least = self._budget / (squares @ variances + TINY)
+        level = least * self._gains[block]
+        for _ in range(len(w) + 2 if exact else 1):
+            stretches = np.sqrt(level)
+            wanted = pulls * (stretches * signs)
+            shifts = _clip(wanted, low, high)
+            scores, is_free = signs * (w @ shifts), shifts == wanted
+            free = np.multiply(variances, is_free, out=wanted)
+            shifts *= shifts
+            shifts /= variances
+            left, slope = self._budget - dots(shifts, ~is_free), squares @ free
+            # The Lagrangian, which bounds h from above at any t.
+            values = scores + (left - level * slope) / (2 * stretches)
+            before, level = level, np.maximum(left / (slope + TINY), least)
+            if exact and (np.abs(level - before) <= 1e-9 * level).all():
                 break
-            slope = dots(squares, free)
-            level = np.maximum(level, (1 - dots(caps, ~free)) / (slope + TINY) * (slope > 0))
-        stretch = np.sqrt(level)
-        return pulls, np.minimum(pulls * stretch, walls), free, stretch
+        self._gains[block] = level / least
+        stretches = np.sqrt(level)
+        pulls *= stretches * signs
+        gradients = _clip(pulls, low, high)
+        gradients *= signs
+        return Expansion(values, gradients, free, stretches * (slope > 0))
+
+
+def _clip(values: Floats, low: Floats, high: Floats) -> Floats:
+    """`np.clip`, which is several times slower when the limits are arrays."""
+    clipped: Floats = np.minimum(values, high)
+    return np.maximum(clipped, low, out=clipped)

@@ -1,0 +1,118 @@
+"""Each built-in kind of set as programs for the interior-point method, the quickest first.
+
+The quick ones treat the reach as smooth. They stall if the optimum is at or near a kink, such as
+w = 0, and then the next one takes over.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, Floats, Problem
+from hedgerow_plugins.solvers.native.columns import TINY, dots
+from hedgerow_plugins.solvers.native.conic_hinges import ConicHinges
+from hedgerow_plugins.solvers.native.hinges import AxisHinges, FactorHinges, Hinges
+from hedgerow_plugins.solvers.native.programs import Program, Shared, Split
+from hedgerow_plugins.solvers.native.reaches import ClippedReach, EllipsoidReach, Reach
+
+
+def formulate(problem: Problem) -> Iterator[Program]:
+    sets = problem.sets
+    centres, radii = sets.centres.T, sets.sphere_radii()
+    if isinstance(sets, Boxes):
+        yield _boxes(problem, sets)
+    elif isinstance(sets, BoxEllipsoids) and sets.radius > 0:
+        yield from _box_ellipsoids(problem, sets)
+    elif radii is not None and radii.any():
+        yield _shared(problem, None, radii)
+    elif radii is None and isinstance(sets, Ellipsoids) and sets.radius.any():
+        if isinstance(sets.spread, AxisSpread):
+            yield from _axis_ellipsoids(problem, sets.spread.std, sets.radius)
+        elif len(factors := sets.spread.as_factors(len(centres))) == 1:
+            yield _shared(problem, factors[0], sets.radius)
+        else:
+            yield from _factor_ellipsoids(problem, factors, sets.radius)
+    else:
+        yield Program(Hinges(problem, centres), np.zeros(len(centres)), wide=_wide(centres))
+
+
+def _boxes(problem: Problem, sets: Boxes) -> Program:
+    """The reach half_widths_i'(p + q) is linear, so each box is just a point for (p, q)."""
+    centres, shifts = sets.centres.T, sets.half_widths.T * problem.signs
+    corners = np.vstack([centres - shifts, -centres - shifts])
+    start = _positive_start(problem, _mean_squares(corners))
+    return Split(Hinges(problem, corners), start, wide=_wide(corners))
+
+
+def _box_ellipsoids(problem: Problem, sets: BoxEllipsoids) -> Iterator[Program]:
+    below, above, scales = sets.below.T, sets.above.T, sets.scales.T
+    widths = sets.radius**2 * _mean_squares(scales)
+    yield _smooth(problem, ClippedReach(below, above, scales, sets.radius, problem.signs), widths)
+    mirrored = np.vstack([below, above]), np.vstack([above, below]), np.vstack([scales, scales])
+    yield _split(problem, ClippedReach(*mirrored, sets.radius, problem.signs), widths)
+
+
+def _axis_ellipsoids(problem: Problem, std: Floats, radius: Floats) -> Iterator[Program]:
+    variances = np.multiply(std.T, radius, order="C")
+    variances *= variances
+    widths = variances.mean(axis=1)
+    yield _smooth(problem, EllipsoidReach(variances), widths)
+    yield _split(problem, EllipsoidReach(np.vstack([variances, variances])), widths)
+
+
+def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Iterator[Program]:
+    _, rank, d = factors.shape
+    centres = problem.sets.centres.T
+    factors = np.multiply(factors.T, radius, order="C")
+    if rank >= d:  # A lower rank puts a kink wherever w is orthogonal to one of the sets.
+        start = _signed_start(problem, _mean_squares(factors.reshape(d, -1)) * rank)
+        yield Program(FactorHinges(problem, centres, factors), start, provisional=True)
+    yield Program(ConicHinges(problem, centres, factors), np.zeros(d))
+
+
+def _shared(problem: Problem, factor: Floats | None, radii: Floats) -> Program:
+    """The head t is the weight of one more feature, -y_i radius_i."""
+    features = np.vstack([problem.sets.centres.T, -problem.signs * radii])
+    return Shared(Hinges(problem, features), factor, problem.margins.mean() / radii.mean())
+
+
+def _smooth(problem: Problem, reach: Reach, widths: Floats) -> Program:
+    centres = problem.sets.centres.T
+    hinges = AxisHinges(problem, centres, reach, exact=False)
+    return Program(hinges, _signed_start(problem, widths), wide=_wide(centres), provisional=True)
+
+
+def _split(problem: Problem, mirrored_reach: Reach, widths: Floats) -> Program:
+    centres = problem.sets.centres.T
+    hinges = AxisHinges(problem, np.vstack([centres, -centres]), mirrored_reach, exact=True)
+    start = _positive_start(problem, np.tile(_mean_squares(centres) + widths, 2))
+    return Split(hinges, start, wide=_wide(centres))
+
+
+def _signed_start(problem: Problem, widths: Floats) -> Floats:
+    """Weights along the difference of the classes, whose scores are about the margins' size."""
+    centres = problem.sets.centres.T
+    squares = _mean_squares(centres) + widths + TINY
+    w = centres @ problem.signs / squares
+    return _capped(problem, w * problem.margins.mean() / np.sqrt(w**2 @ squares + TINY))
+
+
+def _positive_start(problem: Problem, squares: Floats) -> Floats:
+    """Weights that give each feature an equal share of scores about the margins' size."""
+    return _capped(problem, problem.margins.mean() / np.sqrt(squares * len(squares) + TINY))
+
+
+def _capped(problem: Problem, weights: Floats) -> Floats:
+    """The weights, within half the norm that the bound or the objective at w = 0 allows."""
+    norm = problem.norm_bound or np.sqrt(problem.costs @ problem.margins)
+    limit = norm / 2 / np.sqrt(len(weights))
+    capped: Floats = np.clip(weights, -limit, limit)
+    return capped
+
+
+def _mean_squares(features: Floats) -> Floats:
+    return dots(features.T, features.T) / features.shape[1]
+
+
+def _wide(features: Floats) -> bool:
+    return features.shape[0] > 1.2 * features.shape[1]
