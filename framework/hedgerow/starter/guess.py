@@ -11,6 +11,7 @@ from hedgerow.starter.namings import commonest_kind, recognise, shared_patterns
 from hedgerow.tables.cells import Cells, read_cells
 from hedgerow.tables.formats import open_table
 from hedgerow.tables.leaks import looks_like_id
+from hedgerow.tables.names import Names
 from hedgerow.tables.reader import TableReader
 
 _SUBJECT = re.compile(r"subject|patient|sample|specimen|participant|individual", re.IGNORECASE)
@@ -32,15 +33,18 @@ def guess_options(given: TableReader) -> Guess:
     table = open_table(given.path, given, [given.label])
     label = table.spelling(given.label)
     said = [label, given.id, given.group, given.replicates, *given.extras, *given.exclude]
-    claimed = {j for name in filter(None, said) for j in table.index.positions(name)}
-    names = [name for j, name in enumerate(table.names) if name and j not in claimed]
-    cells = next(read_cells(table, [], [label, *names]))
-
-    numeric = [name for name in names if cells.look_numeric(name)]
+    claimed = Names(filter(None, said))
+    cells = next(read_cells(table, [], filter(None, table.names)))
+    numeric = [name for name in cells.arrays if cells.look_numeric(name)]
     cells.decimal = given.decimal or cells.decimal_mark(numeric)
-    features = recognise(numeric)
-    paired = {column for feature in features for column in feature.by_role().values()}
-    plain = [name for name in numeric if name not in paired and not _is_key(cells, name)]
+
+    # The errors of the label or of an excluded feature are paired too, and so are no features.
+    found = recognise(numeric)
+    paired = {column for feature in found for column in feature.by_role().values()}
+    features = [f for f in found if not any(n in claimed for n in [f.name, *f.by_role().values()])]
+    names = [name for name in cells.arrays if name not in claimed]
+    free = set(numeric) - paired
+    plain = [name for name in names if name in free and not _is_key(cells, name)]
     measured = paired.union(plain)
     keys = [name for name in names if name not in measured]
     guess = _guess_keys(cells, keys, label, given, has_errors=bool(features))

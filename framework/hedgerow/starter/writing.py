@@ -101,7 +101,7 @@ def _read(options: dict[str, Any]) -> Dataset:
 def _experiment(knowledge: Collection[str], incomplete: bool, folds: int) -> str:
     source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
     template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
-    return template.render(knowledge=knowledge, incomplete=incomplete, folds=folds)
+    return str(template.render(knowledge=knowledge, incomplete=incomplete, folds=folds))
 
 
 def _entry(key: str, value: Any) -> list[str]:

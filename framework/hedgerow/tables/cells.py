@@ -19,7 +19,9 @@ from hedgerow.tables.table import Table
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--")
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
-_ANY_NUMBER = r"^([-+\x{2212}]?([\d, ']*\.?\d*|[\d. ]*,\d+)(e[-+]?\d+)?|true|false)$"
+_ANY_NUMBER = (
+    r"^([-+\x{2212}]?([\d, ']*\.?\d*|[\d. ]*,\d+)(e[-+]?\d+)?( ?(±|\+/?-).*)?|true|false)$"
+)
 _FRACTION = r"^\s*[-+]?\d*[{}]\d+([eE][-+]?\d+)?\s*$"
 _THOUSANDS = r"^\s*[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*$"
 _SPELLINGS = {"\N{MINUS SIGN}": "-", "^true$": "1", "^false$": "0"}

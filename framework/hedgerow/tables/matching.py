@@ -98,7 +98,7 @@ class _Matcher:
             if name in names or name not in self.table.names:
                 left_out.update(index.positions(name))
         if len(left_out) == len(chosen):
-            raise InputError(f"No column of {self.table.origin} is left as a feature.")
+            raise InputError(f"{self.table.origin} has no column of numbers left to be a feature.")
         return [feature for j, feature in enumerate(chosen) if j not in left_out]
 
     def _found(self) -> list[str]:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class TextFile:
     @classmethod
     @contextmanager
     def opened(cls, path: Path, encoding: str) -> Iterator["TextFile"]:
-        opener = _OPENERS.get(path.suffix.lower(), lambda path: path.open("rb"))
+        opener = _OPENERS.get(path.suffix.lower(), partial(Path.open, mode="rb"))
         try:
             # Bad bytes are let through, for `block` to refuse with their line.
             with io.TextIOWrapper(opener(path), encoding, errors="surrogateescape") as stream:
