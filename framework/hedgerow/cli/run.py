@@ -1,5 +1,6 @@
 """`hedgerow run`, and the same from Python."""
 
+import gc
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -90,7 +91,8 @@ def run(
                 fail_fast=fail_fast,
             )
         results = Results.of(experiment, plan, outcomes)
-        _report(results, folder, store)
+        with _seldom_collecting():
+            _report(results, folder, store)
     return summary_table(results)
 
 
@@ -118,6 +120,17 @@ def _report(results: "Results", folder: "OutputFolder", store: "Store") -> None:
     experiment = log_execution(store, comparison, folder.path, files)
     opened = link(store.address, experiment) if store.address else f"{store} (see `hedgerow ui`)"
     click.echo(f"MLflow: {opened}")
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Matplotlib and MLflow make millions of small objects. Scanning them would take seconds."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @contextmanager

@@ -50,7 +50,7 @@ class Setting:
     examples: Examples
     folds: list[Fold]
 
-    @property
+    @cached_property
     def overlap(self) -> float:
         """The ratio of test to training examples, by which standard errors are corrected."""
         tested = float(np.mean([fold.is_test.mean() for fold in self.folds]))

@@ -29,10 +29,10 @@ def verdict(comparison: Comparison) -> str:
     sections = comparison.sections
     if len(sections) == 1:
         return section_verdict(sections[0], comparison.names)
-    judged = [section for section in sections if not _obstacle(section)]
+    judged = {section: findings for section in sections if (findings := _findings(section))}
     if not judged:
-        return str(_obstacle(sections[0]))
-    counts = Counter((f.effect, f.measure) for section in judged for f in _findings(section))
+        return section_verdict(sections[0], comparison.names)
+    counts = Counter((f.effect, f.measure) for findings in judged.values() for f in findings)
     measures, total = comparison.results.measures, len(sections)
 
     def tally(effect: str, measure: str) -> str:
@@ -41,7 +41,7 @@ def verdict(comparison: Comparison) -> str:
         return f"{printable(measure)} (in {share} settings)"
 
     parts = {e: [tally(e, m) for m in measures if counts[e, m]] for e in _EFFECTS}
-    sentences = _sentences(_subject(judged[0]), parts)
+    sentences = _sentences(_subject(next(iter(judged))), parts)
     if len(judged) < total:
         sentences.append(f"There is no verdict for {total - len(judged)} of the settings.")
     if parts[_HELPED] and all(counts[_HELPED, measure] < total for measure in measures):
@@ -51,14 +51,15 @@ def verdict(comparison: Comparison) -> str:
 
 def section_verdict(section: Section, names: Names) -> str:
     """The verdict on one setting."""
-    if obstacle := _obstacle(section):
-        return obstacle
-    findings, tried = _findings(section), len(_contenders(section))
+    findings = _findings(section)
+    if not findings:
+        unavailable = "no measure is available on the test data for the baseline and another model"
+        return f"No verdict: {_obstacle(section) or unavailable}."
     parts = {e: [_detail(f, section, names) for f in findings if f.effect == e] for e in _EFFECTS}
     sentences = _sentences(_subject(section), parts)
     if missing := [m for m in section.evidence if m not in {f.measure for f in findings}]:
         sentences.append(f"The models cannot be compared on {listing(map(printable, missing))}.")
-    if tried > 1:
+    if (tried := len(_contenders(section))) > 1:
         sentences.append(f"This allows for picking the best of {tried} rows on each measure.")
     return " ".join(sentences)
 
@@ -80,23 +81,19 @@ def _subject(section: Section) -> str:
 def _obstacle(section: Section) -> str | None:
     """Why there can be no verdict, if there cannot."""
     if not section.baselines:
-        why = "there is no plain SVM to compare with. Add `svm: {uncertainty: none}` to the models"
-    elif not _rivals(section):
-        why = "no other model uses the uncertainty"
-    elif (baseline := section.baselines[0]).status != "solved":
-        why = f"the baseline, {printable(baseline.case.name)}, is marked {baseline.status}"
-    elif not _contenders(section):
+        return "there is no plain SVM to compare with. Add `svm: {uncertainty: none}` to the models"
+    if not _rivals(section):
+        return "no other model uses the uncertainty"
+    if (baseline := section.baselines[0]).status != "solved":
+        return f"the baseline, {printable(baseline.case.name)}, is marked {baseline.status}"
+    if not _contenders(section):
         marks = " or ".join(sorted({row.status for row in _rivals(section)}))
-        why = f"every model that could have helped is marked {marks}"
-    elif not section.evidence:
-        why = "every measure is taken on the training data. Add one on the test data"
-    elif len(section.floor.splits) < 2:
-        why = "a single split cannot tell a difference from chance. Raise `split.repeats`"
-    elif not _findings(section):
-        why = "no measure on the test data is available for both the baseline and another model"
-    else:
-        return None
-    return f"No verdict: {why}."
+        return f"every model that could have helped is marked {marks}"
+    if not section.evidence:
+        return "every measure is taken on the training data. Add one on the test data"
+    if len(section.floor.splits) < 2:
+        return "a single split cannot tell a difference from chance. Raise `split.repeats`"
+    return None
 
 
 def _rivals(section: Section) -> list[Row]:
@@ -109,6 +106,8 @@ def _contenders(section: Section) -> list[Row]:
 
 
 def _findings(section: Section) -> list[_Finding]:
+    if _obstacle(section):
+        return []
     contenders, findings = _contenders(section), []
     level = 1 - 0.05 / len(contenders)
     for measure in section.evidence:

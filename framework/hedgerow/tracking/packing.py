@@ -58,7 +58,7 @@ def pack_model(row: Row, run: str, folder: Path) -> None:
     add_to_model(
         model, pyfunc.__name__, data="data", conda_env="conda.yaml", python_env="python_env.yaml"
     )
-    model.save(str(folder / "MLmodel"))
+    (folder / "MLmodel").write_text(json.dumps(model.to_dict(), indent=2), "utf-8")
 
 
 @functools.cache

@@ -11,7 +11,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mlflow.entities import Metric, Param
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from hedgerow.experiment.results import Row
 from hedgerow.reports.comparison import Comparison
 from hedgerow.tracking.packing import pack_model
 from hedgerow.tracking.records import Record, Records
@@ -35,18 +37,24 @@ def log_execution(store: Store, comparison: Comparison, folder: Path, files: Ite
         log = _Log(client, experiment, folder)
         log.end_abandoned()
         with log.run(records.parent(), {}) as parent:
+            artifacts = get_artifact_repository(parent.artifact_uri, store.uri)
             for name in map(PurePosixPath, files):
-                client.log_artifact(parent, str(folder / name), "/".join(name.parts[:-1]) or None)
+                artifacts.log_artifact(str(folder / name), "/".join(name.parts[:-1]) or None)
             for row, record in children:
                 status = "FAILED" if row.status == "failed" else "FINISHED"
-                with log.run(record, {"mlflow.parentRunId": parent}, status) as child:
+                with log.run(record, {"mlflow.parentRunId": parent.run_id}, status) as child:
                     if row.refit.model:
-                        with tempfile.TemporaryDirectory() as model:
-                            pack_model(row, child, Path(model))
-                            client.log_artifacts(child, model, "model")
+                        _log_model(row, child, store)
         longest = max(len(record.name) for _, record in children)
         preset_table(client, experiment, log.execution, records.columns(), longest)
     return experiment
+
+
+def _log_model(row: Row, run: Any, store: Store) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        pack_model(row, run.run_id, Path(folder))
+        # The client's `log_artifacts` would first fetch the run again.
+        get_artifact_repository(run.artifact_uri, store.uri).log_artifacts(folder, "model")
 
 
 class _Log:
@@ -68,14 +76,15 @@ class _Log:
                 self._client.set_terminated(run.info.run_id, "KILLED")
 
     @contextmanager
-    def run(self, record: Record, tags: dict[str, str], status: str = "FINISHED") -> Iterator[str]:
-        """A run that is open inside the block, and ends whatever happens there."""
+    def run(self, record: Record, tags: dict[str, str], status: str = "FINISHED") -> Iterator[Any]:
+        """The info of a run that is open inside the block, and ends whatever happens there."""
         client, now = self._client, _now()
         tags = {key: text[:_MAX_TAG] for key, text in (record.tags | tags).items()}
         tags |= {SOURCE: self._source, EXECUTION: self.execution}
-        run = client.create_run(self._experiment, now, tags, record.name[:_MAX_NAME]).info.run_id
+        info = client.create_run(self._experiment, now, tags, record.name[:_MAX_NAME]).info
+        run = info.run_id
         try:
-            yield run
+            yield info
             metrics = [Metric(key, value, now, step) for key, value, step in record.metrics]
             params = [Param(key, text[:_MAX_PARAM]) for key, text in record.params.items()]
             client.log_batch(run, metrics, params)

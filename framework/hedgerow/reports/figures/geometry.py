@@ -76,10 +76,10 @@ def _plot_sets(axes: Axes, predictor: Predictor, examples: Examples, inks: list[
     data = apply_transforms(transforms, examples.dataset.data[rows])
     sets = sets_of(data, predictor.recipe.uncertainty)
     labels = examples.labels[rows if sets.owners is None else rows[sets.owners]]
-    ink, shapes = np.array(inks)[labels], outlines(sets)
+    ink, shapes = np.array(inks)[labels], list(outlines(sets))
     faces, edges = ([(colour, alpha) for colour in ink.tolist()] for alpha in (0.1, 0.55))
     axes.add_collection(PolyCollection(shapes, facecolors=faces, edgecolors=edges, linewidths=0.6))
-    axes.scatter(*sets.centres.T, c=ink, s=7, linewidths=0, zorder=3)
+    axes.scatter(sets.centres[:, 0], sets.centres[:, 1], c=ink, s=7, linewidths=0, zorder=3)
 
     # The view follows the centres, so that it is the same for all models and no huge set rules it.
     low, high = data.mean.min(axis=0), data.mean.max(axis=0)

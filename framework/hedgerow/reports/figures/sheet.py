@@ -109,7 +109,8 @@ class Sheet:
 
     def picture(self, name: str, caption: str) -> Picture:
         file = io.BytesIO()
-        FigureCanvasAgg(self._figure).print_png(file, pil_kwargs={"compress_level": 3})
+        canvas: Any = FigureCanvasAgg(self._figure)  # `savefig` would draw everything twice.
+        canvas.print_png(file, pil_kwargs={"compress_level": 3})
         return Picture(name, caption, file.getvalue(), round(100 * self._figure.get_figwidth()))
 
 

@@ -34,7 +34,7 @@ from hedgerow.reports.figures.sheet import (
 from hedgerow.reports.names import printable
 
 #: With more curves than this, bands are left out, and the legend names each model's first and last.
-_FEW_CURVES = 8
+_FEW_CURVES = 6
 _MARKERS = "osD^vP"
 _TRAINING: dict[str, Any] = {"linestyle": "--", "markerfacecolor": "white"}
 
