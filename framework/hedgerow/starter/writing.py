@@ -1,7 +1,7 @@
 """The text of a first config."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from importlib.resources import files
 from typing import Any
@@ -39,7 +39,8 @@ _MOST_ROWS_TO_DROP = 0.1
 
 def example_config() -> str:
     data = "data: wdbc  # built in; for your own file, run: hedgerow init TABLE --label COLUMN"
-    return "\n".join([data, "", _experiment({"spread", "bounds"}, incomplete=False, folds=5)])
+    rest = _experiment(knowledge={"spread", "bounds"}, incomplete=False, n_classes=2, folds=5)
+    return f"{data}\n\n{rest}"
 
 
 def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
@@ -69,7 +70,12 @@ def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
             lines += [f"  # {comment}", f"  # {key}: {_flow(offers[key])}"]
 
     data = dataset.data
-    rest = _experiment(data.knowledge, bool(data.n_missing), _folds(dataset))
+    rest = _experiment(
+        knowledge=data.knowledge,
+        incomplete=data.n_missing > 0,
+        n_classes=len(classes),
+        folds=_folds(dataset),
+    )
     return "\n".join([*lines, "", rest]), dataset
 
 
@@ -98,10 +104,10 @@ def _read(options: dict[str, Any]) -> Dataset:
     return build(TableReader, options).read()
 
 
-def _experiment(knowledge: Collection[str], incomplete: bool, folds: int) -> str:
+def _experiment(**facts: Any) -> str:
+    """The part after `data`, from `knowledge`, `incomplete`, `n_classes` and `folds`."""
     source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
-    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
-    return str(template.render(knowledge=knowledge, incomplete=incomplete, folds=folds))
+    return str(jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(facts))
 
 
 def _entry(key: str, value: Any) -> list[str]:
