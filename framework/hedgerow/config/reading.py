@@ -121,7 +121,7 @@ class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise _Mistake(f"Nesting is limited to {MAX_DEPTH} levels.", self.get_mark())  # type: ignore[no-untyped-call]
+            raise _Mistake(f"Nesting is limited to {MAX_DEPTH} levels.", self.get_mark())
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node

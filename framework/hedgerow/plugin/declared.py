@@ -95,11 +95,10 @@ class Declared:
 
 def default_of(field: dataclasses.Field[Any]) -> Any:
     """A parameter's default, or `...` if it is required."""
-    # By type: a class that was sent to a worker brings its own copy of the sentinel.
-    missing = type(dataclasses.MISSING)
-    if not isinstance(field.default_factory, missing):
+    if callable(field.default_factory):
         return field.default_factory()
-    return ... if isinstance(field.default, missing) else field.default
+    # By type: a class that was sent to a worker brings its own copy of the sentinel.
+    return ... if isinstance(field.default, type(dataclasses.MISSING)) else field.default
 
 
 def plain(value: Any) -> Any:

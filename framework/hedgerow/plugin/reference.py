@@ -65,7 +65,8 @@ def parameters(cls: type[Declared], prefix: str = "") -> Iterator[Parameter]:
             "required" if default is ... else _shown(default),
             field.metadata.get("description", ""),
         )
-        for member in (field.type, *typing.get_args(field.type)):
+        members: list[Any] = [field.type, *typing.get_args(field.type)]
+        for member in members:
             if _is(member, Declared) and not _is(member, Plugin) and member is not cls:
                 yield from parameters(member, f"{prefix}{field.name}.")
 

@@ -36,6 +36,10 @@ class Sets(ABC):
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False)(cls)
+        if "worst_shifts" in vars(cls):  # A new shape, for which its parent's formulas are wrong.
+            for name in ("gaussian", "reach", "reach_along", "radii", "sphere_radii"):
+                if name not in vars(cls):
+                    setattr(cls, name, vars(Sets)[name])
 
     @abstractmethod
     def worst_shifts(self, directions: Floats) -> Floats:

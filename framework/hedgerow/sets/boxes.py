@@ -30,7 +30,9 @@ class Boxes(Sets):
     def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
         import cvxpy as cp
 
-        return [self.half_widths @ cp.abs(w) <= room]
+        # Inside the absolute value, or a huge width would multiply the solver's tolerance on it.
+        widest = np.maximum(self.half_widths.max(axis=0), 1)
+        return [self.half_widths / widest @ cp.abs(cp.multiply(widest, w)) <= room]
 
 
 class BoxEllipsoids(Sets):

@@ -60,7 +60,7 @@ def built(kind: type[P], given: Any) -> P:
             cloudpickle.dumps(plugin)
         except (TypeError, pickle.PicklingError) as error:
             raise Broken(f"cannot be sent to a worker: {error}") from None
-    return plugin  # type: ignore[no-any-return]
+    return plugin
 
 
 def run_cases(plugin: Plugin, cases: Mapping[str, Case], check: Callable[[Case], None]) -> None:

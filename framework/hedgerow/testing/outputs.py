@@ -78,7 +78,7 @@ def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
             f"gives {low:.4g} for a boundary that is always right, and {high:.4g} for one that is"
             " always wrong. Lower must be better",
         )
-        error(Boundary(0 * right.w, np.arange(len(right.b)) + 1.0), "the constant classifier")
+        error(Boundary(0 * right.w, np.linspace(1, 2, len(right.b))), "the constant classifier")
         with suppress(NotAvailableError):
             behind = Boundary(right.w[:, ::-1], right.b, transforms=[_Reversed().fit(sample)])
             expect_close(

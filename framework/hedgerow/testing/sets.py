@@ -36,7 +36,7 @@ def check_uncertainty(plugin: Any, data: UncertainData | None = None) -> None:
         _check_worst_points(directions, shifts)
         _check_rows(sets, directions[0], shifts[0])
         _check_shortcuts(sets, directions[0], shifts)
-        _check_constraints(sets, rng.standard_normal(shape[1]))
+        _check_constraints(sets, directions[1, 0])
 
     cases = samples(model, data)
     if data is None:
