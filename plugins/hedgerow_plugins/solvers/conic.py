@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow import InputError, Problem, Solution, Solver, SolverError, param
+from hedgerow import Floats, InputError, Problem, Solution, Solver, SolverError, param
 
 
 class _Conic(Solver):
@@ -14,9 +14,9 @@ class _Conic(Solver):
     def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
         """cvxpy's name for the solver, and the options that should reach a gap of `tol`."""
 
-    def own_gap(self, raw: Any) -> float:
-        """Primal minus dual objective, from the backend's result."""
-        return 0.0
+    def own_bound(self, program: Any, data: Any, raw: Any) -> float:
+        """The backend's dual objective, given its input and result, or 0 if it is in doubt."""
+        return float(program.value) if program.status == "optimal" else 0.0
 
     def interrupted(self, raw: Any) -> bool:
         """Whether the backend caught a Ctrl-C, which it would report as its own failure."""
@@ -37,18 +37,17 @@ class _Conic(Solver):
             constraints.append(cp.norm(w) <= problem.norm_bound)
         program = cp.Problem(cp.Minimize(objective), constraints)
 
-        raw = self._run(program, problem.tol)
+        data, raw = self._run(program, problem.tol)
         if w.value is None or not np.isfinite([*w.value, b.value]).all():
             raise SolverError(f"The solver '{self.name}' failed, with the status {program.status}.")
 
         # Stationarity in the slack gives the multiplier of each margin constraint.
         duals = np.clip(problem.costs - nonnegative.dual_value, 0, problem.costs)
         worst = sets.centres + sets.worst_shifts(signs[:, None] * w.value)
-        bound = problem.lower_bound(duals, worst)
         value = problem.objective(w.value, float(b.value))
-        if program.status == cp.OPTIMAL:
-            # At a kink the worst point is not unique, and the backend's own bound is the tighter.
-            bound = max(bound, min(value, program.value - abs(self.own_gap(raw))))
+        # At a kink the worst point is not unique, and the backend's own bound is the tighter.
+        own = min(value, self.own_bound(program, data, raw))
+        bound = max(problem.lower_bound(duals, worst), own)
         gap = problem.gap(value, bound)
         converged = gap <= problem.tol
         return Solution(
@@ -61,8 +60,8 @@ class _Conic(Solver):
             note="" if converged else f"it ended as {program.status}, at a gap of {gap:.2g}",
         )
 
-    def _run(self, program: Any, tol: float) -> Any:
-        """`program.solve`, but keeping the backend's own result."""
+    def _run(self, program: Any, tol: float) -> tuple[Any, Any]:
+        """`program.solve`, but keeping the backend's own input and result."""
         import cvxpy as cp
 
         backend, options = self.backend(tol)
@@ -76,7 +75,7 @@ class _Conic(Solver):
                 program.unpack_results(raw, chain, inverse)
             except cp.SolverError as error:
                 raise SolverError(f"The solver '{self.name}' failed: {error}") from None
-        return raw
+        return data, raw
 
 
 class Clarabel(_Conic):
@@ -93,8 +92,10 @@ class Clarabel(_Conic):
         limits = {"max_iter": self.max_iter, "time_limit": self.time_limit or np.inf}
         return "CLARABEL", options | limits
 
-    def own_gap(self, raw: Any) -> float:
-        return float(raw.obj_val - raw.obj_val_dual)
+    def own_bound(self, program: Any, data: Any, raw: Any) -> float:
+        # "Inaccurate" means that it missed our tight tolerances, and met its looser ones.
+        near = program.status in ("optimal", "optimal_inaccurate")
+        return _dual_objective(data, np.array(raw.x), np.array(raw.z)) if near else 0.0
 
 
 class SCS(_Conic):
@@ -110,8 +111,8 @@ class SCS(_Conic):
         limits = {"max_iters": self.max_iter, "time_limit_secs": self.time_limit or 0.0}
         return "SCS", options | limits
 
-    def own_gap(self, raw: Any) -> float:
-        return float(raw["info"]["pobj"] - raw["info"]["dobj"])
+    def own_bound(self, program: Any, data: Any, raw: Any) -> float:
+        return _dual_objective(data, raw["x"], raw["y"]) if program.status == "optimal" else 0.0
 
     def interrupted(self, raw: Any) -> bool:
         return "interrupted" in raw["info"]["status"]
@@ -134,3 +135,10 @@ class Cvxpy(_Conic):
 
     def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
         return self.solver.upper(), dict(self.options)
+
+
+def _dual_objective(data: Any, x: Floats, z: Floats) -> float:
+    """That of min x'Px / 2 + c'x with b - Ax in a cone, less what z's infeasibility can add."""
+    curved = data["P"] @ x if "P" in data else np.zeros_like(x)
+    residual = curved + data["A"].T @ z + data["c"]
+    return float(-x @ curved / 2 - data["b"] @ z - np.abs(residual) @ np.abs(x))

@@ -78,7 +78,8 @@ class _Blurred:
         widened = np.sqrt(reaches**2 + self.blur**2)
         above, _ = problem.loss.slopes(scores + widened, widened, problem.margins)
         below, _ = problem.loss.slopes(scores - widened, widened, problem.margins)
-        return problem.costs * np.abs(above - below) / (2 * widened)
+        curvatures: Floats = problem.costs * np.abs(above - below) / (2 * widened)
+        return curvatures
 
     def _examples(self, plane: Floats) -> tuple[Floats, Floats, Callable[[Floats], Floats]]:
         """The signed scores, the reaches, and the gradient of any weighted sum of the reaches."""

@@ -36,7 +36,8 @@ class ConicHinges(Hinges):
     def resultant(self, alpha: Floats) -> Floats:
         tails = self._norms.dual[1:]
         tails = tails * (alpha / np.maximum(self.alpha, np.sqrt(dots(tails, tails))))
-        return np.append(self._flat @ tails.ravel(), 0.0) - self._slopes @ alpha
+        total: Floats = np.append(self._flat @ tails.ravel(), 0.0) - self._slopes @ alpha
+        return total
 
     def add_curvature(self, system: System) -> None:
         axis, stiffness = self._norms.axis, self._norms.stiffness

@@ -111,8 +111,8 @@ def _capped(problem: Problem, weights: Floats) -> Floats:
 
 
 def _mean_squares(features: Floats) -> Floats:
-    return dots(features.T, features.T) / features.shape[1]
+    return dots(features.T, features.T) / len(features.T)
 
 
 def _wide(features: Floats) -> bool:
-    return features.shape[0] > 1.2 * features.shape[1]
+    return len(features) > 1.2 * len(features.T)

@@ -99,7 +99,8 @@ class AxisHinges(Hinges):
             weights = self.alpha[block] * reach.stretches
             if self._exact:
                 self._variances[:, block] = reach.variances * weights
-            return reach.variances @ weights
+            pooled: Floats = reach.variances @ weights
+            return pooled
 
         self._pooled = sum_over_blocks(weighted_variances, self.centres.shape)
 

@@ -66,6 +66,7 @@ class _Iterate:
 
     def __init__(self, problem: Problem, program: Program) -> None:
         self.x, self._hinges, self._costs = program.start, program.hinges, problem.costs
+        self._dx = np.zeros_like(self.x)
         self._system_type: type[System] = Wide if program.wide else Tall
         self._hinges.evaluate(self.x)
         self._hinges.start()
@@ -97,8 +98,9 @@ class _Iterate:
         for cone in self._cones:
             cone.scale()
         self._system = self._system_type(self._penalty)
-        for part in (hinges, *self._constraints):
-            part.add_curvature(self._system)
+        hinges.add_curvature(self._system)
+        for constraint in self._constraints:
+            constraint.add_curvature(self._system)
         self._system.factor(hinges.gradients, hinges.compliance())
         self._force = -self._penalty * self.x - hinges.gradients @ hinges.alpha
 
@@ -132,8 +134,9 @@ class _Iterate:
     def _solve(self) -> float:
         """Find the step to the cones' aims. Returns 1 over the length at which it leaves one."""
         force = self._force.copy()
-        for part in (self._hinges, *self._constraints):
-            part.add_force(force)
+        self._hinges.add_force(force)
+        for constraint in self._constraints:
+            constraint.add_force(force)
         self._dx, d_alpha = self._system.solve(force, self._hinges.offsets())
         self._hinges.follow(self._dx, d_alpha)
         for constraint in self._constraints:
