@@ -1,6 +1,6 @@
 # The geometric picture of Bhadra et al.: each model's sets and hyperplane, in two dimensions.
 # Beta noise puts the means off the centres of their boxes, which is what shapes the Bernstein sets.
-data: {name: synthetic, noise: beta, examples: 24, features: 2, shift: 1.5}
+data: {name: synthetic, noise: beta, examples: 16, features: 2, shift: 1.5, scale: 2.5}
 models:
   IC-M: {uncertainty: none}
   IC-R: {uncertainty: replicates, rule: replicates}
