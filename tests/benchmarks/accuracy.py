@@ -16,6 +16,7 @@ import click
 import numpy as np
 from accuracy_data import data_sets
 from accuracy_rivals import rivals
+from printing import markdown
 from scipy.special import ndtr
 from threadpoolctl import threadpool_limits
 
@@ -147,11 +148,6 @@ def bayes(setting):
 
 def percent(errors):
     return f"{100 * np.mean(errors):.1f}"
-
-
-def markdown(rows):
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 if __name__ == "__main__":

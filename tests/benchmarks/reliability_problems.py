@@ -1,11 +1,40 @@
 """Seeded problems that are hard for a solver: badly scaled, degenerate or collapsing."""
 
+import contextlib
+
 import numpy as np
 
-from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, FactorSpread, Points, Problem
+from hedgerow import (
+    AxisSpread,
+    BoxEllipsoids,
+    Boxes,
+    Ellipsoids,
+    FactorSpread,
+    Points,
+    Problem,
+    SolverError,
+)
+from hedgerow.training.solve import ask, solve
 from hedgerow_plugins.losses import WorstCaseHinge
+from hedgerow_plugins.solvers import Auto, Clarabel, Native
 
 SHAPES = ("points", "spheres", "diagonal", "shared", "full", "low-rank", "box", "bernstein")
+
+
+def judge(seed):
+    """What should be true of this problem, and whether it is."""
+    problem, _ = hard_problem(seed)
+    native = ask(Native(), problem)
+    planes = [native]
+    with contextlib.suppress(SolverError):
+        planes.append(ask(Clarabel(), problem))
+    least = min(problem.objective(plane.w, plane.b) for plane in planes)
+    return {
+        "native certifies": solve(problem, Native()).converged,
+        "auto solves": solve(problem, Auto()).converged,
+        "Clarabel gives a hyperplane": len(planes) == 2,
+        "the lower bound is true": problem.gap(least, native.lower_bound) >= -1e-9,
+    }
 
 
 def hard_problem(seed):
