@@ -127,11 +127,11 @@ def _findings(section: Section) -> list[_Finding]:
 def _interval(row: Row, baseline: Row, measure: str, level: float) -> tuple[float, float]:
     """Errors move in steps of one test example, so a few splits can agree exactly by luck.
 
-    Their variance is therefore taken to be at least that of rounding two counts, 2/12 steps^2.
+    Their standard deviation is therefore taken to be at least one step.
     """
     setting, difference = row.setting, row.difference(baseline, measure)
     step = 1 / len(setting.folds[0].test)
-    least = step * math.sqrt((1 / difference.count + setting.overlap) / 6)
+    least = step * math.sqrt(1 / difference.count + setting.overlap)
     return replace(difference, se=max(difference.se, least)).interval(level)
 
 

@@ -1,0 +1,65 @@
+import io
+import re
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from hedgerow import AxisSpread, Boxes, Ellipsoids
+from hedgerow.reports.figures.geometry import outlines
+from hedgerow.reports.page import report_files
+
+CONFIG = """
+data: {name: synthetic, examples: 24, features: 2, shift: 1.5}
+split: {folds: 2}
+models:
+  svm: {uncertainty: none}
+  "<script>$x^$": {uncertainty: bernstein, sweep: {uncertainty.epsilon: [0.5, 0.9]}}
+measures: [nominal_error, robust_error]
+"""
+
+
+def test_the_page_needs_no_other_file_and_keeps_names_as_text(compare):
+    files = report_files(compare(CONFIG))
+    page = files.pop("report.html")
+
+    assert "<script" not in page
+    assert "&lt;script&gt;$x^$ epsilon=0.5" in page
+    sources = re.findall(r'(?:src|href)="(.{22})', page)
+    assert sources == ["data:image/png;base64,"] * len(files)
+
+
+@pytest.mark.parametrize(
+    ("changes", "figures"),
+    [
+        ({}, ["comparison", "sweep-uncertainty.epsilon", "trade", "geometry"]),
+        ({"features: 2": "features: 3", "0.5, ": "", ", robust_error": ""}, ["comparison"]),
+        (
+            {
+                "split:": "sweep: {data.noise: [uniform, beta], data.scale: [0, 9]}\nsplit:",
+                "features: 2": "features: 1",
+                "robust_error": "{name: nominal_error, data: train}",
+            },
+            ["comparison", "sweep-data.scale", "sweep-uncertainty.epsilon"],
+        ),
+    ],
+)
+def test_just_the_figures_that_apply_are_drawn(compare, changes, figures):
+    text = CONFIG
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    _, *pictures = report_files(compare(text)).items()
+
+    assert [name for name, _ in pictures] == [f"figures/{name}.png" for name in figures]
+    for _, png in pictures:
+        colours = imread(io.BytesIO(png))[..., :3]
+        assert (np.ptp(colours, axis=2) > 0.3).sum() > 100
+
+
+def test_an_outline_lies_on_its_sets_edge():
+    centres, widths = np.array([[1.0, -2.0]]), np.array([[3.0, 0.01]])
+    [ellipse] = (outlines(Ellipsoids(centres, AxisSpread(widths), 2.0)) - centres) / widths
+    [box] = (outlines(Boxes(centres, widths)) - centres) / widths
+
+    np.testing.assert_allclose(np.linalg.norm(ellipse, axis=1), 2)
+    assert np.unique(box.round(9), axis=0).tolist() == [[-1, -1], [-1, 1], [1, -1], [1, 1]]

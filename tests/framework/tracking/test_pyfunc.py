@@ -1,0 +1,77 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import mlflow.pyfunc
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from sklearn.pipeline import make_pipeline
+
+from hedgerow import Model, RobustSVC, UncertainData
+from hedgerow_plugins.transforms import Denoise, Standardize
+
+pytestmark = pytest.mark.xdist_group("logged")
+
+
+def model_uri(logged):
+    return logged.runs["curved"].info.artifact_uri + "/model"
+
+
+def saved(logged):
+    return Model.load(logged.folder / "out/models/curved.json")
+
+
+def test_mlflow_the_saved_file_and_the_estimator_agree_exactly(logged):
+    cells = logged.cells
+    X = UncertainData.from_frame(cells, columns={"std": "{}_err"})
+    estimator = RobustSVC(loss="probit", kernel="rbf")
+    fitted = make_pipeline(Standardize(), Denoise(), estimator).fit(X, cells.kind)
+    loaded = mlflow.pyfunc.load_model(model_uri(logged)).predict(cells.iloc[:, ::-1])
+
+    assert_frame_equal(loaded, saved(logged).explain(cells), check_exact=True)
+    assert loaded.label.tolist() == fitted.predict(X).tolist()
+    assert loaded.score.tolist() == pytest.approx(fitted.decision_function(X), abs=1e-9)
+
+
+@pytest.fixture
+def ask(logged, offline):
+    """Posts to `mlflow models serve`, and returns its answer."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = ["-m", model_uri(logged), "--env-manager", "local", "--port", str(port)]
+    server = subprocess.Popen(["mlflow", "models", "serve", *options], start_new_session=True)
+
+    def post(body, kind):
+        request = Request(f"http://127.0.0.1:{port}/invocations", body.encode())
+        request.add_header("Content-Type", kind)
+        for _ in range(600):
+            try:
+                return json.load(build_opener(ProxyHandler({})).open(request))
+            except HTTPError as refusal:
+                return json.load(refusal)
+            except OSError:
+                assert server.poll() is None
+                time.sleep(0.2)
+        raise TimeoutError
+
+    yield post
+    os.killpg(server.pid, signal.SIGTERM)
+    server.wait()
+
+
+def test_the_served_model_answers_from_the_tables_columns(logged, ask):
+    new = logged.cells[:5].drop(columns="kind").assign(a=[1, 2, 3, 4, 5], b=[0.5, None, 1, 2, 3])
+    expected = saved(logged).explain(new)[["cell", "label", "score", "score_min", "probability"]]
+    records = f'{{"dataframe_records": {new.to_json(orient="records")}}}'
+
+    for answer in ask(records, "application/json"), ask(new.to_csv(index=False), "text/csv"):
+        served = pd.DataFrame(answer["predictions"])[expected.columns]
+        assert served.to_dict("list") == expected.to_dict("list")
+    refusal = ask(new.drop(columns="b_err").to_csv(index=False), "text/csv")
+    assert "no column 'b_err'" in refusal["message"]

@@ -1,0 +1,70 @@
+import re
+from importlib.metadata import version
+
+import pytest
+from click.testing import CliRunner
+from mlflow import MlflowClient
+
+from hedgerow.cli import main
+
+pytestmark = pytest.mark.xdist_group("logged")
+
+
+def runs_in(store):
+    client = MlflowClient(store)
+    return client.search_runs([client.get_experiment_by_name("study").experiment_id])
+
+
+def test_a_child_run_has_its_rows_figures_params_and_provenance(logged):
+    run = logged.runs["robust radius=1.25"]
+    row = logged.summary.set_index("uncertainty.radius").loc[1.25]
+    splits = logged.client.get_metric_history(run.info.run_id, "robust_error_by_split")
+
+    assert run.data.tags["mlflow.parentRunId"] == logged.runs["study"].info.run_id
+    assert run.data.metrics["robust_error"] == row.robust_error
+    assert run.data.metrics["robust_error_se"] == row.robust_error_se
+    assert sum(metric.value for metric in splits) / 3 == pytest.approx(row.robust_error)
+    assert run.data.params["uncertainty.radius"] == "1.25"
+    assert re.fullmatch("[0-9a-f]{64}", run.data.tags["hedgerow.data_sha256"])
+    assert f"numpy {version('numpy')}" in run.data.tags["hedgerow.versions"]
+    plugin = f"uncertainty ellipsoid from hedgerow {version('hedgerow')}"
+    assert plugin in run.data.tags["hedgerow.plugins"]
+
+
+def test_a_collapsed_fit_is_flagged_and_ranked_last(logged):
+    run = logged.runs["robust radius=50 (collapsed)"]
+    assert run.data.tags["hedgerow.status"] == "collapsed"
+    assert (run.data.metrics["collapsed"], run.data.metrics["rank"]) == (1, 5)
+
+
+def test_the_parent_run_has_the_verdict_and_the_files(logged):
+    parent = logged.runs["study"]
+    files = {file.path for file in logged.client.list_artifacts(parent.info.run_id)}
+
+    assert parent.data.tags["mlflow.note.content"].startswith("Using the uncertainty")
+    assert files == {"config.yaml", "figures", "models", "report.html", "splits.csv", "summary.csv"}
+    assert [run.info.status for run in logged.runs.values()] == ["FINISHED"] * 6
+
+
+def test_names_that_mlflow_would_refuse_lose_no_figure(study, store):
+    measures = "[{name: nominal_error, label: 'a (%)'}, {name: robust_error, label: 'a [%]'}]"
+    assert CliRunner().invoke(main, [*study, "--set", f"measures={measures}"]).exit_code == 0
+    [child] = [run for run in runs_in(store) if run.info.run_name == "m"]
+    assert child.data.metrics["a ___"] < child.data.metrics["a ____2"]
+
+
+def test_no_run_stays_running_after_a_resume(study, store):
+    CliRunner().invoke(main, study)
+    for run in runs_in(store):  # As SIGKILL would have left them.
+        MlflowClient(store).update_run(run.info.run_id, "RUNNING")
+    CliRunner().invoke(main, study)
+    assert sorted(run.info.status for run in runs_in(store)) == ["FINISHED"] * 2 + ["KILLED"] * 2
+
+
+def test_a_deleted_experiment_is_named_with_the_cure(study, store):
+    client = MlflowClient(store)
+    client.delete_experiment(client.create_experiment("study"))
+    result = CliRunner().invoke(main, study)
+
+    assert result.exit_code == 1
+    assert "mlflow experiments restore" in result.stderr
