@@ -11,7 +11,7 @@ import numpy as np
 from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, Floats, Problem
 from hedgerow_plugins.solvers.native.columns import TINY, dots
 from hedgerow_plugins.solvers.native.conic_hinges import ConicHinges
-from hedgerow_plugins.solvers.native.hinges import AxisHinges, FactorHinges, Hinges
+from hedgerow_plugins.solvers.native.hinges import AxisHinges, CovarianceHinges, Hinges
 from hedgerow_plugins.solvers.native.programs import Program, Shared, Split
 from hedgerow_plugins.solvers.native.reaches import ClippedReach, EllipsoidReach, Reach
 
@@ -63,11 +63,13 @@ def _axis_ellipsoids(problem: Problem, std: Floats, radius: Floats) -> Iterator[
 def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Iterator[Program]:
     _, rank, d = factors.shape
     centres = problem.sets.centres.T
-    factors = np.multiply(factors.T, radius, order="C")
     if rank >= d:  # A lower rank puts a kink wherever w is orthogonal to one of the sets.
-        start = _signed_start(problem, _mean_squares(factors.reshape(d, -1)) * rank)
-        yield Program(FactorHinges(problem, centres, factors), start, provisional=True)
-    yield Program(ConicHinges(problem, centres, factors), np.zeros(d))
+        covariances = factors.mT @ factors
+        covariances *= radius[:, None, None] ** 2
+        hinges = CovarianceHinges(problem, centres, covariances)
+        yield Program(hinges, _signed_start(problem, _mean_squares(hinges.std)), provisional=True)
+    scaled = np.multiply(factors.T, radius, order="C")
+    yield Program(ConicHinges(problem, centres, scaled), np.zeros(d))
 
 
 def _shared(problem: Problem, factor: Floats | None, radii: Floats) -> Program:

@@ -6,7 +6,7 @@ Each example's own unknowns are eliminated here, which leaves it one column of t
 import numpy as np
 
 from hedgerow import Floats, Problem
-from hedgerow_plugins.solvers.native.columns import TINY, dots, sum_over_blocks
+from hedgerow_plugins.solvers.native.columns import TINY, sum_over_blocks
 from hedgerow_plugins.solvers.native.cones import Cone, Orthant
 from hedgerow_plugins.solvers.native.newton import System
 from hedgerow_plugins.solvers.native.reaches import Reach
@@ -93,9 +93,10 @@ class AxisHinges(Hinges):
 
         def weighted_variances(block: slice) -> Floats:
             reach = self._reach.expand(w, block, self._exact)
-            signed = self.centres[:, block] * self.signs[block]
-            self.values[block] += reach.values - w @ signed
-            np.subtract(reach.gradients, signed, out=self.gradients[:-1, block])
+            gradients = self.gradients[:-1, block]
+            np.multiply(self.centres[:, block], -self.signs[block], out=gradients)
+            self.values[block] += reach.values + w @ gradients
+            gradients += reach.gradients
             weights = self.alpha[block] * reach.stretches
             if self._exact:
                 self._variances[:, block] = reach.variances * weights
@@ -110,23 +111,27 @@ class AxisHinges(Hinges):
         system.add_outer(variances * self._w[:, None], 1 / (self._w**2 @ variances + TINY), -1)
 
 
-class FactorHinges(Hinges):
-    """Constraints with the reach |F_i w|, replaced by its tangent. `factors` is (d, k, M)."""
+class CovarianceHinges(Hinges):
+    """Constraints with the reach sqrt(w'S_i w), replaced by its tangent. S is (M, d, d)."""
 
-    def __init__(self, problem: Problem, centres: Floats, factors: Floats) -> None:
+    def __init__(self, problem: Problem, centres: Floats, covariances: Floats) -> None:
         super().__init__(problem, centres)
-        self._factors, self._slopes = factors, self.gradients.copy()
+        self._covariances, self._slopes = covariances, self.gradients.copy()
+        self.std = np.sqrt(covariances.diagonal(axis1=1, axis2=2)).T
 
     def evaluate(self, x: Floats) -> None:
-        roots = np.tensordot(x[:-1], self._factors, 1)
-        self._norms = np.sqrt(dots(roots, roots)) + TINY
-        self._shifts = np.einsum("jki,ki->ji", self._factors, roots / self._norms)
-        self.values = self.margins + x @ self._slopes + self._norms
+        w = x[:-1]
+        pulls = np.tensordot(self._covariances, w, 1).T
+        # With the most that rounding can have cost, no reach is too low, even if S_i is singular.
+        rounding = 2 * len(w) * np.finfo(float).eps * (np.abs(w) @ self.std) ** 2
+        self._reaches = np.sqrt(np.abs(w @ pulls) + rounding) + TINY
+        self._shifts = np.divide(pulls, self._reaches, order="C")
+        self.values = self.margins + x @ self._slopes + self._reaches
         np.add(self._slopes[:-1], self._shifts, out=self.gradients[:-1])
 
     def add_curvature(self, system: System) -> None:
-        """The Hessian is (F_i'F_i - shift_i shift_i') / |F_i w|."""
-        d, k, _ = self._factors.shape
-        weights = self.alpha / self._norms
-        system.add_outer(self._factors.reshape(d, -1), np.tile(weights, k))
+        """The Hessian is (S_i - shift_i shift_i') / reach_i."""
+        weights = self.alpha / self._reaches
+        variances, axes = np.linalg.eigh(np.tensordot(weights, self._covariances, 1))
+        system.add_outer(axes, np.maximum(variances, 0))
         system.add_outer(self._shifts, weights, -1)
