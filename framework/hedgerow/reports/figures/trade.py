@@ -56,7 +56,8 @@ def _plot(axes: Axes, rows: list[Row], across: str, up: str, colour: str, bars: 
     if bars:  # NaN breaks each line into a piece per row.
         ends, level = np.array([[-1], [1], [np.nan]]), np.array([[0], [0], [np.nan]])
         for dx, dy in [(ends * x_ses, level), (level, ends * y_ses)]:
-            axes.plot((xs + dx).ravel("F"), (ys + dy).ravel("F"), color=colour, lw=0.9, alpha=0.5)
+            pieces = (np.maximum(points, 0).ravel("F") for points in (xs + dx, ys + dy))
+            axes.plot(*pieces, color=colour, lw=0.9, alpha=0.5)
     line = "-" if len({key for row in rows for key in numbers(row.swept)}) == 1 else ""
     size = 5.5 if bars else 3.5
     axes.plot(xs, ys, color=colour, marker="o", markersize=size, linestyle=line, linewidth=1)

@@ -60,16 +60,19 @@ class ClippedReach(Reach):
         self._gains = np.ones(len(signs))  # t^2, over its value if nothing were clipped.
 
     def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
-        low, high, signs = -self._above[:, block], self._below[:, block], self._signs[block]
-        variances = np.square(self._scales[:, block])
+        high, signs, squares = self._below[:, block], self._signs[block], w**2
+        # The allocator keeps one large array for the next call, but would page in five anew.
+        low, variances, pulls, wanted, shifts = np.empty((5, *high.shape))
+        np.negative(self._above[:, block], out=low)
+        np.square(self._scales[:, block], out=variances)
         variances += TINY
-        pulls, squares = variances * w[:, None], w**2
+        np.multiply(variances, w[:, None], out=pulls)
         least = self._budget / (squares @ variances + TINY)
         level = least * self._gains[block]
         for _ in range(len(w) + 2 if exact else 1):
             stretches = np.sqrt(level)
-            wanted = pulls * (stretches * signs)
-            shifts = _clip(wanted, low, high)
+            np.multiply(pulls, stretches * signs, out=wanted)
+            _clip(wanted, low, high, out=shifts)
             scores, is_free = signs * (w @ shifts), shifts == wanted
             free = np.multiply(variances, is_free, out=wanted)
             shifts *= shifts
@@ -83,12 +86,11 @@ class ClippedReach(Reach):
         self._gains[block] = level / least
         stretches = np.sqrt(level)
         pulls *= stretches * signs
-        gradients = _clip(pulls, low, high)
+        gradients = _clip(pulls, low, high, out=pulls)
         gradients *= signs
         return Expansion(values, gradients, free, stretches * (slope > 0))
 
 
-def _clip(values: Floats, low: Floats, high: Floats) -> Floats:
+def _clip(values: Floats, low: Floats, high: Floats, out: Floats) -> Floats:
     """`np.clip`, which is several times slower when the limits are arrays."""
-    clipped: Floats = np.minimum(values, high)
-    return np.maximum(clipped, low, out=clipped)
+    return np.maximum(np.minimum(values, high, out=out), low, out=out)
