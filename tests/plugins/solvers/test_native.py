@@ -61,7 +61,7 @@ def test_wide_data_needs_no_matrix_of_features_by_features(rng, uncertainty):
 
 
 def test_the_result_does_not_depend_on_the_threads():
-    X, y = dataset("bernstein", 15_000, 20)
+    X, y = dataset("bernstein", 25_000, 40)  # Enough blocks for two threads.
 
     def fitted(threads):
         with threadpool_limits(threads):

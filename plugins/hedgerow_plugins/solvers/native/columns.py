@@ -15,7 +15,7 @@ from hedgerow import Floats
 #: Added to a divisor that is zero for an exact example, whose dividend is zero too.
 TINY = 1e-100
 
-_CELLS_PER_BLOCK = 1 << 16
+_CELLS_PER_BLOCK = 1 << 18  # With smaller blocks, the threads mostly wait for the GIL.
 _BLOCKS_PER_THREAD = 2
 _threads = ContextVar("threads", default=1)
 
