@@ -56,8 +56,8 @@ def _axis_ellipsoids(problem: Problem, std: Floats, radius: Floats) -> Iterator[
     variances = np.multiply(std.T, radius, order="C")
     variances *= variances
     widths = variances.mean(axis=1)
-    yield _smooth(problem, EllipsoidReach(variances), widths)
-    yield _split(problem, EllipsoidReach(np.vstack([variances, variances])), widths)
+    yield _smooth(problem, EllipsoidReach(variances, problem.signs), widths)
+    yield _split(problem, EllipsoidReach(np.vstack([variances, variances]), problem.signs), widths)
 
 
 def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Iterator[Program]:

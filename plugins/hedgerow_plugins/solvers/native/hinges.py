@@ -92,11 +92,11 @@ class AxisHinges(Hinges):
         self.values = self.margins - x[-1] * self.signs
 
         def weighted_variances(block: slice) -> Floats:
-            reach = self._reach.expand(w, block, self._exact)
-            gradients = self.gradients[:-1, block]
-            np.multiply(self.centres[:, block], -self.signs[block], out=gradients)
-            self.values[block] += reach.values + w @ gradients
-            gradients += reach.gradients
+            centres, gradients = self.centres[:, block], self.gradients[:-1, block]
+            reach = self._reach.expand(w, block, self._exact, out=gradients)
+            gradients -= centres
+            gradients *= self.signs[block]
+            self.values[block] += reach.values - w @ centres * self.signs[block]
             weights = self.alpha[block] * reach.stretches
             if self._exact:
                 self._variances[:, block] = reach.variances * weights

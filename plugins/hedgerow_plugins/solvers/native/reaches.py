@@ -16,7 +16,6 @@ class Expansion(NamedTuple):
     """
 
     values: Floats
-    gradients: Floats
     variances: Floats
     stretches: Floats
 
@@ -25,23 +24,26 @@ class Reach(ABC):
     """h_i(w): how far example i's score can fall below its centre's."""
 
     @abstractmethod
-    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
-        """Exact or not, no value is too low, and each gradient leads to a point of its set."""
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
+        """Write y_i times the gradient to `out`: it leads from the worst point to the centre.
+
+        Exact or not, no value is too low, and that point is in the set.
+        """
 
 
 class EllipsoidReach(Reach):
     """h_i(w) = sqrt(sum_j variances_ji w_j^2)."""
 
-    def __init__(self, variances: Floats) -> None:
-        self._variances = variances
+    def __init__(self, variances: Floats, signs: Floats) -> None:
+        self._variances, self._signs = variances, signs
 
-    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
         variances = self._variances[:, block]
         values = np.sqrt(w**2 @ variances)
         stretches = 1 / (values + TINY)
-        gradients = variances * stretches
-        gradients *= w[:, None]
-        return Expansion(values, gradients, variances, stretches)
+        np.multiply(variances, stretches * self._signs[block], out=out)
+        out *= w[:, None]
+        return Expansion(values, variances, stretches)
 
 
 class ClippedReach(Reach):
@@ -59,10 +61,10 @@ class ClippedReach(Reach):
         self._budget, self._signs = radius**2, signs
         self._gains = np.ones(len(signs))  # t^2, over its value if nothing were clipped.
 
-    def expand(self, w: Floats, block: slice, exact: bool) -> Expansion:
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
         high, signs, squares = self._below[:, block], self._signs[block], w**2
-        # The allocator keeps one large array for the next call, but would page in five anew.
-        low, variances, pulls, wanted, shifts = np.empty((5, *high.shape))
+        # The allocator keeps one large array for the next call, but would page in four anew.
+        low, variances, pulls, wanted = np.empty((4, *high.shape))
         np.negative(self._above[:, block], out=low)
         np.square(self._scales[:, block], out=variances)
         variances += TINY
@@ -72,7 +74,7 @@ class ClippedReach(Reach):
         for _ in range(len(w) + 2 if exact else 1):
             stretches = np.sqrt(level)
             np.multiply(pulls, stretches * signs, out=wanted)
-            _clip(wanted, low, high, out=shifts)
+            shifts = _clip(wanted, low, high, out)
             scores, is_free = signs * (w @ shifts), shifts == wanted
             free = np.multiply(variances, is_free, out=wanted)
             shifts *= shifts
@@ -86,9 +88,8 @@ class ClippedReach(Reach):
         self._gains[block] = level / least
         stretches = np.sqrt(level)
         pulls *= stretches * signs
-        gradients = _clip(pulls, low, high, out=pulls)
-        gradients *= signs
-        return Expansion(values, gradients, free, stretches * (slope > 0))
+        _clip(pulls, low, high, out)
+        return Expansion(values, free, stretches * (slope > 0))
 
 
 def _clip(values: Floats, low: Floats, high: Floats, out: Floats) -> Floats:
