@@ -1,7 +1,8 @@
 """Everything that Hedgerow raises or warns on purpose."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 KeyPath = tuple[str | int, ...]
 
@@ -55,6 +56,15 @@ class DataWarning(UserWarning):
 
 class PluginWarning(UserWarning):
     """An installed plugin could not be loaded."""
+
+
+@contextmanager
+def under(*keys: str) -> Iterator[None]:
+    """Place any mistake in the block under these keys of the config."""
+    try:
+        yield
+    except InputError as error:
+        raise error.under(*keys) from None
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

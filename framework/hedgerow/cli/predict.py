@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from hedgerow.cli.init import table_settings
+from hedgerow.cli.plugins import plugin_option
 from hedgerow.errors import InputError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -20,13 +21,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help="The sets that guarantees are over, such as '{name: gaussian, confidence: 0.99}'."
     " Default: the data's own.",
 )
-@click.option(
-    "--plugin",
-    "plugins",
-    multiple=True,
-    type=_FILE,
-    help="A Python file with a plugin that the model needs. May be repeated.",
-)
+@plugin_option
 @click.option(
     "--set",
     "assignments",
@@ -34,13 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     metavar="KEY=VALUE",
     help="How to read the table: header, delimiter, decimal, encoding, sheet, or missing=drop.",
 )
-def command(
-    model: Path,
-    table: Path,
-    uncertainty: str | None,
-    plugins: Sequence[Path],
-    assignments: Sequence[str],
-) -> None:
+def command(model: Path, table: Path, uncertainty: str | None, assignments: Sequence[str]) -> None:
     """Label the examples in a table, and say how far to trust each, as CSV on stdout.
 
     MODEL is a file from a run's `models` folder. TABLE has the columns that it was trained on, in
@@ -49,14 +38,12 @@ def command(
     from hedgerow.config.reading import parse_value
     from hedgerow.files import csv_text
     from hedgerow.plugin.kinds import UncertaintyModel
-    from hedgerow.plugin.registry import default_registry
     from hedgerow.plugin.validation import build
     from hedgerow.prediction.guarantees import with_ids
     from hedgerow.prediction.model import Model
     from hedgerow.prediction.storage import load_predictor
     from hedgerow.tables.unlabelled import read_unlabelled
 
-    default_registry().add_files(plugins)
     try:
         sets = None if uncertainty is None else build(UncertaintyModel, parse_value(uncertainty))
     except InputError as error:

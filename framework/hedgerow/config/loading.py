@@ -1,6 +1,6 @@
 """A config file -> every model at every sweep point, built and checked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from hedgerow.config.overrides import override
 from hedgerow.config.reading import Document, parse_value, read_document, to_yaml
 from hedgerow.config.resolved import resolved_tree
 from hedgerow.config.schema import Config, ModelConfig, Tuning
-from hedgerow.errors import InputError, KeyPath, suggest
+from hedgerow.errors import InputError, KeyPath, suggest, under
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, as_list, build
 
@@ -20,6 +20,9 @@ MAX_CANDIDATES = 50_000
 #: The columns of the result files that do not come from the config.
 FIT_COLUMNS = ("status", "solver", "objective", "gap", "seconds", "note")
 _FIXED_COLUMNS = ("model", "split", "collapsed", "model_file", *FIT_COLUMNS)
+
+#: What has set the value at each path: a `--set`, or a sweep.
+_Setters = dict[KeyPath, str]
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,10 @@ def load_experiment(path: Path, assignments: Sequence[str] = ()) -> Experiment:
     tree = _assigned(document, assignments)
     try:
         tree = tree | {"name": tree.get("name") or path.stem, "plugins": _plugins(tree, context)}
-        loader = _Loader(context)
-        variants = [loader.variant(tree, point) for point in points_of(tree, "sweep")]
+        points = points_of(tree, "sweep")
+        assigned = {path: f"`--set {text}`" for path, text in document.assigned.items()}
+        loader = _Loader(context, set().union(*points))
+        variants = [loader.variant(tree, point, assigned) for point in points]
         _check_across(variants)
     except InputError as error:
         raise document.locate(error) from None
@@ -100,18 +105,22 @@ def _assigned(document: Document, assignments: Sequence[str]) -> dict[str, Any]:
 def _plugins(tree: dict[str, Any], context: Context) -> list[str]:
     """Load the config's loose plugin files, which the other keys may refer to."""
     paths = [(context.folder / str(name)).resolve() for name in as_list(tree.get("plugins"))]
-    with _under("plugins"):
+    with under("plugins"):
         default_registry().add_files(paths)
     return [str(path) for path in paths]
 
 
 @dataclass
 class _Loader:
+    """`shared` has the keys of the top-level sweep."""
+
     context: Context
+    shared: set[str]
     candidates: int = 0
 
-    def variant(self, tree: dict[str, Any], point: Point) -> Variant:
-        with _varied(tree, point, "sweep", fixed=("name", "plugins", "sweep")) as varied:
+    def variant(self, tree: dict[str, Any], point: Point, assigned: _Setters) -> Variant:
+        fixed = ("name", "plugins", "sweep")
+        with _varied(tree, point, "sweep", fixed, assigned) as (varied, setters):
             models = varied.get("models")
             config = build(Config, varied | ({"models": {}} if models else {}), self.context)
             if not isinstance(models, dict) or not models:
@@ -122,40 +131,50 @@ class _Loader:
                 raise InputError(message, ("baseline",))
             cases: list[Case] = []
             for name, model in models.items():
-                with _under("models", name):
-                    cases += self._cases(name, model or {}, config)
-        return Variant(point, config, cases)
+                own = {path[2:]: by for path, by in setters.items() if path[:2] == ("models", name)}
+                with under("models", name):
+                    cases += self._cases(name, model or {}, config, own)
+        return Variant(_as_columns(point, "config", ()), config, cases)
 
-    def _cases(self, name: str, model: Any, config: Config) -> Iterator[Case]:
+    def _cases(self, name: str, model: Any, config: Config, outer: _Setters) -> Iterator[Case]:
         if not isinstance(model, dict):
             raise InputError(f"Expected a mapping, such as {{uncertainty: {model}}}.")
         for swept in points_of(model, "sweep"):
-            with _varied(model, swept, "sweep", fixed=("sweep",)) as varied:
-                candidates = [self._candidate(varied, tuned) for tuned in points_of(varied, "tune")]
-            if both := [key for c in candidates for key in c.tuned if key in swept]:
-                raise InputError(f"'{both[0]}' is both swept and tuned. Keep one.", ("tune",))
-            yield Case(name, swept, candidates, config.tuning_of(candidates[0].model.tuning))
+            with _varied(model, swept, "sweep", ("sweep",), outer) as (varied, setters):
+                candidates = [
+                    self._candidate(varied, tuned, setters) for tuned in points_of(varied, "tune")
+                ]
+            tuning = config.tuning_of(candidates[0].model.tuning)
+            yield Case(name, _as_columns(swept, "model", self.shared), candidates, tuning)
 
-    def _candidate(self, model: dict[str, Any], tuned: Point) -> Candidate:
+    def _candidate(self, model: dict[str, Any], tuned: Point, outer: _Setters) -> Candidate:
         self.candidates += 1
         if self.candidates > MAX_CANDIDATES:
             raise InputError(f"Sweeps and tuning make more than {MAX_CANDIDATES:,} models in all.")
-        with _varied(model, tuned, "tune", fixed=("sweep", "tune", "tuning")) as varied:
+        with _varied(model, tuned, "tune", ("sweep", "tune", "tuning"), outer) as (varied, _):
             settings = {key: value for key, value in varied.items() if key not in ("sweep", "tune")}
-            return Candidate(tuned, build(ModelConfig, settings, self.context))
+            built = build(ModelConfig, settings, self.context)
+        return Candidate(_as_columns(tuned, "model", self.shared), built)
 
 
 @contextmanager
 def _varied(
-    section: dict[str, Any], point: Point, grid: Literal["sweep", "tune"], fixed: Sequence[str]
-) -> Iterator[dict[str, Any]]:
+    section: dict[str, Any],
+    point: Point,
+    grid: Literal["sweep", "tune"],
+    fixed: Sequence[str],
+    outer: _Setters,
+) -> Iterator[tuple[dict[str, Any], _Setters]]:
     """The section at a point of its grid. A mistake in a varied value is blamed on the grid."""
-    with _under(grid):
+    with under(grid):
         if keys := [key for key in point if key.split(".")[0] in fixed]:
             raise InputError("This cannot be varied here.", (keys[0],))
         varied, paths = override(section, point)
+        for key, path in paths.items():
+            if lost := [by for earlier, by in outer.items() if earlier[: len(path)] == path]:
+                raise InputError(f"This would overwrite {lost[0]}. Keep one of them.", (key,))
     try:
-        yield varied
+        yield varied, outer | {path: f"the swept '{key}'" for key, path in paths.items()}
     except InputError as error:
         for key, path in paths.items():
             if error.path and error.path[: len(path)] == path[: len(error.path)]:
@@ -163,12 +182,12 @@ def _varied(
         raise
 
 
-@contextmanager
-def _under(*keys: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise error.under(*keys) from None
+def _as_columns(point: Point, prefix: str, taken: Collection[str]) -> Point:
+    """The point, with a prefix on each key that already names a column of the results."""
+    return {
+        f"{prefix}.{key}" if key in taken or key in _FIXED_COLUMNS else key: value
+        for key, value in point.items()
+    }
 
 
 def _check_across(variants: list[Variant]) -> None:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def resolved_tree(
-    tree: dict[str, Any], variants: Sequence["Variant"], paths: Mapping[tuple[str, str], Path]
+    tree: dict[str, Any], variants: Sequence["Variant"], paths: Mapping[tuple[str, Path], Path]
 ) -> dict[str, Any]:
     resolved: dict[str, Any] = _filled(tree, [variant.config.spec() for variant in variants])
     cases = [case for variant in variants for case in variant.cases]
@@ -40,10 +40,10 @@ def _filled(given: Any, specs: list[Any]) -> Any:
     return given
 
 
-def _absolute(node: Any, key: str, paths: Mapping[tuple[str, str], Path]) -> Any:
+def _absolute(node: Any, key: str, paths: Mapping[tuple[str, Path], Path]) -> Any:
     if isinstance(node, dict):
         return {name: _absolute(value, name, paths) for name, value in node.items()}
     if isinstance(node, list):
         return [_absolute(item, key, paths) for item in node]
-    found = paths.get((str(key).rpartition(".")[2], str(node)))
+    found = paths.get((str(key).rpartition(".")[2], Path(str(node))))
     return str(found) if found else node

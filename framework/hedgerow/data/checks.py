@@ -21,6 +21,8 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         if np.iscomplexobj(array):
             raise TypeError("they are complex")
         view = array.astype(np.float64, copy=False).view()
+        if isinstance(values, np.ma.MaskedArray):
+            view = np.where(values.mask, np.nan, view)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must be an array of real numbers: {error}") from None
     view.flags.writeable = False
@@ -35,6 +37,15 @@ def as_matrix(values: ArrayLike, name: str) -> Floats:
             " feature, at least one of each. For a single feature, use `values.reshape(-1, 1)`."
         )
     return matrix
+
+
+def require_same_order(first: object, **others: object) -> None:
+    """DataFrames are paired by position, which is a mistake if their columns are shuffled."""
+    names = list(getattr(first, "columns", ()))
+    for key, other in others.items():
+        own = list(getattr(other, "columns", ()))
+        if own != names and set(own) == set(names):
+            raise InputError(f"`{key}` has its columns in another order. Use `{key}[{names}]`.")
 
 
 @dataclass(frozen=True)

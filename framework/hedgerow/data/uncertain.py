@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.arrays import Floats, Ints
-from hedgerow.data.checks import Checker, as_floats, as_matrix
+from hedgerow.data.checks import Checker, as_floats, as_matrix, require_same_order
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import Spread
 from hedgerow.errors import DataWarning, InputError, suggest
@@ -66,6 +66,7 @@ class UncertainData:
         if first is None:
             raise InputError("Give `mean`, or `lower` and `upper`.")
         shape = as_matrix(first, name).shape
+        require_same_order(first, std=std, lower=lower, upper=upper)
 
         self.feature_names = _names(feature_names, first, shape[1])
         self.extras = {key: _extra(key, values, shape[0]) for key, values in (extras or {}).items()}

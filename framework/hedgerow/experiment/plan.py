@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +17,13 @@ from hedgerow.config.loading import Case, Experiment, Variant
 from hedgerow.data.dataset import Dataset
 from hedgerow.errors import InputError
 from hedgerow.experiment.splits import Fold, make_folds
-from hedgerow.plugin.base import plugins_in
+from hedgerow.plugin.base import Plugin, plugins_in
 from hedgerow.plugin.calls import load_dataset
+from hedgerow.plugin.kinds import DataSource
 from hedgerow.plugin.origins import code_digest
 
 #: The libraries whose versions can change a result.
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "cvxpy", "clarabel", "scs")
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "cvxpy", "clarabel", "scs", "scikit-learn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +96,22 @@ class Plan:
     @cached_property
     def plugins(self) -> list[type[Any]]:
         """The class of every plugin that the plan uses."""
+        return list(dict.fromkeys(map(type, self._instances())))
+
+    def _instances(self) -> Iterator[Plugin]:
         variants = [setting.variant for setting in self.settings]
         models = [c.model for v in variants for case in v.cases for c in case.candidates]
-        used = plugins_in([[variant.config for variant in variants], models])
-        return list(dict.fromkeys(map(type, used)))
+        return plugins_in([[variant.config for variant in variants], models])
+
+    def _file_digests(self) -> list[str]:
+        """Of the files that plugins' parameters name. A source's are in the digest of its data."""
+        params = [p.get_params() for p in self._instances() if not isinstance(p, DataSource)]
+        files = sorted({path for path in _paths_in(params) if path.is_file()})
+        return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
 
     def keys(self) -> dict[Task, str]:
         """For each task, a digest of all that its result depends on, code included."""
-        code = sorted({code_digest(plugin) for plugin in self.plugins})
+        code = [code_digest(*self.plugins), *self._file_digests()]
         libraries = [version(library) for library in NUMERICAL_LIBRARIES]
         stems: dict[tuple[int, int | None], str] = {}
         for index, setting in enumerate(self.settings):
@@ -153,6 +164,14 @@ def _unusable(folds: list[Fold], examples: Examples) -> str | None:
 def _fits_per_fold(case: Case) -> int:
     inner = case.tuning.folds * case.tuning.repeats
     return 1 + (len(case.candidates) * inner if len(case.candidates) > 1 else 0)
+
+
+def _paths_in(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
 
 
 def _digest(*parts: Any) -> str:

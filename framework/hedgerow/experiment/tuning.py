@@ -30,7 +30,13 @@ def fit_best(case: Case, trial: Trial) -> Choice:
     ranked = _ranked(case, trial, notes) if len(case.candidates) > 1 else case.candidates
     fallback = None
     for candidate in ranked:
-        choice = Choice(candidate, *trial.fit(candidate.model), notes)
+        try:
+            choice = Choice(candidate, *trial.fit(candidate.model), notes)
+        except SolverError as error:
+            if len(ranked) == 1:
+                raise
+            notes.append(_passed_over(candidate, error))
+            continue
         if choice.training.status == "solved":
             return choice
         fallback = fallback or choice
@@ -68,9 +74,13 @@ def _ranked(case: Case, trial: Trial, notes: list[str]) -> list[Candidate]:
                 predictor, training = inner.fit(candidate.model)
             except SolverError as error:
                 totals[index] = math.nan
-                notes.append(f"{describe(candidate.tuned)} was passed over: {error}")
+                notes.append(_passed_over(candidate, error))
                 continue
             totals[index] += inner.measure(predictor, [label])[label] * len(test)
             unsound[index] |= training.status != "solved"
     order = np.lexsort((totals.round(9), unsound))
     return [case.candidates[index] for index in order if not math.isnan(totals[index])]
+
+
+def _passed_over(candidate: Candidate, error: SolverError) -> str:
+    return f"{describe(candidate.tuned)} was passed over: {error}"

@@ -1,6 +1,5 @@
 """Where a plugin came from, and a digest of its code."""
 
-import functools
 import hashlib
 import sys
 import traceback
@@ -13,6 +12,8 @@ from hedgerow.errors import PluginError
 
 #: Starts the module name of a loose file.
 LOOSE_PREFIX = "_hedgerow_file_"
+
+_FIRST_SEEN: dict[tuple[str, Path], str] = {}
 
 
 @dataclass(frozen=True)
@@ -54,24 +55,26 @@ def cause(error: BaseException, package: str) -> str:
     return f"{type(error).__name__}: {str(error).strip()}{places[-1] if places else ''}"
 
 
-def code_digest(cls: type) -> str:
-    """A digest that changes whenever the code behind the class may have.
+def code_digest(*classes: type) -> str:
+    """A digest that changes whenever the code behind the classes may have.
 
-    It covers the whole package of the class and of each base, since helpers matter too. Code with
-    no file, as in a notebook, can change unseen, and so never has the same digest twice.
+    It covers the whole package of each class and of its bases, since helpers matter too.
     """
-    packages = {package_of(base.__module__) for base in cls.__mro__}
-    digests = []
-    for name in sorted(packages - sys.stdlib_module_names):
-        file = getattr(sys.modules.get(name), "__file__", None)
-        found = file is not None and Path(file).is_file()
-        digests.append(_package_digest(name, str(file)) if found else uuid.uuid4().hex)
+    packages = {package_of(base.__module__) for cls in classes for base in cls.__mro__}
+    digests = map(_package_digest, sorted(packages - sys.stdlib_module_names))
     return hashlib.sha256(" ".join(digests).encode()).hexdigest()
 
 
-@functools.cache
-def _package_digest(name: str, file: str) -> str:
-    """Cached, because the code that a process runs is the code that it first imported."""
-    path = Path(file)
-    sources = sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
-    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+def _package_digest(name: str) -> str:
+    """Never the same twice if the code that runs is unknown.
+
+    That is so if it has no file, as in a notebook, or if its files have changed since this process
+    first saw them, for it may or may not have been reloaded.
+    """
+    path = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+    if path.is_file():
+        sources = sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
+        digest = hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+        if _FIRST_SEEN.setdefault((name, path), digest) == digest:
+            return digest
+    return uuid.uuid4().hex

@@ -26,7 +26,19 @@ class Context:
     """The folder that paths are relative to, and what each (parameter, path) resolved to."""
 
     folder: Path = Path()
-    paths: dict[tuple[str, str], Path] = dataclasses.field(default_factory=dict)
+    paths: dict[tuple[str, Path], Path] = dataclasses.field(default_factory=dict)
+
+    def resolved(self, key: str, value: Any) -> Any:
+        """The value, with every path in it made absolute."""
+        match value:
+            case Path():
+                self.paths[key, value] = (self.folder / value.expanduser()).resolve()
+                return self.paths[key, value]
+            case list():
+                return [self.resolved(key, item) for item in value]
+            case dict():
+                return {name: self.resolved(name, item) for name, item in value.items()}
+        return value
 
 
 def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
@@ -59,9 +71,7 @@ def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
     for name, value in values.items():
         if isinstance(spec.get(name), bool) and not isinstance(value, bool):
             raise InputError(f"Expected a number, but got {spec[name]}.", (name,))
-        if isinstance(value, Path):
-            values[name] = (context.folder / value.expanduser()).resolve()
-            context.paths[name, str(spec.get(name))] = values[name]
+        values[name] = context.resolved(name, value)
     instance = cls(**values)
     instance.validate()
     return instance

@@ -11,6 +11,14 @@ from hedgerow.plugin.kinds import UncertaintyModel
 from hedgerow.prediction.predictor import Predictor
 from hedgerow.prediction.risk import RiskKind, flip_risk
 
+_NO_GUARANTEE: dict[str, Any] = {
+    "score_min": np.nan,
+    "score_max": np.nan,
+    "holds": None,
+    "flip_risk": np.nan,
+    "risk_kind": "not available",
+}
+
 
 def guarantees(
     predictor: Predictor, data: UncertainData, uncertainty: UncertaintyModel | None
@@ -19,15 +27,8 @@ def guarantees(
     boundary, rows = predictor.boundary, np.arange(len(data))
     labels, sets = predictor.labels(data), sets_of(data, uncertainty)
     scored = np.ones_like(labels) if boundary.n_classes == 2 else labels
-    columns: dict[str, Any] = {
-        "label": predictor.classes[labels],
-        "score": boundary.scores(data)[rows, scored],
-        "score_min": np.nan,
-        "score_max": np.nan,
-        "holds": None,
-        "flip_risk": np.nan,
-        "risk_kind": "not available",
-    }
+    scores = boundary.scores(data)[rows, scored]
+    columns = {"label": predictor.classes[labels], "score": scores} | _NO_GUARANTEE
     try:
         columns["score_min"], columns["score_max"] = boundary.score_range(data, scored, sets)
         columns["holds"] = boundary.holds(data, labels, sets)
@@ -37,6 +38,10 @@ def guarantees(
         columns["risk_kind"] = f"{kind} {nature}" if data.knowledge else "exact data"
     except NotAvailableError:
         pass  # The columns that were not reached say so.
+    if data.n_missing:  # Such an example's set has no bounds.
+        incomplete = np.isnan(data.mean).any(axis=1)
+        for name, blank in (_NO_GUARANTEE | {"risk_kind": "missing values"}).items():
+            columns[name] = np.where(incomplete, blank, columns[name])
     if predictor.recipe.loss.has_probabilities():
         columns["probability"] = predictor.probabilities(data)[rows, labels]
     return columns

@@ -41,7 +41,8 @@ class Predictor:
 
     def examples(self, X: Any) -> tuple[UncertainData, Any]:
         """The prepared examples in X, and their ids as a named Series if it has any."""
-        data, ids = self.table_layout().examples(X) if hasattr(X, "columns") else (as_data(X), None)
+        is_table = any(isinstance(name, str) for name in getattr(X, "columns", ()))
+        data, ids = self.table_layout().examples(X) if is_table else (as_data(X), None)
         self.inputs.require(data)
         return apply_transforms(self.prepare, data), ids
 

@@ -21,7 +21,7 @@ def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskK
 
     - "gaussian": the exact chance under Gaussian noise with the data's spread.
     - "chebyshev": a bound for any noise with that spread.
-    - "bernstein": a bound for any noise within the data's bounds, if features are independent.
+    - "bernstein": a bound for any noise with the data's mean and bounds, and independent features.
 
     With more than two classes the rivals' chances are added, which makes each a bound.
     """

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.metadata import version
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.data.uncertain import Inputs
-from hedgerow.errors import InputError
+from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.plugin.base import Plugin, fault, plugins_in
 from hedgerow.plugin.declared import plain
 from hedgerow.plugin.kinds import Kernel, Transform
@@ -59,7 +60,7 @@ def load_predictor(path: Path) -> Predictor:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"It is larger than the limit of {MAX_BYTES >> 20} MiB.")
-        return restore_predictor(path.read_bytes())
+        predictor = restore_predictor(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
     except InputError as error:
@@ -68,6 +69,10 @@ def load_predictor(path: Path) -> Predictor:
         raise InputError(
             f"Cannot load the model {path}. It is damaged ({error}). Copy or save it again."
         ) from None
+    if predictor.status == "collapsed":
+        message = f"The model {path} collapsed in training, so its labels may ignore the data."
+        warnings.warn(f"{message} Choose another.", CollapsedModelWarning, stacklevel=3)
+    return predictor
 
 
 def plugins_to_predict(predictor: Predictor) -> Iterator[Plugin]:
@@ -129,7 +134,8 @@ def _checksum(model: dict[str, Any]) -> str:
 
 def _labels(predictor: Predictor) -> list[Any]:
     """The classes; as text if JSON has no such type, as with dates."""
-    labels = plain(predictor.classes.tolist())
+    classes = predictor.classes
+    labels = plain(classes.astype(str) if classes.dtype.kind in "Mm" else classes.tolist())
     return [label if isinstance(label, str | int | float) else str(label) for label in labels]
 
 

@@ -73,9 +73,11 @@ def _sentences(subject: str, parts: dict[str, list[str]]) -> list[str]:
 
 def _subject(section: Section) -> str:
     baseline = section.baselines[0]
-    if is_plain(baseline):
-        return "Using the uncertainty"
-    return f"Replacing {printable(baseline.case.name)}, which is not a plain SVM,"
+    replacing = f"Replacing {printable(baseline.case.name)}"
+    if not is_plain(baseline):
+        return f"{replacing}, which is not a plain SVM,"
+    exact = not baseline.setting.examples.dataset.data.knowledge
+    return replacing if exact else "Using the uncertainty"
 
 
 def _obstacle(section: Section) -> str | None:

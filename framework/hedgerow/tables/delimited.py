@@ -119,6 +119,8 @@ class _Reader:
     def _regular(self, block: str, places: Any, positions: Sequence[int]) -> Batch | None:
         if '"' in block and (block.count('"') % 2 or f'{self.delimiter} "' in block):
             return None
+        if "#" in block and 0 < f"\n{block}".count("\n#") < len(places):
+            return None
         names = [str(j) for j in range(len(self.header.names))]
         try:
             table = pyarrow.csv.read_csv(

@@ -19,9 +19,9 @@ _MAX_FRACTIONAL_CLASSES = 10
 _NAMES = {"", "none", "-", "--"}
 
 
-def apply_threshold(rows: Rows, column: str, threshold: float) -> str:
+def apply_threshold(rows: Rows, column: str, threshold: float, flags: Sequence[float]) -> str:
     """Turn the column's numbers into two classes, and return the upper one."""
-    values = rows.columns[column]
+    values = np.where(np.isin(rows.columns[column], flags), np.nan, rows.columns[column])
     names = [f"{column} {sign} {threshold:.15g}" for sign in ("<=", ">")]
     above, known = values > threshold, values[~np.isnan(values)]
     if len(known) and above.sum() in (0, len(known)):
@@ -85,8 +85,8 @@ def typed(labels: NDArray[Any]) -> NDArray[Any]:
 
 
 def _plain(label: str) -> str:
-    """A program that holds labels as floats writes 1 as 1.0."""
-    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", label)
+    """A program that holds labels as floats writes 1 as 1.0, and a person may write +1."""
+    return re.sub(r"^(?:\+|(-))?([0-9]+)(?:[.,]0+)?$", r"\1\2", label)
 
 
 def _require_classes(rows: Rows, column: str, present: list[str]) -> None:

@@ -1,11 +1,10 @@
 """Options and a header -> `Layout`."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
-from hedgerow.errors import InputError, suggest
+from hedgerow.errors import InputError, suggest, under
 from hedgerow.plugin.validation import as_list
 from hedgerow.tables.layout import Feature, FeatureColumns, Layout
 from hedgerow.tables.names import Names, listed
@@ -24,15 +23,6 @@ def _name_in(column: str, pattern: str) -> str | None:
     return column[match.start(1) : match.end(1)] if match else None
 
 
-@contextmanager
-def _about(key: str) -> Iterator[None]:
-    """Blame this key of the config for any mistake."""
-    try:
-        yield
-    except InputError as error:
-        raise error.under(key) from None
-
-
 class _Matcher:
     def __init__(self, table: Table, options: ColumnOptions) -> None:
         self.table, self.options = table, options
@@ -43,7 +33,7 @@ class _Matcher:
         #: The key that has claimed each column that is no feature.
         self.reserved: dict[str, str] = {}
         for key in ("extras", "id", "group", "replicates", "label"):
-            with _about(key):
+            with under(key):
                 names = map(table.spelling, as_list(getattr(options, key)))
                 self.reserved |= dict.fromkeys(names, key)
 
@@ -58,7 +48,7 @@ class _Matcher:
         features = []
         for j, given in enumerate(chosen):
             stated = not exact[j] and (absolute[j], relative[j]) != (None, None)
-            with _about("features" if options.features else "columns"):
+            with under("features" if options.features else "columns"):
                 columns = self._columns(given, bool(exact[j]), stated)
             error = (absolute[j] or 0.0, relative[j] or 0.0) if stated else None
             features.append(
@@ -128,6 +118,8 @@ class _Matcher:
         """The feature's column in each role, as the header spells it."""
         name, index = feature.name, self.table.index
         columns = feature.by_role()
+        if exact and columns.keys() - {"mean"}:
+            raise InputError(f"'{name}' is `exact`, but has columns of errors. Keep one of them.")
         if not columns:
             columns = {role: pattern.replace("{}", name) for role, pattern in self.patterns.items()}
             absent = [c for role, c in columns.items() if role != "mean" and c not in index]

@@ -8,7 +8,7 @@ from hedgerow.data.dataset import Dataset
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import param
-from hedgerow.plugin.validation import build
+from hedgerow.plugin.validation import as_list, build
 from hedgerow.tables.matching import match_layout
 from hedgerow.tables.names import counted, listed
 from hedgerow.tables.options import ColumnOptions, FileOptions
@@ -56,7 +56,8 @@ class TableReader(FileOptions, ColumnOptions):
         if self.threshold is None:
             notes += labels.choose_classes(rows, label, self.classes)
         else:
-            positive = labels.apply_threshold(rows, label, self.threshold)
+            flags = [] if isinstance(self.flags, dict) else as_list(self.flags)
+            positive = labels.apply_threshold(rows, label, self.threshold, flags)
         notes += settle_missing(rows, self.missing)
         leaks.warn_of_leaks(rows, label, group)
 

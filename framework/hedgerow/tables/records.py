@@ -83,10 +83,18 @@ def no_header(origin: str, head: Iterable[Record], expected: Sequence[str]) -> I
 
 def body(records: Iterable[Record], width: int, origin: str) -> Iterator[Record]:
     """The records that hold data, each checked against the header's width."""
+    firsts: dict[bool, int] = {}  # The first full row that looks like a comment, and that does not.
     for record in records:
         if record.width <= width <= len(record.cells):
-            if record.width:
-                yield record
+            if not record.width or (record.width == 1 < width and _is_comment(record)):
+                continue
+            firsts.setdefault(_is_comment(record), record.place)
+            if len(firsts) == 2:
+                raise InputError(
+                    f"{origin} {firsts[True]} starts with '#' but has the cells of a row, so it may"
+                    " be a comment or data. Remove it, or its '#'."
+                )
+            yield record
         elif record.width and not _is_comment(record):
             found = max(record.width, min(len(record.cells), width))
             cure = (

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -23,10 +24,13 @@ _ENCODING_CURE = (
 
 def _only_member(path: Path) -> Any:
     with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+        names = [name for name in archive.namelist() if not re.search("^__MACOSX/|/$", name)]
         if len(names) != 1:
             raise InputError(f"{path} holds {len(names)} files. Unpack the table from it.")
-        return archive.open(names[0])
+        try:
+            return archive.open(names[0])
+        except RuntimeError as error:  # It is encrypted, or packed by an unknown method.
+            raise InputError(f"Cannot read {path}: {error}. Unpack the table from it.") from None
 
 
 _OPENERS: dict[str, Callable[[Path], Any]] = {

@@ -13,6 +13,7 @@ from hedgerow.plugin.validation import build
 from hedgerow.tables.formats import open_table
 from hedgerow.tables.layout import Layout
 from hedgerow.tables.missing import Gaps, settle_missing
+from hedgerow.tables.names import counted
 from hedgerow.tables.options import FileOptions
 from hedgerow.tables.rows import Rows
 
@@ -48,4 +49,6 @@ def read_unlabelled(
     ids = rows.ids()
     if ids is None and options.missing == "drop":  # The output could not be matched otherwise.
         ids = pd.Series(rows.places, name=table.unit)
+    elif ids is None and (skipped := rows.places[-1] - rows.places[0] + 1 - len(rows.places)):
+        notes.append(f"Skipped {counted(skipped, table.unit)} without data between the rows.")
     return Unlabelled(rows.data(), ids, notes)

@@ -17,7 +17,7 @@ from hedgerow.reports.verdict import verdict
 from hedgerow.tracking.keys import Keys, markdown
 
 _DESCRIPTION = "mlflow.note.content"
-_PACKAGES = ("hedgerow", *NUMERICAL_LIBRARIES, "scikit-learn", "pandas", "mlflow")
+_PACKAGES = ("hedgerow", *NUMERICAL_LIBRARIES, "pandas", "mlflow")
 
 
 @dataclass(frozen=True)

@@ -177,7 +177,8 @@ class RobustSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "Raise `C` or `norm_bound`, or set `class_weight='balanced'`"
                 if self.coef_[self.collapsed_].any()
                 else "No hyperplane beats a constant over these sets: use narrower ones (a smaller"
-                " radius or confidence, a larger epsilon), or set `class_weight='balanced'`"
+                " radius or confidence, a larger epsilon), standardize the features, or set"
+                " `class_weight='balanced'`"
             )
             message = f"The fit collapsed{which}: every training example is on one side. {cure}."
             warnings.warn(message, CollapsedModelWarning, stacklevel=3)

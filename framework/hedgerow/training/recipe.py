@@ -88,8 +88,8 @@ class Recipe(Declared):
 
     def check(self, data: UncertainData, classes: NDArray[Any], labels: Ints) -> None:
         """Raise what `train` would raise about the input, without fitting anything."""
-        sets = self._sets(data)
         weights = self._weights(classes, labels, np.ones(len(data)))
+        sets = self._sets(data, weights)
         next(self._problems(*_per_set(sets, labels, weights), len(classes)))
 
     def train(
@@ -101,7 +101,7 @@ class Recipe(Declared):
     ) -> Training:
         given = np.ones(len(data)) if sample_weight is None else sample_weight
         weights = self._weights(classes, labels, given)
-        sets, labels, weights = _per_set(self._sets(data), labels, weights)
+        sets, labels, weights = _per_set(self._sets(data, weights), labels, weights)
         used = weights > 0
         if not used.all():
             sets, labels, weights = sets.take(used), labels[used], weights[used]
@@ -125,7 +125,7 @@ class Recipe(Declared):
         expansion = Expansion.of(features, w) if features else None
         return Training(Boundary(w, b, expansion), planes, np.array(dual_coef))
 
-    def _sets(self, data: UncertainData) -> Sets:
+    def _sets(self, data: UncertainData, weights: Floats) -> Sets:
         """The training sets. Under a kernel: the spheres in feature space, not yet moved there."""
         require_complete(data)
         require(self.rule, data)
@@ -140,8 +140,9 @@ class Recipe(Declared):
         stated = data.per_example(self.kernel.feature_radius)
         if (stated < 0).any():
             raise InputError(f"`feature_radius` is negative at row {(stated < 0).argmax()}.")
-        radii = feature_radii(self.kernel.adapted(sets.centres), sets.radii())
-        radii = radii + (stated if sets.owners is None else stated[sets.owners])
+        owners = slice(None) if sets.owners is None else sets.owners
+        kernel = self.kernel.adapted(sets.centres[weights[owners] > 0])  # As `FeatureMap` will.
+        radii = feature_radii(kernel, sets.radii()) + stated[owners]
         if not radii.any():
             return Points(sets.centres, owners=sets.owners)
         return Ellipsoids.spheres(sets.centres, radii, sets.owners)

@@ -14,9 +14,9 @@ class _Conic(Solver):
     def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
         """cvxpy's name for the solver, and the options that should reach a gap of `tol`."""
 
-    def own_bound(self, program: Any, data: Any, raw: Any) -> float:
-        """The backend's dual objective, given its input and result, or 0 if it is in doubt."""
-        return float(program.value) if program.status == "optimal" else 0.0
+    def own_bound(self, program: Any, data: Any, raw: Any) -> float | None:
+        """The dual objective, from the backend's input and result. 0 in doubt; None if hidden."""
+        return None
 
     def interrupted(self, raw: Any) -> bool:
         """Whether the backend caught a Ctrl-C, which it would report as its own failure."""
@@ -46,15 +46,17 @@ class _Conic(Solver):
         worst = sets.centres + sets.worst_shifts(signs[:, None] * w.value)
         value = problem.objective(w.value, float(b.value))
         # At a kink the worst point is not unique, and the backend's own bound is the tighter.
-        own = min(value, self.own_bound(program, data, raw))
-        bound = max(problem.lower_bound(duals, worst), own)
+        own = self.own_bound(program, data, raw)
+        bound = max(problem.lower_bound(duals, worst), min(value, own or 0.0))
         gap = problem.gap(value, bound)
-        converged = gap <= problem.tol
+        # Without either, there is only the backend's word, and so no gap to report.
+        on_trust = own is None and gap > problem.tol and program.status == "optimal"
+        converged = (problem.gap(value, program.value) if on_trust else gap) <= problem.tol
         return Solution(
             w=w.value,
             b=float(b.value),
             converged=converged,
-            lower_bound=bound,
+            lower_bound=None if on_trust else bound,
             duals=duals,
             iterations=program.solver_stats.num_iters or 0,
             note="" if converged else f"it ended as {program.status}, at a gap of {gap:.2g}",
@@ -119,7 +121,10 @@ class SCS(_Conic):
 
 
 class Cvxpy(_Conic):
-    """Any solver that is installed for cvxpy, such as ECOS or MOSEK, at its own tolerances."""
+    """Any solver that is installed for cvxpy, such as ECOS or MOSEK, at its own tolerances.
+
+    The gap is NaN where its answer proves none.
+    """
 
     name = "cvxpy"
 

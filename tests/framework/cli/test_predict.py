@@ -53,7 +53,8 @@ def predict(models, tmp_path):
 
 def output(result):
     assert result.exit_code == 0, result.output
-    exact = dict.fromkeys(["score", "score_min", "score_max", "flip_risk"], float)
+    numbers = ["score", "score_min", "score_max", "flip_risk"]
+    exact = dict.fromkeys(numbers, lambda cell: float(cell or "nan"))
     return pd.read_csv(io.StringIO(result.stdout), converters={"name": str, **exact})
 
 
@@ -87,13 +88,22 @@ def test_an_id_that_looks_like_a_formula_stays_text(train, predict):
 
 def test_missing_values_are_filled_in_refused_or_dropped(train, predict):
     new = train[:3].drop(columns="name").assign(a=[1, -99, 2])
-    assert len(output(predict(new, model="denoised"))) == 3
+    filled = output(predict(new, model="denoised"))
+    assert filled.label.notna().all()
+    assert filled.holds.isna().tolist() == filled.flip_risk.isna().tolist() == [False, True, False]
+    assert filled.risk_kind[1] == "missing values"
     refused = predict(new)
     assert (refused.exit_code, refused.stdout) == (2, "")
     assert "line 3, in 'a'" in refused.stderr
     dropped = predict(new, "--set", "missing=drop")
     assert output(dropped).line.tolist() == [2, 4]
     assert "Left out 1 of 3 rows" in dropped.stderr
+
+
+def test_an_empty_row_among_rows_without_ids_is_reported(train, predict):
+    result = predict(train.drop(columns="name").reindex([0, -1, 1]))
+    assert len(output(result)) == 2
+    assert "Skipped 1 line without data" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -103,7 +113,7 @@ def test_missing_values_are_filled_in_refused_or_dropped(train, predict):
         (["b", "b_err"], [], "lacks the columns 'b', 'b_err'"),
         ([], ["--uncertainty", "gausian"], "Did you mean 'gaussian'"),
         ([], ["--uncertainty", "box"], "needs lower and upper bounds"),
-        ([], ["--plugin", "absent.py"], "Cannot read the plugin file"),
+        ([], ["--plugin", "absent.py"], "'absent.py' does not exist"),
     ],
 )
 def test_a_mistake_gives_status_2_and_no_labels(train, predict, dropped, arguments, message):

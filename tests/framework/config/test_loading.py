@@ -87,7 +87,12 @@ def test_the_resolved_config_has_the_defaults_and_loads_to_the_same_models(load)
         (HEAD + "  m:\n    tune:\n      CC: [1, 2]", "line 5: .*Did you mean 'C'"),
         (HEAD + "  m: {sweep: {C: 1}}", "Expected a list of values"),
         (HEAD + "  m: {sweep: {C: [1, 1]}}", "listed twice"),
-        (HEAD + "  m: {sweep: {C: [1]}, tune: {C: [2]}}", "both swept and tuned"),
+        (HEAD + "  m: {sweep: {C: [1]}, tune: {C: [2]}}", "overwrite the swept 'C'"),
+        (HEAD + "  m: {tune: {C: [2]}}\nsweep: {models.m.C: [1]}", "the swept 'models.m.C'"),
+        (
+            HEAD + "  m: {sweep: {kernel.gamma: [1]}, tune: {kernel: [rbf]}}",
+            "tune.kernel: This would overwrite the swept 'kernel.gamma'",
+        ),
         (HEAD + "  m: {tune: {C: {log: [0, 1]}}}", "above 0"),
         (HEAD + "  m: {tuning: {measure: opt}}", "No measure is labelled 'opt'"),
         (HEAD + "  m:\nbaseline: svm", "line 4: baseline: There is no such model"),
@@ -119,3 +124,8 @@ def test_a_mistake_is_refused_with_its_line_and_the_cure(load, text, message):
 def test_a_mistake_in_set_is_blamed_on_it(load, assignment, message):
     with pytest.raises(InputError, match=f"^--set .*{message}"):
         load(HEAD + "  svm:", assignment)
+
+
+def test_a_set_value_that_tuning_would_overwrite_is_refused(load):
+    with pytest.raises(InputError, match=r"would overwrite `--set models\.svm\.C=10`"):
+        load(HEAD + "  svm: {tune: {C: [1, 2]}}", "models.svm.C=10")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -109,3 +110,14 @@ def test_mapping_features_maps_the_uncertainty_as_it_would_the_replicates(rng):
 def test_it_refuses_to_become_a_plain_array():
     with pytest.raises(TypeError, match="lose the uncertainty"):
         np.asarray(UncertainData(MEAN, std=1))
+
+
+def test_a_masked_cell_is_missing():
+    data = UncertainData(np.ma.masked_equal([[1, -999], [2, 3]], -999))
+    np.testing.assert_array_equal(data.mean, [[1, np.nan], [2, 3]])
+
+
+def test_frames_whose_columns_are_shuffled_are_refused():
+    mean = pd.DataFrame({"a": [1.0], "b": [2.0]})
+    with pytest.raises(InputError, match="`std` has its columns in another order"):
+        UncertainData(mean, std=mean[["b", "a"]])

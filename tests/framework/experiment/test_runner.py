@@ -1,8 +1,13 @@
 """What is reused, what is done again, and what a failure stops."""
 
+import importlib
+import io
+
+import pandas as pd
 import pytest
 
 from hedgerow import HedgerowError
+from hedgerow.experiment.outputs import result_files
 
 CONFIG = """
 data: blobs
@@ -57,6 +62,41 @@ def test_a_changed_cell_of_the_data_file_repeats_every_fit(perform, fits, tmp_pa
     assert len(fits()) == 4 * PER_MODEL
 
 
+READER = """
+from pathlib import Path
+from hedgerow import Transform, register
+
+@register
+class Reads(Transform):
+    name = "reads"
+    files: list[Path]
+
+    def learn(self, data, labels):
+        self.scale_ = float(self.files[0].read_text())
+
+    def apply(self, data):
+        return data.map_features(scale=self.scale_)
+"""
+
+
+def test_a_changed_file_or_a_reloaded_module_repeats_every_fit(
+    perform, fits, tmp_path, monkeypatch, registry
+):
+    (tmp_path / "reads_a_file.py").write_text(READER)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("reads_a_file")
+    config = CONFIG + "prepare: [{name: reads, files: [scale.txt]}]"
+    for scale in "112":
+        (tmp_path / "scale.txt").write_text(scale)
+        perform(config)
+    assert len(fits()) == 4 * PER_MODEL
+
+    (tmp_path / "reads_a_file.py").write_text(READER.replace("float(", "2 * float("))
+    importlib.reload(module)
+    perform(config)
+    assert len(fits()) == 6 * PER_MODEL
+
+
 def test_fresh_starts_over(perform, fits):
     perform(CONFIG)
     perform(CONFIG, fresh=True)
@@ -87,3 +127,16 @@ def test_fail_fast_stops_at_the_first_failure(perform, fits, tmp_path):
     with pytest.raises(HedgerowError, match=r"'a' on split 0 FAILED: .*out of order"):
         perform(CONFIG, fail_fast=True)
     assert len(fits()) == 1
+
+
+def test_swept_keys_that_name_a_column_keep_columns_of_their_own(perform):
+    results = perform("""
+data: blobs
+sweep: {split: [{folds: 2}], prepare: [[]]}
+models: {m: {sweep: {solver: [auto], prepare: [[standardize]]}}}
+""")
+    row = pd.read_csv(io.StringIO(result_files(results)["splits.csv"])).iloc[1]
+
+    assert (row["config.split"], row["split"]) == ("{folds: 2}", 1)
+    assert (row["model.solver"], row["solver"]) == ("auto", "native")
+    assert (row["model.prepare"], row["prepare"]) == ("[standardize]", "[]")

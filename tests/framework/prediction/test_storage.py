@@ -5,7 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.pipeline import make_pipeline
 
-from hedgerow import InputError, Model, RobustSVC, UncertainData
+from hedgerow import CollapsedModelWarning, InputError, Model, RobustSVC, UncertainData
 from hedgerow_plugins.transforms import Standardize
 
 
@@ -57,3 +57,10 @@ def test_reformatting_the_json_is_no_damage(saved):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.json: No such file"):
         Model.load(tmp_path / "absent.json")
+
+
+def test_a_collapsed_model_says_so_when_it_is_loaded(tmp_path):
+    with pytest.warns(CollapsedModelWarning):
+        RobustSVC().fit(UncertainData([[-1.0], [1.0]], std=5), [0, 1]).save(tmp_path / "m.json")
+    with pytest.warns(CollapsedModelWarning, match="collapsed in training"):
+        Model.load(tmp_path / "m.json")

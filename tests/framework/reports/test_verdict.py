@@ -45,6 +45,7 @@ def test_the_best_of_many_rows_must_win_by_more(compare):
     ("old", "new", "said"),
     [
         ("uncertainty: none", "uncertainty: box", "there is no plain SVM"),
+        ("{name: synthetic, examples: 2000, features: 1}", "wisconsin", "Replacing svm helped"),
         ("gaussian", "none, C: 2", "no other model uses the uncertainty"),
         ("folds: 4", "name: holdout", "a single split"),
         ("split:", "measures: [{name: nominal_error, data: train}]\nsplit:", "training data"),

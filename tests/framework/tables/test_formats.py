@@ -169,3 +169,10 @@ def test_a_line_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(text, "MAX_LINE", 100)
     with pytest.raises(InputError, match="limit of 100 characters"):
         read("x" * 300_000)
+
+
+def test_a_row_that_may_be_commented_out_is_refused_unless_all_rows_start_so(read):
+    assert len(read("n,x,y\n#1,0.5,a\n#2,0.7,b\n", id="n").data) == 2
+    assert len(read("n,x,y\np,0.5,a\n# a remark,,\nq,0.7,b\n", id="n").data) == 2
+    with pytest.raises(InputError, match="line 3 starts with '#'"):
+        read("n,x,y\np,0.5,a\n#q,0.7,b\nr,0.9,b\n", id="n")

@@ -12,6 +12,7 @@ def table(*labels):
     [
         (["b", " a ", "a"], {}, ["a", "b"]),
         (["10", "2", "2.0"], {}, [2, 10]),
+        (["+1", "-1"], {}, [-1, 1]),
         (["01", "1"], {}, ["01", "1"]),
         (["None", "Mild"], {}, ["Mild", "None"]),
         (["NA", "EU"], {"classes": ["NA", "EU"]}, ["EU", "NA"]),
@@ -47,6 +48,7 @@ def test_rows_of_other_classes_are_counted_and_their_gaps_are_not(read):
         (["cat", "dog"], {"classes": "cat"}, "two or more"),
         (["a", "b", "c"], {"positive": "a"}, "Choose two with `classes`"),
         ([1, 2], {"threshold": 5}, "runs from 1 to 2"),
+        ([1, -999, 3], {"threshold": 2, "flags": -999}, "line 3, in 'y'"),
         (["a", "b"], {"threshold": 5}, "line 2, column 'y': 'a' is not a number"),
         ([1, 2], {"threshold": 1, "positive": 2}, "remove `classes` and `positive`"),
     ],

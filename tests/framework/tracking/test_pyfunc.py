@@ -72,6 +72,6 @@ def test_the_served_model_answers_from_the_tables_columns(logged, ask):
 
     for answer in ask(records, "application/json"), ask(new.to_csv(index=False), "text/csv"):
         served = pd.DataFrame(answer["predictions"])[expected.columns]
-        assert served.to_dict("list") == expected.to_dict("list")
+        pd.testing.assert_frame_equal(served, expected, check_exact=True)
     refusal = ask(new.drop(columns="b_err").to_csv(index=False), "text/csv")
     assert "no column 'b_err'" in refusal["message"]

@@ -89,3 +89,11 @@ def test_the_polynomial_kernel_refuses_sets(rings):
     mean, y = rings
     with pytest.raises(HedgerowError, match=r"not sets\. Use the 'rbf' kernel"):
         RobustSVC(kernel="polynomial").fit(UncertainData(mean, std=0.1), y)
+
+
+def test_an_example_without_weight_does_not_change_the_default_gamma(rng):
+    mean, y = rng.normal(size=(41, 2)) + 3 * (np.arange(41) % 2)[:, None], np.arange(41) % 2
+    mean[-1] = 1000
+    data, model = UncertainData(mean, std=0.3), RobustSVC(kernel="rbf")
+    without = model.fit(data[:-1], y[:-1]).objective_
+    assert model.fit(data, y, np.arange(41) < 40).objective_ == pytest.approx(without, rel=1e-5)

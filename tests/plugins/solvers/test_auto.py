@@ -45,3 +45,9 @@ def test_clarabel_takes_over_when_native_cannot_certify(boxes, monkeypatch):
 
     assert (model.solver_, model.status_) == ("clarabel", "solved")
     assert "native: it reached `max_iter`" in model.solver_note_
+
+
+def test_a_backend_at_loose_tolerances_claims_no_gap(standardized_wdbc):
+    options = dict.fromkeys(["tol_gap_rel", "tol_gap_abs", "tol_feas"], 0.01)
+    model = RobustSVC("none", solver={"name": "cvxpy", "options": options})
+    assert not model.fit(*standardized_wdbc).gap_ <= 1e-6
