@@ -11,48 +11,66 @@ import tempfile
 import time
 from pathlib import Path
 
+from printing import markdown
+
 import hedgerow
+from hedgerow.cli.check import checked_plan
 from hedgerow.experiment.folder import OutputFolder
 
-# 40 rows, each fitted on 49 splits and on all the data: 2,000 fits.
-SWEEP = """
+CONFIG = """
 data: wdbc
 prepare: [standardize]
 models:
-  svm: {uncertainty: none, sweep: {C: &C {log: [0.01, 10], points: 8}}}
-  chebyshev: {uncertainty: chebyshev, sweep: {C: *C, uncertainty.confidence: [0.5, 0.9]}}
-  bernstein: {uncertainty: bernstein, sweep: {C: *C, uncertainty.epsilon: [0.6, 0.9]}}
-split: {folds: 7, repeats: 7}
+  svm: {uncertainty: none, GRID: {C: &C {log: [0.01, 10], points: 8}}}
+  chebyshev: {uncertainty: chebyshev, GRID: {C: *C, uncertainty.confidence: [0.5, 0.9]}}
+  bernstein: {uncertainty: bernstein, GRID: {C: *C, uncertainty.epsilon: [0.6, 0.9]}}
+split: {folds: FOLDS, repeats: REPEATS}
 measures: [nominal_error, robust_error, opt_error]
 """
+#: The folds and repeats at which the 40 models make about 2,000 fits.
+GRIDS = {"sweep": (7, 7), "tune": (5, 3)}
 
 
 def overhead():
     """Run in this process, after a small run that does the imports and creates the store."""
     with contextlib.redirect_stdout(io.StringIO()):
-        hedgerow.run("sweep.yaml", "split={folds: 2}", out="warm")
+        hedgerow.run("study.yaml", "split={folds: 2}", out="warm")
         start = time.perf_counter()
-        hedgerow.run("sweep.yaml", out="timed")
+        hedgerow.run("study.yaml", out="timed", fresh=True)
         total = time.perf_counter() - start
     fitting = sum(outcome.seconds for outcome in OutputFolder(Path("timed")).finished().values())
-    print(f"2,000 fits: {total:.1f} s, of which {1 - fitting / total:.0%} is not fitting.")
+    return {"Fits": fits(), "Time": f"{total:.1f} s", "Not fitting": f"{1 - fitting / total:.0%}"}
 
 
-def whole_command(jobs):
-    options = ["--set", "split.repeats=35", "--jobs", str(jobs), "--fresh"]
+def speedup(longer):
+    one, two = whole_command(longer, jobs=1), whole_command(longer, jobs=2)
+    return {
+        "Fits of a long run": fits(longer),
+        "One worker": f"{one:.0f} s",
+        "Two": f"{two:.0f} s",
+        "Gain": f"{one / two:.2f}x",
+    }
+
+
+def whole_command(assignment, jobs):
+    options = ["--set", assignment, "--jobs", str(jobs), "--fresh"]
     start = time.perf_counter()
-    command = [sys.executable, "-m", "hedgerow", "run", "sweep.yaml", *options]
+    command = [sys.executable, "-m", "hedgerow", "run", "study.yaml", *options]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
-def speedup():
-    one, two = whole_command(1), whole_command(2)
-    print(f"9,840 fits: {one:.0f} s with one worker, {two:.0f} s with two: {one / two:.2f}x.")
+def fits(*assignments):
+    with contextlib.redirect_stdout(io.StringIO()):
+        return f"{checked_plan(Path('study.yaml'), assignments)[1].count_fits():,}"
+
+
+def measured(grid, folds, repeats):
+    text = CONFIG.replace("GRID", grid).replace("FOLDS", str(folds))
+    Path("study.yaml").write_text(text.replace("REPEATS", str(repeats)))
+    return {"Grid": f"`{grid}`", **overhead(), **speedup(f"split.repeats={5 * repeats}")}
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("sweep.yaml").write_text(SWEEP)
-        overhead()
-        speedup()
+        print(markdown([measured(grid, *split) for grid, split in GRIDS.items()]))

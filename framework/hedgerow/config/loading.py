@@ -169,6 +169,10 @@ def _varied(
     with under(grid):
         if keys := [key for key in point if key.split(".")[0] in fixed]:
             raise InputError("This cannot be varied here.", (keys[0],))
+        steps = [key for key in point if key.startswith("prepare.")]
+        if steps and not (section | point).get("prepare"):
+            message = "There is no `prepare` at this level. Move the transform, or the grid."
+            raise InputError(message, (steps[0],))
         varied, paths = override(section, point)
         for key, path in paths.items():
             if lost := [by for earlier, by in outer.items() if earlier[: len(path)] == path]:

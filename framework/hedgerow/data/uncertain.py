@@ -130,6 +130,13 @@ class UncertainData:
         return np.broadcast_to(self.spread.diagonal().std if self.spread else 0.0, self.shape)
 
     @property
+    def covariance(self) -> Floats:
+        """Each example's covariance, (N, d, d); zero where no spread is known."""
+        count, d = self.shape
+        factors = self.spread.as_factors(d) if self.spread else np.zeros((1, 1, d))
+        return np.broadcast_to(factors.mT @ factors, (count, d, d))
+
+    @property
     def bounds(self) -> tuple[Floats, Floats]:
         """`lower` and `upper`; the mean twice where no bounds are known."""
         if self.lower is None or self.upper is None:

@@ -13,7 +13,7 @@ from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.experiment.plan import Plan, Setting
 from hedgerow.experiment.trial import Trial
 from hedgerow.experiment.tuning import inner_rows
-from hedgerow.plugin.calls import take_measure
+from hedgerow.plugin.calls import adapt_kernel, take_measure
 from hedgerow.prediction.boundary import Expansion
 
 _PROBED_ROWS = 4
@@ -55,7 +55,7 @@ def _check_tunable(case: Case, candidate: Candidate, trial: Trial) -> None:
     boundary = replace(boundary, w=np.zeros((len(boundary.b), data.shape[1])))
     if kernel and not kernel.linear:
         blank = np.zeros((1, len(boundary.b)))
-        expansion = Expansion(kernel.adapted(data.mean), data.mean[:1], blank)
+        expansion = Expansion(adapt_kernel(kernel, data.mean), data.mean[:1], blank)
         boundary = replace(boundary, expansion=expansion)
     measure = trial.setting.variant.config.labelled_measures[str(case.tuning.measure)]
     sample, labels = trial.train.data[:_PROBED_ROWS], trial.train.labels[:_PROBED_ROWS]

@@ -1,11 +1,12 @@
 """The one place where each kind of plugin is called: needs checked before, output after."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hedgerow.arrays import Ints
+from hedgerow.arrays import Floats, Ints
 from hedgerow.data.dataset import Dataset
 from hedgerow.data.uncertain import Inputs, UncertainData, as_data
 from hedgerow.errors import InputError
@@ -14,6 +15,7 @@ from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.kinds import (
     DataSource,
     ErrorMeasure,
+    Kernel,
     PredictionRule,
     Transform,
     UncertaintyModel,
@@ -111,6 +113,14 @@ def sets_of(data: UncertainData, uncertainty: UncertaintyModel | None = None) ->
     return sets
 
 
+def adapt_kernel(kernel: Kernel, points: Floats) -> Kernel:
+    """A copy for these training points, so that nothing learned from them reaches another fit."""
+    adapted = copy.copy(kernel).adapted(points)
+    if not isinstance(adapted, Kernel):
+        raise fault(kernel, f"returned {type(adapted).__name__} from `adapted`, not a kernel")
+    return adapted.set_params(landmarks=kernel.landmarks, feature_radius=kernel.feature_radius)
+
+
 def apply_rule(
     rule: PredictionRule,
     boundary: "Boundary",
@@ -128,4 +138,7 @@ def take_measure(
     measure: ErrorMeasure, boundary: "Boundary", data: UncertainData, truth: Ints, predicted: Ints
 ) -> float:
     require(measure, data)
-    return float(checked(measure, "value", measure.evaluate(boundary, data, truth, predicted), ()))
+    value = float(checked(measure, "value", measure.evaluate(boundary, data, truth, predicted), ()))
+    if not 0 <= round(value, 9) <= 1:
+        raise fault(measure, f"returned {value:.4g}, not a fraction from 0 to 1")
+    return value

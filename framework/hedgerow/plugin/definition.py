@@ -27,6 +27,9 @@ def _mistake(plugin: object) -> str | None:
     for name in (field.name for field in dataclasses.fields(plugin)):
         if name in ("name", "needs", "kind") or name.endswith("_"):
             return f"annotates `{name}`, which makes it a parameter. Remove the annotation"
+    for field in dataclasses.fields(plugin):
+        if not isinstance(field.metadata.get("description", ""), str):
+            return f"must describe `{field.name}` first: `param('What it is.', default=...)`"
     kind = KINDS[plugin.kind]
     for method in sorted(kind.__abstractmethods__):
         arguments = list(inspect.signature(getattr(kind, method)).parameters)

@@ -59,7 +59,13 @@ class Registry:
         found = [entry for entry in entries if entry.plugin.name == name]
         if not found:
             names = [entry.plugin.name for entry in entries]
-            raise InputError(f"There is no {kind} plugin named '{name}'. {suggest(name, names)}")
+            others = [entry.plugin.kind for entry in self.entries() if entry.plugin.name == name]
+            cure = suggest(name, names)
+            if others:
+                cure = f"That name is of the kind `{others[0]}`. {cure}"
+            elif not cure.endswith("?"):
+                cure += " For one of your own, list its file under `plugins`."
+            raise InputError(f"There is no {kind} plugin named '{name}'. {cure}")
         if len(found) > 1:
             raise InputError(_clash(*found[:2]))
         return found[0].plugin

@@ -10,6 +10,7 @@ import numpy as np
 
 from hedgerow.arrays import Floats, Ints, ratio, row_dots
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError, suggest
 from hedgerow.prediction.boundary import Boundary, Lead
 from hedgerow.sets.boxes import Boxes, bernstein_scales
 
@@ -25,6 +26,8 @@ def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskK
 
     With more than two classes the rivals' chances are added, which makes each a bound.
     """
+    if kind not in _RISKS:
+        raise InputError(f"There is no kind of risk '{kind}'. {suggest(kind, _RISKS)}")
     known = data.filled(0.0)
     risks: Floats = np.sum([_RISKS[kind](lead, known) for lead in boundary.leads(data, labels)], 0)
     return np.minimum(risks, 1.0)

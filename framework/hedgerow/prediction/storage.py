@@ -42,8 +42,8 @@ def dump_predictor(predictor: Predictor) -> str:
             {"kind": p.kind, "name": p.name, "origin": str(default_registry().origin(type(p)))}
             for p in plugins_to_predict(predictor)
         ],
-        "prepare": [_dump_transform(step) for step in predictor.prepare],
-        "own_prepare": [_dump_transform(step) for step in boundary.transforms],
+        "prepare": [dump_transform(step) for step in predictor.prepare],
+        "own_prepare": [dump_transform(step) for step in boundary.transforms],
         "expansion": expansion and plain(vars(expansion)),
         "w": boundary.w.tolist(),
         "b": boundary.b.tolist(),
@@ -93,13 +93,17 @@ def _opened(document: Any) -> dict[str, Any]:
     model: dict[str, Any] = document["model"]
     if _checksum(model) != document["sha256"]:
         raise ValueError("its checksum does not match")
-    for plugin in model["plugins"]:
-        names = [entry.plugin.name for entry in default_registry().entries(plugin["kind"])]
-        if plugin["name"] not in names:
-            raise InputError(
-                f"It needs the {plugin['kind']} plugin '{plugin['name']}' from {plugin['origin']},"
-                " which is absent. Install or register it, or pass its file with `--plugin`."
-            )
+    loaded = {(entry.plugin.kind, entry.plugin.name) for entry in default_registry().entries()}
+    absent = dict.fromkeys(
+        f"the {plugin['kind']} plugin '{plugin['name']}' from {plugin['origin']}"
+        for plugin in model["plugins"]
+        if (plugin["kind"], plugin["name"]) not in loaded
+    )
+    if absent:
+        raise InputError(
+            f"It needs {' and '.join(absent)}, not loaded here. Install or register each, or pass"
+            " its file with `--plugin`."
+        )
     return model
 
 
@@ -139,10 +143,15 @@ def _labels(predictor: Predictor) -> list[Any]:
     return [label if isinstance(label, str | int | float) else str(label) for label in labels]
 
 
-def _dump_transform(transform: Transform) -> dict[str, Any]:
-    learned = {}
+def dump_transform(transform: Transform) -> dict[str, Any]:
+    """Its parameters, and the numbers in the attributes that end in an underscore."""
+    learned, given = {}, {"inputs_", *vars(build(Transform, transform))}
     for name, value in vars(transform).items():
-        if name.endswith("_") and name != "inputs_":
+        if name not in given:
+            if not name.endswith("_"):
+                raise fault(
+                    transform, f"keeps `{name}`, which a saved model loses. Call it `{name}_`"
+                )
             array = np.asarray(value)
             if array.dtype.kind not in "biuf":
                 raise fault(transform, f"cannot be saved: `{name}` is not a number or an array")

@@ -37,6 +37,11 @@ def read_unlabelled(
     """The examples. Missing values are refused unless the model `fills_in` all of them."""
     options = build(_Options, settings)
     table = open_table(path, options, [name for name in layout.columns() if name != layout.id])
+    if layout.replicates and layout.replicates not in table.index:
+        raise InputError(
+            f"{table.origin} has no column '{layout.replicates}'. Add it: this model reads the rows"
+            " that share its value as the replicates of one example."
+        )
     rows = Rows.read(table, layout)
     gaps = Gaps.of(rows)
     if options.missing == "keep" and gaps and (gaps.others or not fills_in(rows.data())):

@@ -8,6 +8,7 @@ import numpy as np
 from hedgerow.arrays import Floats
 from hedgerow.errors import NotAvailableError
 from hedgerow.plugin.base import checked
+from hedgerow.plugin.calls import adapt_kernel
 from hedgerow.plugin.kinds import Kernel, Loss
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
 from hedgerow.testing.samples import some_rows
@@ -21,7 +22,7 @@ def check_kernel(plugin: Any) -> None:
         "points around the origin": rng.standard_normal((30, 4)),
         "points close together": 1 + 0.05 * rng.standard_normal((30, 2)),
     }
-    run_cases(kernel, cases, lambda points: _check_gram(kernel.adapted(points), points))
+    run_cases(kernel, cases, lambda points: _check_gram(adapt_kernel(kernel, points), points))
 
 
 def _check_gram(kernel: Kernel, points: Floats) -> None:
@@ -88,7 +89,8 @@ def _check_values(loss: Loss, scores: Floats, reaches: Floats, margins: Floats) 
         )
     else:
         expect(type(loss).slopes is not Loss.slopes, "has no `slopes`, which its solver needs")
-        slopes = checked(loss, "slopes", loss.slopes(scores, reaches, margins), (2, len(scores)))
+        pair = loss.slopes(scores, reaches, margins)
+        slopes = checked(loss, "pair of slopes", pair, (2, len(scores)))
         step = 1e-5
         change = values(scores + step, reaches) - values(scores - step, reaches)
         problem = "has a slope of {} in the score, but its `values` change at the rate {}"

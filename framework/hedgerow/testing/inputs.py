@@ -1,7 +1,6 @@
 """The checks of data sources and transforms."""
 
 from contextlib import suppress
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.plugin.base import checked
 from hedgerow.plugin.calls import apply_transforms, fit_transform_step, load_dataset
 from hedgerow.plugin.kinds import DataSource, Transform
-from hedgerow.plugin.validation import build
+from hedgerow.prediction.storage import dump_transform
 from hedgerow.testing.harness import Broken, blaming, built, expect, expect_close, run_cases
 from hedgerow.testing.samples import samples, separating, some_rows
 
@@ -49,7 +48,7 @@ def check_transform(plugin: Any, data: UncertainData | None = None) -> None:
             mapped[rows],
             "maps one example to {} or {}, depending on the others. Take statistics in `learn`",
         )
-        _check_saving(fitted)
+        dump_transform(fitted)
         expect(
             mapped.knowledge or not sample.knowledge,
             "drops the uncertainty. Use `data.map_features`, or pass it on to the new data",
@@ -67,20 +66,6 @@ def _expect_same(first: UncertainData, second: UncertainData, problem: str) -> N
         one.shape == other.shape, problem.format(*(f"{x.shape[2]} features" for x in (one, other)))
     )
     expect_close(one, other, problem)
-
-
-def _check_saving(fitted: Transform) -> None:
-    """A saved model keeps only the parameters, and the numbers in attributes that end in `_`."""
-    parameters = {field.name for field in fields(fitted)}
-    fresh = vars(build(Transform, fitted))
-    for name, value in vars(fitted).items():
-        if name in parameters or name == "inputs_" or name in fresh:
-            continue
-        expect(name.endswith("_"), f"keeps `{name}`, which a saved model loses. Call it `{name}_`")
-        expect(
-            np.asarray(value).dtype.kind in "biuf",
-            f"cannot be saved: `{name}` is not a number or an array of numbers",
-        )
 
 
 def _check_derivatives(fitted: Transform, data: UncertainData, mapped: UncertainData) -> None:
@@ -104,11 +89,13 @@ def _check_derivatives(fitted: Transform, data: UncertainData, mapped: Uncertain
     inexact = due > 1e-9 * np.abs(mapped.mean).max()
     for column in np.flatnonzero(inexact.any(axis=0)) if mapped.spread else ():
         rows = inexact[:, column]
-        factor = np.median(found[rows, column] / due[rows, column])
+        factors = found[rows, column] / due[rows, column]
+        factor = factors[np.abs(factors - 1).argmax()]
         expect(
-            0.8 < factor < 1.25,
+            0.7 < factor < 1.4,  # A curved map only roughly follows its derivative.
             f"does not map the spread with the values: in feature {column} it is {factor:.3g} times"
-            " what they imply. Use `data.map_features`, or set `estimates` if that is meant",
+            " what they imply. Use `data.map_features`, or map `data.covariance`; or set"
+            " `estimates` if that is meant",
         )
 
 

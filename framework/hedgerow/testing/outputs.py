@@ -66,23 +66,21 @@ def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
     def check(case: Case) -> None:
         right, sample, truth = case
 
-        def error(boundary: Boundary, which: str) -> float:
-            value = take_measure(measure, boundary, sample, truth, boundary.labels(sample))
-            expect(0 <= value <= 1, f"gives {value:.4g} for {which}. Return a fraction, 0 to 1")
-            return value
+        def error(boundary: Boundary) -> float:
+            return take_measure(measure, boundary, sample, truth, boundary.labels(sample))
 
-        low = error(right, "a boundary that is always right")
-        high = error(Boundary(-right.w, -right.b), "a boundary that is always wrong")
+        low = error(right)
+        high = error(Boundary(-right.w, -right.b))
         expect(
             low <= high + 1e-9,
             f"gives {low:.4g} for a boundary that is always right, and {high:.4g} for one that is"
             " always wrong. Lower must be better",
         )
-        error(Boundary(0 * right.w, np.linspace(1, 2, len(right.b))), "the constant classifier")
+        error(Boundary(0 * right.w, np.linspace(1, 2, len(right.b))))  # The constant classifier.
         with suppress(NotAvailableError):
             behind = Boundary(right.w[:, ::-1], right.b, transforms=[_Reversed().fit(sample)])
             expect_close(
-                error(behind, "a model with its own `prepare`"),
+                error(behind),
                 low,
                 "gives {} in place of {} for the same boundary behind a model's own `prepare`. Use"
                 " the boundary's methods, not its `w`",

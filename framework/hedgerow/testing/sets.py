@@ -51,7 +51,7 @@ def _check_worst_points(directions: Floats, shifts: Floats) -> None:
     expect(
         own <= rounding,
         "has `worst_shifts` that raise g'x. The sign is wrong: the worst point has the least g'x,"
-        " so it lies against the direction g",
+        " so it lies against the direction g. Return the step to it from the centre, not the point",
     )
     expect(
         own[:, None] <= scores + rounding,

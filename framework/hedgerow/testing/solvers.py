@@ -46,7 +46,8 @@ def _check(solver: Solver, known: Known) -> None:
             f"reports a false lower bound: {bound:.7g}, above the optimum of {optimum:.7g}",
         )
     if not solution.converged:
-        expect(not known.easy, f"did not converge on an easy problem: {outcome}")
+        cure = ". Turn down smooth losses with `super().refusal(problem)`" * problem.loss.smooth
+        expect(not known.easy, f"did not converge on an easy problem: {outcome}{cure}")
         return
     expect(
         problem.gap(reached, optimum) <= _SLACK,

@@ -8,6 +8,7 @@ import numpy as np
 
 from hedgerow.arrays import Floats, row_blocks
 from hedgerow.plugin.base import checked
+from hedgerow.plugin.calls import adapt_kernel
 from hedgerow.plugin.kinds import Kernel
 
 # Directions with a smaller share of the Gram matrix's largest eigenvalue are rounding error.
@@ -28,7 +29,7 @@ class FeatureMap:
 
     @classmethod
     def fit(cls, kernel: Kernel, points: Floats) -> Self:
-        kernel = kernel.adapted(points)
+        kernel = adapt_kernel(kernel, points)
         if len(points) > kernel.landmarks:
             points = np.random.default_rng(0).choice(points, kernel.landmarks, replace=False)
         points = np.array(points, order="C")

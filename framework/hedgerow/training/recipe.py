@@ -11,7 +11,7 @@ from hedgerow.arrays import Floats, Ints, difference, ratio
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.base import require
-from hedgerow.plugin.calls import sets_of
+from hedgerow.plugin.calls import adapt_kernel, sets_of
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.kinds import Kernel, Loss, PredictionRule, Solver, UncertaintyModel
 from hedgerow.prediction.boundary import Boundary, Expansion, require_complete
@@ -132,8 +132,8 @@ class Recipe(Declared):
         sets = sets_of(data, self.uncertainty)
         if self.loss.smooth and not sets.gaussian:
             raise InputError(
-                f"The loss '{self.loss.name}' averages over Gaussian noise, so it needs ellipsoids"
-                " or points. Use `uncertainty: ellipsoid` on data with a spread, or `none`."
+                f"The loss '{self.loss.name}' is smooth, so it needs ellipsoids or points."
+                " Use `uncertainty: ellipsoid` on data with a spread, or `none`."
             )
         if self.kernel is None or (self.kernel.linear and not self.kernel.feature_radius):
             return sets
@@ -141,7 +141,7 @@ class Recipe(Declared):
         if (stated < 0).any():
             raise InputError(f"`feature_radius` is negative at row {(stated < 0).argmax()}.")
         owners = slice(None) if sets.owners is None else sets.owners
-        kernel = self.kernel.adapted(sets.centres[weights[owners] > 0])  # As `FeatureMap` will.
+        kernel = adapt_kernel(self.kernel, sets.centres[weights[owners] > 0])  # As in `train`.
         radii = feature_radii(kernel, sets.radii()) + stated[owners]
         if not radii.any():
             return Points(sets.centres, owners=sets.owners)

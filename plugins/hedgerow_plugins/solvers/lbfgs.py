@@ -46,7 +46,7 @@ class LBFGS(Solver):
             # There is no point in solving a blurred problem much better than it is blurred.
             slack = max(bias / 100, wanted / 2)
             blur /= 10 if bias > wanted else 1
-        note = f"it reached `max_iter`, {self.max_iter}"
+        note = f"it reached `max_iter`, {self.max_iter}; if the loss is your own, try `check_loss`"
         return Solution(
             w=plane[:-1], b=float(plane[-1]), converged=False, iterations=iterations, note=note
         )

@@ -91,5 +91,5 @@ def test_a_saved_model_names_the_plugin_that_is_absent(config_with, registry, mo
     RobustSVC("odd").fit([[0.0], [4.0]], [0, 1]).save("model.json")
     assert Model.load("model.json").predict([[5.0]]) == [1]
     monkeypatch.setattr(registry, "_entries", without)
-    with pytest.raises(InputError, match=r"plugin 'odd' from acme 1\.2, which is absent"):
+    with pytest.raises(InputError, match=r"plugin 'odd' from acme 1\.2, not loaded here"):
         Model.load("model.json")

@@ -17,6 +17,7 @@ from hedgerow import (
     PluginError,
     Points,
     Sets,
+    Transform,
     UncertainData,
     UncertaintyModel,
     testing,
@@ -214,7 +215,7 @@ def measure(evaluate):
         (variant(MeanRule, predict=lambda s, b, x, u: b.scores(x).argmin(1)), "contradicts"),
         (variant(MeanRule, predict=lambda s, b, x, u: np.sort(b.labels(x))), "other examples"),
         (measure(lambda b, x, truth, found: np.mean(found == truth)), "Lower must be better"),
-        (measure(lambda b, x, truth, found: 100 * np.mean(found != truth)), "Return a fraction"),
+        (measure(lambda b, x, truth, found: 100 * np.mean(found != truth)), "not a fraction"),
         (measure(lambda b, x, truth, found: 0.0 if b.w.any() else np.nan), "NaN"),
         (
             measure(lambda b, x, truth, found: np.mean((x.mean @ b.w[0] + b.b[0] > 0) != truth)),
@@ -254,3 +255,27 @@ testing.check_kernel(Negative)
 """
     done = subprocess.run([sys.executable, "-O", "-c", script], capture_output=True, text=True)
     assert "The kernel 'negative' from the module __main__ is no inner product" in done.stderr
+
+
+def test_a_rotation_must_map_the_correlations_too():
+    mixing = np.tril(np.ones((4, 4)))
+
+    class Mixed(Transform):
+        name = "mixed"
+
+        def learn(self, data, labels):
+            pass
+
+        def apply(self, data):
+            return UncertainData(data.mean @ mixing.T, covariance=mixing @ self.of(data) @ mixing.T)
+
+        def of(self, data):
+            return data.covariance
+
+    class Independent(Mixed):
+        def of(self, data):
+            return data.covariance * np.eye(4)
+
+    testing.check_transform(Mixed)
+    with pytest.raises(PluginError, match="does not map the spread"):
+        testing.check_transform(Independent)

@@ -4,7 +4,9 @@ from sklearn.datasets import make_circles
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from hedgerow import HedgerowError, Model, RobustSVC, UncertainData
+from hedgerow import HedgerowError, Kernel, Model, RobustSVC, UncertainData
+from hedgerow.plugin.validation import build
+from hedgerow.training.recipe import Recipe
 from hedgerow_plugins.transforms import Denoise
 
 
@@ -97,3 +99,21 @@ def test_an_example_without_weight_does_not_change_the_default_gamma(rng):
     data, model = UncertainData(mean, std=0.3), RobustSVC(kernel="rbf")
     without = model.fit(data[:-1], y[:-1]).objective_
     assert model.fit(data, y, np.arange(41) < 40).objective_ == pytest.approx(without, rel=1e-5)
+
+
+def test_what_a_kernel_learns_in_one_fit_stays_out_of_the_next(rng):
+    class Careless(Kernel):
+        name = "careless"
+        scale: float | None = None
+
+        def adapted(self, points):
+            self.scale = self.scale or float(points.var())
+            return self
+
+        def gram(self, a, b):
+            return a @ b.T / self.scale
+
+    points, recipe = rng.normal(size=(20, 2)), build(Recipe, {"kernel": Careless()})
+    for size in (1, 10):
+        training = recipe.train(UncertainData(size * points), np.arange(2), np.arange(20) % 2)
+        assert training.boundary.expansion.kernel.scale == pytest.approx((size * points).var())
