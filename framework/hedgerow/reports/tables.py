@@ -15,6 +15,10 @@ _COLLAPSED = (
     "The fit puts every training example on one side. Use narrower sets, a larger `C` or"
     " `norm_bound`, or `class_weight: balanced`."
 )
+_CLASS_COLLAPSED = (
+    "For at least one class, the fit against the rest puts every training example on one side."
+    " Use narrower sets, a larger `C` or `norm_bound`, `class_weight: balanced`, or a `kernel`."
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ def flag(row: Row) -> str:
 
 def cause(row: Row) -> str:
     """Why a flagged row is flagged."""
-    return printable(_COLLAPSED if row.status == "collapsed" else row.note or "It stopped early.")
+    if row.status == "collapsed":
+        return _COLLAPSED if len(row.setting.examples.classes) == 2 else _CLASS_COLLAPSED
+    return printable(row.note or "It stopped early.")
 
 
 def notes(comparison: Comparison) -> list[str]:
