@@ -1,6 +1,7 @@
 """The cells of a batch, as numbers or as text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,8 +37,9 @@ class Cells:
 
     def texts(self, column: str) -> NDArray[np.object_]:
         """Without padding, and "" for an empty cell."""
-        texts = pc.utf8_normalize(self._trimmed(column), "NFC")
-        return np.asarray(texts.to_numpy(zero_copy_only=False), dtype=object)
+        texts = self._trimmed(column).to_numpy(zero_copy_only=False)
+        # Not Arrow's `utf8_normalize`, which in older versions decomposes when asked to compose.
+        return np.array([unicodedata.normalize("NFC", text) for text in texts], dtype=object)
 
     def numbers(self, column: str) -> Floats:
         """NaN for a missing cell."""
