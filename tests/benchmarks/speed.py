@@ -65,12 +65,14 @@ def native(kind):
 
 def against_general(kind, n, d):
     (X, y), model = dataset(kind, n, d), native(kind)
-    seconds = median_time(model, X, y)
+    medians = [median_time(model, X, y)]
     assert model.gap_ <= 1e-6
     times, best = {}, math.inf
     for solver in (name for name in TOLERANCES if name in cvxpy.installed_solvers()):
         times[solver] = general_time(solver, kind, X, y, model.objective_, limit=best)
         best = min(times["CLARABEL"], times.get("SCS", math.inf))
+        medians.append(median_time(model, X, y))  # In turns, since a machine's speed drifts.
+    seconds = statistics.median(medians)
     row = {
         "N x d": f"{n:,} x {d:,}",
         "Sets": kind,
