@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, under
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.validation import build
 
@@ -48,10 +48,8 @@ def points_of(section: dict[str, Any], key: Literal["sweep", "tune"]) -> list[Po
         raise InputError("Expected keys with their values, such as {C: [0.1, 1, 10]}.", (key,))
     axes = []
     for name, values in (grid or {}).items():
-        try:
+        with under(key, name):
             axes.append(_axis(name, values))
-        except InputError as error:
-            raise error.under(key, name) from None
     if (count := math.prod(map(len, axes))) > MAX_POINTS:
         raise InputError(f"This has {count:,} points; the limit is {MAX_POINTS:,}.", (key,))
     names = [name for axis in axes for name in set().union(*axis)]

@@ -1,7 +1,7 @@
 """The text of a first config."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields
 from importlib.resources import files
 from typing import Any
@@ -104,10 +104,15 @@ def _read(options: dict[str, Any]) -> Dataset:
     return build(TableReader, options).read()
 
 
-def _experiment(**facts: Any) -> str:
-    """The part after `data`, from `knowledge`, `incomplete`, `n_classes` and `folds`."""
+def _experiment(knowledge: Collection[str], incomplete: bool, n_classes: int, folds: int) -> str:
+    """The part of the config after `data`."""
     source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
-    return str(jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(facts))
+    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
+    return str(
+        template.render(
+            knowledge=knowledge, incomplete=incomplete, n_classes=n_classes, folds=folds
+        )
+    )
 
 
 def _entry(key: str, value: Any) -> list[str]:
