@@ -36,7 +36,7 @@ def test_mlflow_the_saved_file_and_the_estimator_agree_exactly(logged):
 
     assert_frame_equal(loaded, saved(logged).explain(cells), check_exact=True)
     assert loaded.label.tolist() == fitted.predict(X).tolist()
-    assert loaded.score.tolist() == pytest.approx(fitted.decision_function(X), abs=1e-9)
+    assert loaded.score.tolist() == fitted.decision_function(X).tolist()
 
 
 @pytest.fixture
