@@ -2,7 +2,7 @@
 
 On each measure, the best row that uses the uncertainty meets the baseline's best row. The best of
 n rows flatters, so the interval of their difference is taken at the level 1 - 0.05 / n
-(Bonferroni). Flagged rows and measures on the training side are no evidence.
+(Bonferroni). Flagged rivals and measures on the training side are no evidence.
 """
 
 import math
@@ -59,6 +59,8 @@ def section_verdict(section: Section, names: Names) -> str:
     sentences = _sentences(_subject(section), parts)
     if missing := [m for m in section.evidence if m not in {f.measure for f in findings}]:
         sentences.append(f"The models cannot be compared on {listing(map(printable, missing))}.")
+    if any(finding.baseline.status == "collapsed" for finding in findings):
+        sentences.append("The baseline collapsed for a class, so it may be easy to beat.")
     if (tried := len(_contenders(section))) > 1:
         sentences.append(f"This allows for picking the best of {tried} rows on each measure.")
     return " ".join(sentences)
@@ -86,7 +88,7 @@ def _obstacle(section: Section) -> str | None:
         return "there is no plain SVM to compare with. Add `svm: {uncertainty: none}` to the models"
     if not _rivals(section):
         return "no other model uses the uncertainty"
-    if (baseline := section.baselines[0]).status != "solved":
+    if not _stands(baseline := section.baselines[0], section):
         return f"the baseline, {printable(baseline.case.name)}, is marked {baseline.status}"
     if not _contenders(section):
         marks = " or ".join(sorted({row.status for row in _rivals(section)}))
@@ -96,6 +98,18 @@ def _obstacle(section: Section) -> str | None:
     if len(section.floor.splits) < 2:
         return "a single split cannot tell a difference from chance. Raise `split.repeats`"
     return None
+
+
+def _stands(baseline: Row, section: Section) -> bool:
+    """Whether the baseline is fit to compare with.
+
+    A class that lies between the others collapses even under a plain SVM. While that SVM beats the
+    constant classifier, it is still what a user would have without the uncertainty.
+    """
+    if baseline.status == "collapsed" and len(baseline.setting.examples.classes) > 2:
+        floor = section.floor
+        return any(baseline.estimate(m).mean < floor.estimate(m).mean for m in section.evidence)
+    return baseline.status == "solved"
 
 
 def _rivals(section: Section) -> list[Row]:

@@ -12,7 +12,7 @@ def compare(tmp_path):
     """A config's text -> its `Comparison`.
 
     With `given`, nothing is fitted. It maps each model to its errors by split, the same on every
-    measure, or to a status, for which they are 0. The constant classifier errs on 40%.
+    measure; to a status, for which they are 0; or to both. The constant classifier errs on 40%.
     """
 
     def comparison(text, given=None):
@@ -22,11 +22,17 @@ def compare(tmp_path):
 
         def invent(task):
             variant = plan.settings[task.setting].variant
-            entry = None if task.case is None else given[variant.cases[task.case].name]
-            flagged = isinstance(entry, str)
-            error = 0.4 if entry is None else 0.0 if flagged else entry[task.fold or 0]
+            match None if task.case is None else given[variant.cases[task.case].name]:
+                case None:
+                    status, error = "solved", 0.4
+                case str(status):
+                    error = 0.0
+                case (str(status), errors):
+                    error = errors[task.fold or 0]
+                case errors:
+                    status, error = "solved", errors[task.fold or 0]
             measures = dict.fromkeys(variant.config.measure_labels, error)
-            return Outcome(status=entry if flagged else "solved", measures=measures)
+            return Outcome(status=status, measures=measures)
 
         perform = invent if given else Performer(plan)
         outcomes = {task: perform(task) for task in plan.tasks()}

@@ -32,6 +32,24 @@ def test_the_verdict_follows_the_paired_interval(compare, robust, said):
     assert said in verdict(compare(CONFIG, {"svm": SVM, "robust": robust}))
 
 
+@pytest.mark.parametrize(
+    ("n_classes", "svm", "said"),
+    [
+        (3, SVM, "against 25.0% for svm). The baseline collapsed for a class"),
+        (3, [0.4] * 4, "No verdict: the baseline, svm, is marked collapsed."),
+        (2, SVM, "No verdict: the baseline, svm, is marked collapsed."),
+    ],
+    ids=["one class of three", "no better than the constant", "two classes"],
+)
+def test_a_baseline_may_collapse_for_one_class_of_many(compare, tmp_path, n_classes, svm, said):
+    rows = (f"{i},1,{'abc'[i % n_classes]}\n" for i in range(600))
+    (tmp_path / "t.csv").write_text("x,x_err,kind\n" + "".join(rows))
+    table = "{name: table, path: t.csv, label: kind, columns: {std: '{}_err'}}"
+    config = CONFIG.replace("{name: synthetic, examples: 2000, features: 1}", table)
+
+    assert said in verdict(compare(config, {"svm": ("collapsed", svm), "robust": BETTER}))
+
+
 def test_the_best_of_many_rows_must_win_by_more(compare):
     # A gain of 5 points is 4.0 standard errors: past t = 3.18 for one row, short of 5.84 for five.
     given = {"svm": SVM, "robust": [error + 0.05 for error in BETTER]}
