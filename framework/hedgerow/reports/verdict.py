@@ -59,7 +59,7 @@ def section_verdict(section: Section, names: Names) -> str:
     sentences = _sentences(_subject(section), parts)
     if missing := [m for m in section.evidence if m not in {f.measure for f in findings}]:
         sentences.append(f"The models cannot be compared on {listing(map(printable, missing))}.")
-    if any(finding.baseline.status == "collapsed" for finding in findings):
+    if any(f.effect == _HELPED and f.baseline.status == "collapsed" for f in findings):
         sentences.append("The baseline collapsed for a class, so it may be easy to beat.")
     if (tried := len(_contenders(section))) > 1:
         sentences.append(f"This allows for picking the best of {tried} rows on each measure.")
