@@ -2,43 +2,59 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Ints
-from hedgerow.data.uncertain import UncertainData
+from hedgerow.data.target import ClassTarget, NumericTarget, Target, encode_labels
+from hedgerow.data.uncertain import TableLayout, UncertainData
 from hedgerow.errors import InputError
-
-if TYPE_CHECKING:
-    from hedgerow.tables import Layout
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Labelled examples.
+    """Examples, each with its label or its number.
 
-    Attributes
+    Parameters
     ----------
-    data : the examples.
-    labels : one per example, of any type.
-    groups : one per example; those that share a value stay on one side of every split.
+    data : the N examples.
+    labels : (N,), of any type. For a number, give `target` instead.
+    groups : (N,). Examples that share a value stay on one side of every split.
     classes : the labels' order, if not the sorted one. Of two, the second is the positive class.
     layout : how a table's columns became `data`, so that a saved model can read more like it.
     notes : what the user should know about the loading, such as rows that were left out.
+    target : (N,). The number to predict.
+    target_error : (N,). Its standard deviation.
+    weights : (N,). How much each example counts in training.
+    ids : (N,). What the held-out predictions call each example. Default: its position, from 0.
+    is_test : (N,). Which examples the split `given` tests on.
     """
 
     data: UncertainData
-    labels: ArrayLike
+    labels: ArrayLike | None = None
     groups: ArrayLike | None = None
     classes: Sequence[Any] | None = None
-    layout: "Layout | None" = None
+    layout: TableLayout | None = None
     notes: Sequence[str] = ()
+    _: KW_ONLY
+    target: ArrayLike | None = None
+    target_error: ArrayLike | None = None
+    weights: ArrayLike | None = None
+    ids: ArrayLike | None = None
+    is_test: ArrayLike | None = None
+
+    def per_example(self) -> dict[str, ArrayLike]:
+        """The fields that were given and hold one value per example, by name."""
+        names = ("labels", "groups", "target", "target_error", "weights", "ids", "is_test")
+        return {name: values for name in names if (values := getattr(self, name)) is not None}
 
     def encoded(self) -> tuple[NDArray[Any], Ints]:
-        """The classes, and each example's index among them."""
+        """The classes, (K,), and each example's index among them, (N,)."""
+        if self.labels is None:
+            raise InputError("The data has no labels. Give `labels`, or `target` for a number.")
         classes, indices = encode_labels(self.labels, len(self.data))
         if self.classes is None:
             return classes, indices
@@ -48,36 +64,33 @@ class Dataset:
         positions = np.array([order.index(label) for label in classes.tolist()])
         return classes[np.argsort(positions)], positions[indices]
 
+    def as_target(self) -> Target:
+        """The labels or numbers, with the weights and groups, as learners take them."""
+        if self.target is None:
+            classes, indices = self.encoded()
+            target = ClassTarget.of(indices, weights=self.weights, groups=self.groups)
+            return replace(target, classes=classes)
+        if self.labels is not None:
+            raise InputError("Give `labels` or `target`, not both.")
+        return NumericTarget.of(
+            self.target, std=self.target_error, weights=self.weights, groups=self.groups
+        )
+
     def digest(self) -> str:
         """A SHA-256 of every value, label, group and name."""
-        data, (classes, indices) = self.data, self.encoded()
+        classes, indices = self.encoded() if self.target is None else (np.empty(0), None)
+        data = self.data
         arrays = [data.mean, data.lower, data.upper, indices, *data.extras.values()]
         arrays += vars(data.spread).values() if data.spread else []
         arrays += [data.replicates.values, data.replicates.counts] if data.replicates else []
-        arrays += [] if self.groups is None else [np.asarray(self.groups, dtype=str)]
+        arrays += [
+            np.asarray(values, dtype=str if name == "groups" else float)
+            for name, values in self.per_example().items()
+            if name not in ("labels", "ids")
+        ]
         names = (classes.tolist(), data.feature_names, list(data.extras))
         digest = hashlib.sha256(repr((names, [getattr(a, "shape", None) for a in arrays])).encode())
         for array in arrays:
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
-
-
-def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
-    """The sorted classes, and each label's index among them."""
-    values = np.asarray(labels)
-    if values.shape != (count,):
-        raise InputError(
-            f"The labels have shape {values.shape}; give one for each of {count} rows."
-        )
-    try:
-        classes, indices = np.unique(values, return_inverse=True)
-    except TypeError:
-        raise InputError("The labels are of mixed types, or some are missing.") from None
-    if any(label != label for label in classes):
-        raise InputError("Some labels are NaN. Label those examples, or leave them out.")
-    if len(classes) < 2:
-        raise InputError(
-            f"The labels have only one class, {classes.tolist()[0]!r}. Give two or more."
-        )
-    return classes, indices

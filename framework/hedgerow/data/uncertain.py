@@ -2,9 +2,8 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NoReturn, Self
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NoReturn, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +20,19 @@ KNOWLEDGE = {
     "bounds": "lower and upper bounds, or replicates",
     "replicates": "replicates",
 }
+
+
+class TableLayout(Protocol):
+    """How a table's columns became `UncertainData`, so that more such tables can be read."""
+
+    def spec(self) -> dict[str, Any]:
+        """The layout as plain data."""
+
+    def columns(self) -> dict[str, Literal["number", "text"]]:
+        """The columns that it reads."""
+
+    def examples(self, frame: Any) -> tuple["UncertainData", Any]:
+        """A DataFrame's examples, and their ids as a named Series if it has any."""
 
 
 class UncertainData:
@@ -46,6 +58,7 @@ class UncertainData:
     replicates: Replicates | None = None
     feature_names: tuple[str, ...] | None
     extras: Mapping[str, Floats]
+    layout: TableLayout | None = None
 
     def __init__(
         self,
@@ -204,9 +217,9 @@ class UncertainData:
         )
 
     def _with(self, **fields: object) -> Self:
-        """A copy with other fields, which the caller vouches for."""
+        """A copy with other fields, which the caller vouches for. It is no longer a table's."""
         other = copy.copy(self)
-        vars(other).update(fields)
+        vars(other).update({"layout": None} | fields)
         return other
 
     def __len__(self) -> int:
@@ -225,6 +238,7 @@ class UncertainData:
             spread=self.spread and self.spread.take(rows),
             replicates=self.replicates and self.replicates.take(rows),
             extras={name: values[rows] for name, values in self.extras.items()},
+            layout=self.layout,
         )
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
@@ -241,33 +255,6 @@ class UncertainData:
 def as_data(values: Any) -> UncertainData:
     """`values` itself if it is uncertain; a plain array or DataFrame is exact data."""
     return values if isinstance(values, UncertainData) else UncertainData(values)
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """What the data that something was fitted on looked like."""
-
-    n_features: int
-    feature_names: Sequence[str] | None
-    knowledge: Sequence[str]
-    extras: Sequence[str]
-
-    @classmethod
-    def of(cls, data: UncertainData) -> Self:
-        return cls(data.shape[1], data.feature_names, sorted(data.knowledge), list(data.extras))
-
-    def require(self, data: UncertainData) -> None:
-        """Refuse data with other features."""
-        if data.shape[1] != self.n_features:
-            raise InputError(
-                f"X has {data.shape[1]} features, but the fit had {self.n_features}. Pass the same."
-            )
-        for given, fitted in zip(data.feature_names or (), self.feature_names or (), strict=False):
-            if given != fitted:
-                raise InputError(
-                    f"X has the feature '{given}' where the fit had '{fitted}'. Pass the same"
-                    " features, in the same order."
-                )
 
 
 def _names(given: Iterable[str] | None, values: Any, count: int) -> tuple[str, ...] | None:

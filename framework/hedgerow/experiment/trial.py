@@ -9,7 +9,8 @@ import numpy as np
 
 from hedgerow.arrays import Ints
 from hedgerow.config.schema import ModelConfig
-from hedgerow.data.uncertain import Inputs, UncertainData
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
 from hedgerow.experiment.plan import Setting
 from hedgerow.plugin.calls import apply_transforms, fit_transforms, take_measure

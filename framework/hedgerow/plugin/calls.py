@@ -8,7 +8,8 @@ import numpy as np
 
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.dataset import Dataset
-from hedgerow.data.uncertain import Inputs, UncertainData, as_data
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.uncertain import UncertainData, as_data
 from hedgerow.errors import InputError
 from hedgerow.plugin.base import checked, fault, require
 from hedgerow.plugin.blame import blamed

@@ -11,7 +11,8 @@ import numpy as np
 
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.dataset import Dataset
-from hedgerow.data.uncertain import Inputs, UncertainData
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import param

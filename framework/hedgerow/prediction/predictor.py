@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats, Ints, ratio
-from hedgerow.data.uncertain import Inputs, UncertainData, as_data
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.uncertain import UncertainData, as_data
 from hedgerow.plugin.base import checked
 from hedgerow.plugin.calls import apply_rule, apply_transforms, sets_of
 from hedgerow.plugin.kinds import Transform

@@ -4,14 +4,13 @@ import hashlib
 import json
 import warnings
 from collections.abc import Iterator
-from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hedgerow.data.uncertain import Inputs
+from hedgerow.data.inputs import Inputs
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.plugin.base import Plugin, fault, plugins_in
 from hedgerow.plugin.declared import plain
@@ -35,7 +34,7 @@ def dump_predictor(predictor: Predictor) -> str:
     model = {
         "classes": _labels(predictor),
         "status": predictor.status,
-        "inputs": asdict(predictor.inputs),
+        "inputs": predictor.inputs.spec(),
         "layout": predictor.layout and predictor.layout.spec(),
         "recipe": recipe,
         "plugins": [
@@ -160,7 +159,7 @@ def dump_transform(transform: Transform) -> dict[str, Any]:
                 "shape": array.shape,
                 "values": plain(array),
             }
-    return {"spec": transform.spec(), "inputs": asdict(transform.inputs_), "learned": learned}
+    return {"spec": transform.spec(), "inputs": transform.inputs_.spec(), "learned": learned}
 
 
 def _load_transform(saved: dict[str, Any]) -> Transform:

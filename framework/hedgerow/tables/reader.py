@@ -95,4 +95,6 @@ def data_from_frame(frame: Any, options: Mapping[str, Any]) -> UncertainData:
     rows = Rows.read(table, match_layout(table, meaning))
     refuse_ids(rows, meaning)
     settle_missing(rows, meaning.missing, can_drop=False)
-    return rows.data()
+    data = rows.data()
+    data.layout = rows.layout
+    return data

@@ -14,8 +14,9 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from hedgerow.arrays import Floats
 from hedgerow.data.checks import as_floats
-from hedgerow.data.dataset import encode_labels
-from hedgerow.data.uncertain import Inputs, UncertainData
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.target import encode_labels
+from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.plugin.kinds import Loss
 from hedgerow.plugin.specs import nested_params, with_param
