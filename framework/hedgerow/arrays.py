@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Signs = NDArray[np.int8]
 Rows = slice | NDArray[Any]
 
 _CELLS_PER_BLOCK = 1 << 16

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgerow.arrays import Bools, Floats, ratio
+from hedgerow.arrays import Bools, Floats, Signs, ratio
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
 from hedgerow.errors import InputError
 
 # Relative slack for rounding in a covariance, wide enough for one computed in single precision.
 _ROUNDING = 1e-6
+_SIGNS = "Give -1 where the true value is below `mean`, 1 where it is above, and 0 elsewhere."
 
 
 def as_floats(values: ArrayLike, name: str) -> Floats:
@@ -82,8 +83,21 @@ class Checker:
             "Correct the mean, or widen the bounds.",
         )
 
-    def std(self, values: ArrayLike, missing: Bools) -> AxisSpread:
+    def limits(self, values: ArrayLike, mean: Floats) -> Signs:
+        signs = np.asarray(values)
+        if signs.dtype == bool:
+            raise InputError(f"`limits` is true or false, which has no direction. {_SIGNS}")
+        if signs.dtype != np.int8 or signs.shape != self.shape:
+            signs = self.cells(values, "limits")
+        missing = np.isnan(mean)
+        known = (signs == 0) | (np.abs(signs) == 1) | missing
+        self.refuse(~known, "`limits` has another value", _SIGNS)
+        return np.where(missing, 0, signs).astype(np.int8, copy=False)
+
+    def std(self, values: ArrayLike, missing: Bools, limits: Signs | None) -> AxisSpread:
         std = self._broadcastable(as_floats(values, "std"))
+        if limits is not None:
+            missing = missing | ((limits != 0) & np.isnan(std))
         if missing.any():
             std = np.where(missing, 0.0, std)
         self.refuse(~np.isfinite(std), "`std` is NaN or infinite", "Give 0 for an exact value.")

@@ -80,9 +80,10 @@ class Dataset:
         """A SHA-256 of every value, label, group and name."""
         classes, indices = self.encoded() if self.target is None else (np.empty(0), None)
         data = self.data
-        arrays = [data.mean, data.lower, data.upper, indices, *data.extras.values()]
+        arrays: list[Any] = [data.mean, data.lower, data.upper, indices, *data.extras.values()]
         arrays += vars(data.spread).values() if data.spread else []
         arrays += [data.replicates.values, data.replicates.counts] if data.replicates else []
+        arrays += [data.limits] if data.n_limits else []
         arrays += [
             np.asarray(values, dtype=str if name == "groups" else float)
             for name, values in self.per_example().items()

@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgerow.arrays import Floats, Ints
+from hedgerow.arrays import Floats, Ints, Signs
 from hedgerow.data.checks import Checker, as_floats, as_matrix, require_same_order
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import Spread
@@ -47,8 +47,14 @@ class UncertainData:
     std : (N, d); or (N, 1) for spheres, (1, d) for one per feature, or a number.
     covariance : (N, d, d), or (d, d) if shared. It may be singular.
     lower, upper : (N, d). Hard bounds on the true value.
+    limits : (N, d). -1 where the true value is below the number in `mean`, +1 where it is above,
+        and 0 for a measured cell. A limit needs no `std`.
     feature_names : d names.
     extras : named columns of N numbers that travel with the rows, such as a radius per example.
+
+    Attributes
+    ----------
+    index : the row index of the DataFrame that the data came from, or None.
     """
 
     mean: Floats
@@ -56,9 +62,11 @@ class UncertainData:
     lower: Floats | None = None
     upper: Floats | None = None
     replicates: Replicates | None = None
+    limits: Signs | None = None
     feature_names: tuple[str, ...] | None
     extras: Mapping[str, Floats]
     layout: TableLayout | None = None
+    index: Any = None
 
     def __init__(
         self,
@@ -68,6 +76,7 @@ class UncertainData:
         covariance: ArrayLike | None = None,
         lower: ArrayLike | None = None,
         upper: ArrayLike | None = None,
+        limits: ArrayLike | None = None,
         feature_names: Iterable[str] | None = None,
         extras: Mapping[str, ArrayLike] | None = None,
     ) -> None:
@@ -79,9 +88,10 @@ class UncertainData:
         if first is None:
             raise InputError("Give `mean`, or `lower` and `upper`.")
         shape = as_matrix(first, name).shape
-        require_same_order(first, std=std, lower=lower, upper=upper)
+        require_same_order(first, std=std, lower=lower, upper=upper, limits=limits)
 
         self.feature_names = _names(feature_names, first, shape[1])
+        self.index = first.index if hasattr(first, "columns") and hasattr(first, "index") else None
         self.extras = {key: _extra(key, values, shape[0]) for key, values in (extras or {}).items()}
         check = Checker(shape, self.feature_names)
         if mean is not None:
@@ -91,8 +101,10 @@ class UncertainData:
             if mean is None:
                 self.mean = (self.lower + self.upper) / 2
             check.bounds(self.mean, self.lower, self.upper)
+        if limits is not None:
+            self.limits = check.limits(limits, self.mean)
         if std is not None:
-            self.spread = check.std(std, missing=np.isnan(self.mean))
+            self.spread = check.std(std, np.isnan(self.mean), self.limits)
         if covariance is not None:
             self.spread = check.covariance(covariance)
 
@@ -167,6 +179,11 @@ class UncertainData:
         """How many cells are missing; for replicates, over all of them."""
         return int(np.isnan(self.replicates.values if self.replicates else self.mean).sum())
 
+    @property
+    def n_limits(self) -> int:
+        """How many cells are upper or lower limits."""
+        return 0 if self.limits is None else int(np.count_nonzero(self.limits))
+
     def per_example(self, value: float | str) -> Floats:
         """One number per example: `value` itself, or the extra column that it names."""
         if not isinstance(value, str):
@@ -194,6 +211,7 @@ class UncertainData:
             mean=mapped(self.mean),
             lower=None if self.lower is None else mapped(self.lower),
             upper=None if self.upper is None else mapped(self.upper),
+            limits=None if self.limits is None else self.limits[:, columns],
             spread=self.spread and self.spread.map_features(columns, scales),
             replicates=replicates and Replicates(mapped(replicates.values), replicates.counts),
             feature_names=names if keep is None or not names else tuple(names[j] for j in keep),
@@ -235,10 +253,12 @@ class UncertainData:
             mean=self.mean[rows],
             lower=None if self.lower is None else self.lower[rows],
             upper=None if self.upper is None else self.upper[rows],
+            limits=None if self.limits is None else self.limits[rows],
             spread=self.spread and self.spread.take(rows),
             replicates=self.replicates and self.replicates.take(rows),
             extras={name: values[rows] for name, values in self.extras.items()},
             layout=self.layout,
+            index=None if self.index is None else self.index[rows],
         )
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:

@@ -30,8 +30,9 @@ class Guess:
 
 def guess_options(given: TableReader) -> Guess:
     """The options that `given` leaves open."""
-    table = open_table(given.path, given, [given.label])
-    label = table.spelling(given.label)
+    answer = given.label or given.target or ""
+    table = open_table(given.path, given, [answer])
+    label = table.spelling(answer)
     said = [label, given.id, given.group, given.replicates, *given.extras, *given.exclude]
     claimed = Names(filter(None, said))
     cells = next(read_cells(table, [], filter(None, table.names)))

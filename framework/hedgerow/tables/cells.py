@@ -28,6 +28,13 @@ _THOUSANDS = r"^\s*[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*$"
 _SPELLINGS = {"\N{MINUS SIGN}": "-", "^true$": "1", "^false$": "0"}
 
 
+class NotANumberError(InputError):
+    """A cell that holds text. `fault` is the message without its cure."""
+
+    column: str
+    fault: str
+
+
 @dataclass
 class Cells:
     table: Table
@@ -100,7 +107,13 @@ class Cells:
             for spelling, meaning in _SPELLINGS.items():
                 texts = pc.replace_substring_regex(texts, spelling, meaning)
         if (bad := ~_matches(texts.fill_null("0"), _NUMBER)).any():
-            self.refuse(bad, column, _not_a_number(self.texts(column)[bad][0], self.decimal))
+            row = int(bad.argmax())
+            place = self.table.mistake(self.places[row], column, self.shown(row, column))
+            error = NotANumberError(
+                f"{place} {_not_a_number(self.texts(column)[row], self.decimal)}"
+            )
+            error.column, error.fault = column, f"{place} is not a number."
+            raise error
         return pc.cast(texts, pa.float64())
 
     def decimal_mark(self, columns: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ def feature_fields(
     Such a value is made missing, since an unknown error is not a zero one.
     """
     columns = feature.by_role()
-    read = {role: _unflagged(cells.numbers(name), feature.flags) for role, name in columns.items()}
+    read = {role: unflagged(cells.numbers(name), feature.flags) for role, name in columns.items()}
     _check(cells, columns, read)
     mean = read["mean"] if "mean" in read else (read["lower"] + read["upper"]) / 2
 
@@ -47,7 +47,8 @@ def feature_fields(
     return fields, bare & ~absent
 
 
-def _unflagged(values: Floats, flags: Collection[float]) -> Floats:
+def unflagged(values: Floats, flags: Collection[float]) -> Floats:
+    """The values, with NaN for each flag."""
     for flag in flags:  # A flag such as -99.9 may have been stored in single precision.
         values = np.where(np.isclose(values, flag, rtol=1e-7, atol=0), np.nan, values)
     return values

@@ -19,9 +19,9 @@ _MAX_FRACTIONAL_CLASSES = 10
 _NAMES = {"", "none", "-", "--"}
 
 
-def apply_threshold(rows: Rows, column: str, threshold: float, flags: Sequence[float]) -> str:
+def apply_threshold(rows: Rows, column: str, threshold: float) -> str:
     """Turn the column's numbers into two classes, and return the upper one."""
-    values = np.where(np.isin(rows.columns[column], flags), np.nan, rows.columns[column])
+    values = rows.columns[column]
     names = [f"{column} {sign} {threshold:.15g}" for sign in ("<=", ">")]
     above, known = values > threshold, values[~np.isnan(values)]
     if len(known) and above.sum() in (0, len(known)):
@@ -39,7 +39,7 @@ def apply_threshold(rows: Rows, column: str, threshold: float, flags: Sequence[f
 def choose_classes(rows: Rows, column: str, classes: Sequence[str | bool]) -> list[str]:
     """Keep the rows of these classes, or check that each label is one. Say what was left out."""
     codes, written = pd.factorize(rows.columns[column])
-    labels = rows.columns[column] = np.array(list(map(_plain, written)), dtype=object)[codes]
+    labels = rows.columns[column] = np.array(list(map(plain, written)), dtype=object)[codes]
     present = [label for label in pd.unique(labels) if label]
     if not classes:
         _require_classes(rows, column, present)
@@ -72,7 +72,7 @@ def positive_last(labels: NDArray[Any], positive: str | bool) -> list[Any]:
 
 
 def _find_class(name: str | bool, present: Sequence[str], key: str) -> str:
-    positions = Names(present).positions(_plain(str(name)))
+    positions = Names(present).positions(plain(str(name)))
     if len(positions) != 1:
         raise InputError(f"No example has the label '{name}'. {suggest(name, present)}", (key,))
     return present[positions[0]]
@@ -84,7 +84,7 @@ def typed(labels: NDArray[Any]) -> NDArray[Any]:
     return labels.astype(np.int64 if whole else str)
 
 
-def _plain(label: str) -> str:
+def plain(label: str) -> str:
     """A program that holds labels as floats writes 1 as 1.0, and a person may write +1."""
     return re.sub(r"^(?:\+|(-))?([0-9]+)(?:[.,]0+)?$", r"\1\2", label)
 
@@ -94,15 +94,16 @@ def _require_classes(rows: Rows, column: str, present: list[str]) -> None:
     if len(present) > (_MAX_FRACTIONAL_CLASSES if fractional else MAX_CLASSES):
         raise InputError(
             f"'{column}' has {len(present):,} different values, so it does not look like classes."
-            " Set `threshold` to split a number in two, or list the `classes`.",
+            " To predict a number, name it as `target` in place of `label`. Or set `threshold` to"
+            " split it in two, or list the `classes`.",
             ("label",),
         )
     if twins := Names(present).twins():
         raise _twins(rows, column, *twins[:2])
     for label in present:
         if label.lower() in MISSING and label.lower() not in _NAMES:
-            raise rows.table.mistake(
-                _first_place(rows, column, label),
+            raise rows.mistake(
+                (rows.columns[column] == label).argmax(),
                 column,
                 f"'{label}' may be a class or a missing label. List the `classes`, with or without"
                 " it; rows of any other label are left out.",
@@ -110,13 +111,9 @@ def _require_classes(rows: Rows, column: str, present: list[str]) -> None:
 
 
 def _twins(rows: Rows, column: str, one: str, other: str) -> InputError:
-    return rows.table.mistake(
-        _first_place(rows, column, other),
+    return rows.mistake(
+        (rows.columns[column] == other).argmax(),
         column,
         f"'{other}' differs from the label '{one}' only in how it is typed. Write them alike,"
         " or list both under `classes` if they are two.",
     )
-
-
-def _first_place(rows: Rows, column: str, label: str) -> int:
-    return int(rows.places[(rows.columns[column] == label).argmax()])

@@ -114,4 +114,4 @@ class Layout(Declared):
 
         rows = Rows.read(frame_table(frame), self)
         settle_missing(rows, "keep", can_drop=False)
-        return rows.data(), rows.ids()
+        return rows.data(frame), rows.ids()

@@ -2,13 +2,14 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Bools, Floats
 from hedgerow.errors import DataWarning, InputError
-from hedgerow.tables.names import Names
+from hedgerow.tables.names import Names, counted, listed
 from hedgerow.tables.options import ColumnOptions
 from hedgerow.tables.rows import Rows
 
@@ -37,17 +38,24 @@ def refuse_ids(rows: Rows, options: ColumnOptions) -> None:
             )
 
 
-def warn_of_leaks(rows: Rows, label: str, group: str | None) -> None:
+def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
     layout, means = rows.layout, rows.fields["mean"]
-    codes = pd.factorize(rows.columns[label])[0]
+    answers = rows.columns[answer]
+    numeric = answers.dtype.kind == "f"
+    codes = np.zeros(len(answers), dtype=int) if numeric else pd.factorize(answers)[0]
     by_class = means[np.unique(codes, return_index=True)[1]]
-    suspects = (means[:100] == by_class[codes[:100]]).all(axis=0) & (len(means) >= _ENOUGH_ROWS)
+    expected = answers[:100, None] if numeric else by_class[codes[:100]]
+    suspects = (means[:100] == expected).all(axis=0) & (len(means) >= _ENOUGH_ROWS)
     for j in np.flatnonzero(suspects):
-        if np.ptp(by_class[:, j]) and (means[:, j] == by_class[codes, j]).all():
-            name = layout.features[j].name
-            _warn(f"The feature '{name}' repeats the label. Leave it out with `exclude`.")
+        if numeric:
+            repeats = (means[:, j] == answers).all()
+        else:
+            repeats = np.ptp(by_class[:, j]) and (means[:, j] == by_class[codes, j]).all()
+        if repeats:
+            name, noun = layout.features[j].name, "target" if numeric else "label"
+            _warn(f"The feature '{name}' repeats the {noun}. Leave it out with `exclude`.")
     if layout.id and not group:
-        ids = pd.Series(rows.columns[layout.id])
+        ids = pd.Series(rows.columns[layout.id][~rows.in_second])
         if len(repeated := ids[ids.duplicated() & (ids != "")]):
             _warn(
                 f"The id '{repeated.iloc[0]}' is on several rows, which a split can separate. If"
@@ -59,6 +67,17 @@ def warn_of_leaks(rows: Rows, label: str, group: str | None) -> None:
             _warn(f"'{twins[0]}' and '{twins[1]}' count as different values of '{column}'.")
         for name in {"NA", "N/A", "#N/A", "NaN", "nan"}.intersection(names):
             _warn(f"'{name}' counts as a value of '{column}'. Empty those cells if it is missing.")
+
+
+def warn_of_overlap(rows: Rows, is_test: Bools, columns: Iterable[str | None]) -> None:
+    """Warn of ids or groups that are among both the training and the test examples."""
+    for column in dict.fromkeys(filter(None, columns)):
+        names = rows.per_example(column)
+        if shared := sorted((set(names[is_test]) & set(names[~is_test])) - {""}):
+            _warn(
+                f"The test and training rows share {counted(len(shared), 'value')} of '{column}'"
+                f" ({listed(shared, 3)}), which flatters every model. Keep each on one side."
+            )
 
 
 def _warn(message: str) -> None:

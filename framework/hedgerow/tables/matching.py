@@ -11,9 +11,13 @@ from hedgerow.tables.names import Names, listed
 from hedgerow.tables.options import ColumnOptions
 from hedgerow.tables.table import Table
 
+#: The keys that name columns which are no features.
+_OTHER_USES = ("extras", "weight", "id", "group", "replicates", "target_error", "target", "label")
 
-def match_layout(table: Table, options: ColumnOptions) -> Layout:
-    return _Matcher(table, options).layout()
+
+def match_layout(table: Table, options: ColumnOptions, split: str | None = None) -> Layout:
+    """The layout. `split` is the column that marks the test rows, if there is one."""
+    return _Matcher(table, options, split).layout()
 
 
 def _name_in(column: str, pattern: str) -> str | None:
@@ -24,15 +28,15 @@ def _name_in(column: str, pattern: str) -> str | None:
 
 
 class _Matcher:
-    def __init__(self, table: Table, options: ColumnOptions) -> None:
+    def __init__(self, table: Table, options: ColumnOptions, split: str | None) -> None:
         self.table, self.options = table, options
         self.patterns = options.columns.by_role()
         if not options.columns.lower:
             self.patterns.setdefault("mean", "{}")
         self.excluded = {j for name in options.exclude for j in table.index.positions(name)}
         #: The key that has claimed each column that is no feature.
-        self.reserved: dict[str, str] = {}
-        for key in ("extras", "id", "group", "replicates", "label"):
+        self.reserved: dict[str, str] = {split: "split"} if split else {}
+        for key in _OTHER_USES:
             with under(key):
                 names = map(table.spelling, as_list(getattr(options, key)))
                 self.reserved |= dict.fromkeys(names, key)
@@ -41,10 +45,12 @@ class _Matcher:
         options, chosen = self.options, self._chosen()
         names = [feature.name for feature in chosen]
         exact = _by_feature("exact", dict.fromkeys(options.exact, True), names)
-        absolute, relative, flags = (
+        absolute, relative = (
             _by_feature(key, getattr(options, key), names)
-            for key in ("absolute_error", "relative_error", "flags")
+            for key in ("absolute_error", "relative_error")
         )
+        answer = options.target or options.label
+        flags = _by_feature("flags", options.flags, [*names, *filter(None, [answer])])
         features = []
         for j, given in enumerate(chosen):
             stated = not exact[j] and (absolute[j], relative[j]) != (None, None)

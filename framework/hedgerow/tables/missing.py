@@ -47,11 +47,16 @@ class Gaps:
 
     def report(self) -> str:
         """How many cells are missing, and where the first is."""
-        table, incomplete = self.rows.table, self.incomplete()
+        incomplete = self.incomplete()
         row = incomplete.argmax()
+        table = self.rows.table_of(row)
+        both = (
+            self.rows.second and table is self.rows.table and incomplete[self.rows.in_second].any()
+        )
+        origin = f"{table.origin}, with the test file," if both else table.origin
         first = next(name for name, mask in (self.features | self.others).items() if mask[row])
         return (
-            f"{table.origin} has {self.summary()}, in {incomplete.sum():,} of {len(incomplete):,}"
+            f"{origin} has {self.summary()}, in {incomplete.sum():,} of {len(incomplete):,}"
             f" rows. The first is at {table.unit} {self.rows.places[row]}, in '{first}'."
         )
 

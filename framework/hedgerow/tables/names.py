@@ -30,8 +30,11 @@ class Names:
         for position, name in enumerate(self._names):
             self._alike[folded(name)].append(position)
 
+    def alike(self, name: str) -> list[int]:
+        return self._alike.get(folded(name), [])
+
     def positions(self, name: str) -> list[int]:
-        alike = self._alike.get(folded(name), [])
+        alike = self.alike(name)
         return [position for position in alike if self._names[position] == name] or alike
 
     def __contains__(self, name: str) -> bool:

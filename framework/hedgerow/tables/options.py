@@ -7,6 +7,7 @@ from pydantic import Field
 
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import Declared, param
+from hedgerow.plugin.validation import as_list
 from hedgerow.tables.layout import Columns, FeatureColumns, PlusMinus
 from hedgerow.tables.names import folded
 
@@ -43,6 +44,9 @@ class ColumnOptions(Declared):
     """What a table's columns mean."""
 
     label: str | None = param("The column of classes.", default=None)
+    target: str | None = param("The column of numbers to predict, if not classes.", default=None)
+    target_error: str | None = param("The column of the target's errors.", default=None)
+    weight: str | None = param("The column of each example's weight in training.", default=None)
     columns: Columns = param(
         'Patterns for the columns of every feature, in which "{}" is its name.', default={}
     )
@@ -76,12 +80,27 @@ class ColumnOptions(Declared):
         "Refuse missing values, drop their rows, or keep them for `denoise`.", default="refuse"
     )
 
+    def flags_of(self, name: str) -> list[float]:
+        """The flags for all columns, or those listed for this one."""
+        if not isinstance(self.flags, dict):
+            return as_list(self.flags)
+        own = [flags for key, flags in self.flags.items() if folded(key) == folded(name)]
+        return [flag for flags in own for flag in as_list(flags)]
+
     def validate(self) -> None:
         super().validate()
         texts = {folded(name) for name in (self.id, self.group, self.replicates) if name}
-        if self.label and folded(self.label) in texts:
-            raise InputError("It cannot also be the `id`, `group` or `replicates`.", ("label",))
-        if not {*texts, folded(self.label or "")}.isdisjoint(map(folded, self.extras)):
+        if self.label and self.target:
+            raise InputError("Give `label` for classes or `target` for a number.", ("target",))
+        if self.target_error and not self.target:
+            raise InputError("It needs a `target`.", ("target_error",))
+        answer = folded(self.label or self.target or "")
+        for key in ("label", "target", "target_error", "weight"):
+            if (name := getattr(self, key)) and folded(name) in texts:
+                raise InputError("It cannot also be the `id`, `group` or `replicates`.", (key,))
+            if name and key not in ("label", "target") and folded(name) == answer:
+                raise InputError("It cannot also be the `label` or `target`.", (key,))
+        if not {*texts, answer}.isdisjoint(map(folded, self.extras)):
             raise InputError("These cannot be the label or name examples.", ("extras",))
         for role, pattern in self.columns.by_role().items():
             if pattern.count("{}") != 1:

@@ -1,27 +1,22 @@
 """The two ways in: a labelled file, and a DataFrame."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hedgerow.data.dataset import Dataset
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import param
-from hedgerow.plugin.validation import as_list, build
+from hedgerow.plugin.validation import build
 from hedgerow.tables.matching import match_layout
-from hedgerow.tables.names import counted, listed
 from hedgerow.tables.options import ColumnOptions, FileOptions
-
-if TYPE_CHECKING:
-    from hedgerow.tables.rows import Rows
 
 
 class TableReader(FileOptions, ColumnOptions):
     """The options of the `table` source. `read` gives the labelled examples that they describe."""
 
     path: Path = param("Delimited text (also .gz, .bz2, .xz or .zip), a workbook, or Parquet.")
-    label: str = param("The column of classes.")
     classes: list[str | bool] = param("The classes to use; other rows are left out.", default=[])
     positive: str | bool | None = param(
         "Of two classes, the one with positive scores. Default: the last when sorted.", default=None
@@ -32,54 +27,46 @@ class TableReader(FileOptions, ColumnOptions):
 
     def validate(self) -> None:
         super().validate()
+        if not (self.label or self.target):
+            raise InputError("`label` is required: the column of classes. Or give a `target`.")
+        for key in ("classes", "positive", "threshold"):
+            if self.target and getattr(self, key) not in (None, []):
+                raise InputError("It is for a `label`, and a `target` has no classes.", (key,))
         if self.threshold is not None and (self.classes or self.positive is not None):
             problem = "It makes the classes, so remove `classes` and `positive`."
             raise InputError(problem, ("threshold",))
 
     def read(self) -> Dataset:
-        return build(type(self), self)._read()
+        """Read the file.
 
-    def _read(self) -> Dataset:
-        from hedgerow.tables import labels, leaks
-        from hedgerow.tables.formats import open_table
-        from hedgerow.tables.missing import settle_missing
-        from hedgerow.tables.rows import Rows
+        Returns
+        -------
+        The examples, with their labels or targets and any groups, weights and ids.
+        """
+        from hedgerow.tables.labelled import Reading
 
-        table = open_table(self.path, self, [self.label])
-        layout = match_layout(table, self)
-        label, group = table.spelling(self.label), self.group and table.spelling(self.group)
-        numbers = [] if self.threshold is None else [label]
-        rows = Rows.read(table, layout, [label, *filter(None, [group])], numbers)
-        leaks.refuse_ids(rows, self)
+        return Reading(build(type(self), self)).dataset()
 
-        notes, positive = [*table.notes, *self._unused(rows)], self.positive
-        if self.threshold is None:
-            notes += labels.choose_classes(rows, label, self.classes)
-        else:
-            flags = [] if isinstance(self.flags, dict) else as_list(self.flags)
-            positive = labels.apply_threshold(rows, label, self.threshold, flags)
-        notes += settle_missing(rows, self.missing)
-        leaks.warn_of_leaks(rows, label, group)
+    def read_given(
+        self, path: Path | None = None, column: str | None = None, test: Sequence[str] = ()
+    ) -> Dataset:
+        """Read training and test examples together.
 
-        names = rows.per_example(label)
-        return Dataset(
-            rows.data(),
-            labels.typed(names),
-            groups=rows.per_example(group).astype(str) if group else None,
-            classes=None if positive is None else labels.positive_last(names, positive),
-            layout=layout,
-            notes=notes,
-        )
+        Parameters
+        ----------
+        path : a second file with the same layout, which holds the test examples.
+        column : in place of `path`, the column that marks them. It is no feature.
+        test : the values of `column` that mark them, in any letter case.
 
-    def _unused(self, rows: "Rows") -> list[str]:
-        """A note of the columns that nothing was said about."""
-        table = rows.table
-        patterns = self.columns.by_role().values()
-        excluded = [p.replace("{}", name) for name in self.exclude for p in ["{}", *patterns]]
-        said = [*rows.layout.columns(), *rows.columns, *excluded, *filter(None, [self.id])]
-        used = {j for name in said for j in table.index.positions(name)}
-        unused = [name or f"number {j + 1}" for j, name in enumerate(table.names) if j not in used]
-        return [f"{counted(len(unused), 'column')} not used: {listed(unused)}."] if unused else []
+        Returns
+        -------
+        What `read` gives, with `is_test` set.
+        """
+        from hedgerow.tables.labelled import Reading
+
+        if (path is None) == (column is None) or bool(column) != bool(test):
+            raise InputError("Give the test file's `path`, or a `column` and its `test` values.")
+        return Reading(build(type(self), self), column).dataset(path and Path(path), test)
 
 
 def data_from_frame(frame: Any, options: Mapping[str, Any]) -> UncertainData:
@@ -95,6 +82,6 @@ def data_from_frame(frame: Any, options: Mapping[str, Any]) -> UncertainData:
     rows = Rows.read(table, match_layout(table, meaning))
     refuse_ids(rows, meaning)
     settle_missing(rows, meaning.missing, can_drop=False)
-    data = rows.data()
+    data = rows.data(frame)
     data.layout = rows.layout
     return data

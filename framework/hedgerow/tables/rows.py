@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError
 from hedgerow.tables.cells import read_cells
 from hedgerow.tables.features import feature_fields
 from hedgerow.tables.layout import Layout
@@ -28,6 +29,8 @@ class Rows:
     fields : the mean, and any of std, lower and upper; each (rows, features).
     bare : which missing values were known, but had no error.
     columns : the other columns by name, as text or as numbers.
+    positions : each row's number among those that were read, from 0.
+    second : the table that the rows from position `second_start` on came from, if there are two.
     """
 
     table: Table
@@ -36,6 +39,9 @@ class Rows:
     fields: dict[str, Floats]
     bare: Bools
     columns: dict[str, NDArray[Any]]
+    positions: Ints
+    second: Table | None = None
+    second_start: int = 0
 
     @classmethod
     def read(
@@ -65,18 +71,54 @@ class Rows:
             _joined(fields),
             np.concatenate(bare),
             _joined(columns),
+            np.arange(sum(map(len, places))),
         )
+
+    def followed_by(self, other: "Rows") -> Self:
+        """These rows and those of a second table, which may lack the id."""
+        blank = np.full(len(other.places), "", dtype=object)
+        return replace(
+            self,
+            places=np.concatenate([self.places, other.places]),
+            fields=_joined({role: [own, other.fields[role]] for role, own in self.fields.items()}),
+            bare=np.concatenate([self.bare, other.bare]),
+            columns=_joined(
+                {name: [own, other.columns.get(name, blank)] for name, own in self.columns.items()}
+            ),
+            positions=np.arange(len(self.places) + len(other.places)),
+            second=other.table,
+            second_start=len(self.places),
+        )
+
+    @property
+    def in_second(self) -> Bools:
+        """Which rows came from the second table."""
+        return (self.positions >= self.second_start) & bool(self.second)
+
+    def table_of(self, row: int | np.intp) -> Table:
+        return self.second if self.second and self.in_second[row] else self.table
+
+    def mistake(self, row: int | np.intp, column: str, problem: str) -> InputError:
+        return self.table_of(row).mistake(self.places[row], column, problem)
 
     def keep(self, rows: Bools) -> None:
         """Leave out the other rows; in place, so that only one array is held twice at a time."""
         if not rows.all():
             self.places, self.bare = self.places[rows], self.bare[rows]
+            self.positions = self.positions[rows]
             for arrays in (self.fields, self.columns):
                 for name in arrays:
                     arrays[name] = arrays[name][rows]
             vars(self).pop("_owners", None)
 
-    def data(self) -> UncertainData:
+    def data(self, frame: Any = None) -> UncertainData:
+        """The examples. If the rows are a DataFrame's, each keeps the index of its first."""
+        data = self._examples()
+        if frame is not None:
+            data.index = frame.index[self.positions[self.firsts]]
+        return data
+
+    def _examples(self) -> UncertainData:
         names = [feature.name for feature in self.layout.features]
         extras = {name: self.per_example(name) for name in self.layout.extras}
         if not self.layout.replicates:
@@ -94,12 +136,12 @@ class Rows:
         values, key = self.columns[column], self.layout.replicates
         if not key:
             return values
-        firsts = np.unique(self._owners, return_index=True)[1]
+        firsts = self.firsts
         if (differs := values != values[firsts][self._owners]).any():
             row = differs.argmax()
             first = firsts[self._owners[row]]
-            raise self.table.mistake(
-                self.places[row],
+            raise self.mistake(
+                row,
                 column,
                 f"'{values[row]}' differs from '{values[first]}' at {self.table.unit}"
                 f" {self.places[first]}, but both are replicates of '{self.columns[key][row]}'."
@@ -107,11 +149,19 @@ class Rows:
             )
         return values[firsts]
 
+    @property
+    def firsts(self) -> Ints:
+        """The first row of each example."""
+        if not self.layout.replicates:
+            return np.arange(len(self.places))
+        return np.unique(self._owners, return_index=True)[1]
+
     @cached_property
     def _owners(self) -> Ints:
         """The example of each replicate. Examples are in the order of their first rows."""
         assert self.layout.replicates
-        owners: Ints = pd.factorize(self.columns[self.layout.replicates])[0]
+        keys = pd.factorize(self.columns[self.layout.replicates])[0]
+        owners: Ints = pd.factorize(2 * keys + self.in_second)[0]
         return owners
 
 

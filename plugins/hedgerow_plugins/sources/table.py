@@ -1,5 +1,7 @@
 """A user's own table."""
 
+from pathlib import Path
+
 import numpy as np
 
 from hedgerow import Dataset, DataSource, TableReader
@@ -15,3 +17,9 @@ class Table(TableReader, DataSource):
 
     def load(self, rng: np.random.Generator) -> Dataset:
         return self.read()
+
+    def load_given(
+        self, rng: np.random.Generator, path: Path | None, column: str | None, test: list[str]
+    ) -> Dataset:
+        """Training and test examples together, for the split `given`. See `read_given`."""
+        return self.read_given(path, column, test)

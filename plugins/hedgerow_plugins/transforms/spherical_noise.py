@@ -31,7 +31,11 @@ class SphericalNoise(Transform):
                 " own uncertainty. Remove it, or load the values alone."
             )
         return UncertainData(
-            data.mean, std=self.std_, feature_names=data.feature_names, extras=data.extras
+            data.mean,
+            std=self.std_,
+            limits=data.limits,
+            feature_names=data.feature_names,
+            extras=data.extras,
         )
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hedgerow import DataWarning, InputError, UncertainData
+from hedgerow import Dataset, DataWarning, InputError, UncertainData
 
 MEAN = np.array([[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]])
 
@@ -121,3 +121,26 @@ def test_frames_whose_columns_are_shuffled_are_refused():
     mean = pd.DataFrame({"a": [1.0], "b": [2.0]})
     with pytest.raises(InputError, match="`std` has its columns in another order"):
         UncertainData(mean, std=mean[["b", "a"]])
+
+
+def test_limits_need_no_error_and_follow_their_cells():
+    mean, limits = [[1, 2], [3, np.nan]], [[-1, 0], [1, 1]]
+    data = UncertainData(mean, std=[[np.nan, 1], [2, 1]], limits=limits)
+    assert data.limits.dtype == np.int8
+    assert (data.limits.tolist(), data.std.tolist()) == ([[-1, 0], [1, 0]], [[0, 1], [2, 0]])
+    assert data[[1]].map_features(keep=np.array([1, 0]), scale=2).limits.tolist() == [[0, 1]]
+    measured = UncertainData(mean, std=data.std)
+    assert Dataset(data, [0, 1]).digest() != Dataset(measured, [0, 1]).digest()
+
+
+@pytest.mark.parametrize("limits", [[[2]], [[True]], [[np.nan]], [[0, 0]]])
+def test_limits_must_be_signs(limits):
+    with pytest.raises(InputError, match="`limits`"):
+        UncertainData([[1.0]], limits=limits)
+
+
+def test_a_row_index_follows_the_rows():
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "s": [7, 7, 8]}, index=["p", "q", "r"])
+    assert UncertainData(frame)[[2, 0]].map_features(scale=2).index.tolist() == ["r", "p"]
+    assert UncertainData.from_frame(frame, exclude=["s"])[1:].index.tolist() == ["q", "r"]
+    assert UncertainData(frame.to_numpy()).index is None
