@@ -1,25 +1,30 @@
 """Empirical Bayes: each measurement gives way to what is known of its true value."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
-from hedgerow import FactorSpread, Floats, InputError, Ints, Transform, UncertainData, param
-from hedgerow_plugins.transforms.denoise_posterior import Measurements, Posterior, Prior, posteriors
-from hedgerow_plugins.transforms.denoise_prior import fit_prior
+from hedgerow import Floats, InputError, Ints, NotAvailableError, Transform, UncertainData, param
+from hedgerow_plugins.deconvolution import (
+    LowRankGaussian,
+    Measurements,
+    Mixture,
+    fit_low_rank,
+    fit_mixture,
+    pooled_variances,
+    supported_components,
+)
 
-# How many degrees of freedom the pooled variance has, beside an example's own replicates.
-_POOLED_FREEDOM = 4
 _MAX_COVARIANCE_CELLS = 1 << 28
 
 
 class Denoise(Transform):
     """Replace each example by the posterior mean and covariance of its true value.
 
-    True values are taken to be N(m, P), which EM fits without labels. With noise covariance S and
-    G = P (P + S)^-1, the new mean is m + G (mean - m) and the new covariance P - G P. A missing
-    value is infinite noise. The result has no bounds or replicates, so ellipsoid models follow.
+    True values are taken to be N(m, P), or a mixture of such Gaussians, which EM fits without
+    labels. With noise covariance S and G = P (P + S)^-1, the new mean is m + G (mean - m) and the
+    new covariance P - G P. A missing value is infinite noise, and a limit cuts the Gaussian off.
+    The result has no bounds or replicates, so ellipsoid models follow.
     """
 
     name = "denoise"
@@ -30,42 +35,57 @@ class Denoise(Transform):
         default="diagonal",
     )
     shrinkage: float | None = param(
-        "How far P moves toward its diagonal. Default: Ledoit and Wolf's estimate.",
+        "How far P moves toward its diagonal. Default: Ledoit and Wolf's estimate; 0 in a mixture.",
         default=None,
         ge=1e-8,
         le=1,
     )
+    components: int = param(
+        "The most Gaussians to mix. Each needs 2 d examples; past 64 features there is one.",
+        default=1,
+        ge=1,
+        le=256,
+    )
 
     def learn(self, data: UncertainData, labels: Ints | None) -> None:
         self._require_room(data)
-        self.pooled_ = _pooled_variances(data)
-        prior = fit_prior(_measurements(data, self.pooled_), self.shrinkage)
-        self.centre_, self.variances_ = prior.centre, prior.variances
-        self.loadings_ = prior.loadings
+        self.pooled_ = pooled_variances(data)
+        seen = Measurements.of(data, self.pooled_)
+        if min(self.components, supported_components(*data.shape)) > 1:
+            mixture = fit_mixture(seen, self.components, shrinkage=self.shrinkage or 0.0)
+            self.weights_, self.means_ = mixture.weights, mixture.means
+            self.covariances_ = mixture.covariances
+        else:
+            prior = fit_low_rank(seen, self.shrinkage)
+            self.centre_, self.variances_ = prior.centre, prior.variances
+            self.loadings_ = prior.loadings
 
     def apply(self, data: UncertainData) -> UncertainData:
         self._require_room(data)
+        posterior = self._prior().posterior(Measurements.of(data, self.pooled_), self.covariance)
         full = self.covariance == "full"
-        means = np.empty(data.shape)
-        spreads = np.empty((*data.shape, data.shape[1]) if full else data.shape)
-        for rows, posterior in self._posteriors(data):
-            means[rows] = posterior.means
-            spreads[rows] = posterior.covariances() if full else np.sqrt(posterior.variances())
         return UncertainData(
-            means,
-            std=None if full else spreads,
-            covariance=spreads if full else None,
+            posterior.means,
+            std=None if full else np.sqrt(posterior.variances, out=posterior.variances),
+            covariance=posterior.covariances if full else None,
             feature_names=data.feature_names,
             extras=data.extras,
         )
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
-        blocks = self._posteriors(data)
-        return np.concatenate([posterior.pull_back(directions[rows]) for rows, posterior in blocks])
+        prior, seen = self._prior(), Measurements.of(data, self.pooled_)
+        if isinstance(prior, Mixture) or (seen.limits is not None and seen.limits.any()):
+            raise NotAvailableError(
+                "Sets cannot pass through `denoise` with several components or with limits, since"
+                " it is then not linear. The learner `certified` gives a guarantee for any model."
+            )
+        blocks = prior.blocks(seen)
+        return np.concatenate([block.pull_back(directions[rows]) for rows, block in blocks])
 
-    def _posteriors(self, data: UncertainData) -> Iterator[tuple[slice, Posterior]]:
-        prior = Prior(self.centre_, self.variances_, self.loadings_)
-        return posteriors(prior, _measurements(data, self.pooled_))
+    def _prior(self) -> LowRankGaussian | Mixture:
+        if hasattr(self, "weights_"):
+            return Mixture(self.weights_, self.means_, self.covariances_)
+        return LowRankGaussian(self.centre_, self.variances_, self.loadings_)
 
     def _require_room(self, data: UncertainData) -> None:
         count, d = data.shape
@@ -74,39 +94,3 @@ class Denoise(Transform):
                 f"Full covariances of {count:,} examples with {d:,} features pass the limit of"
                 f" {_MAX_COVARIANCE_CELLS >> 27} GiB. Use `covariance: diagonal` in `denoise`."
             )
-
-
-def _measurements(data: UncertainData, pooled: Floats) -> Measurements:
-    """The means with their noise: from replicates, else the spread, else the bounds."""
-    count, d = data.shape
-    factors = data.spread.factors if isinstance(data.spread, FactorSpread) else np.zeros((1, 0, d))
-    if data.replicates:
-        # The covariance of r replicates is singular, which would mean exact in most directions.
-        # So it is blended with the pooled variances, and then divided by r for their mean.
-        present = np.maximum(data.replicates.present(), 1)
-        borrowed = _POOLED_FREEDOM * (pooled > 0)
-        divisor = np.maximum(present - 1 + borrowed, 1) * present
-        factors = factors * np.sqrt((present - 1) / divisor)[:, None, :]
-        variances = borrowed * pooled / divisor
-    elif factors.size:
-        variances = 1e-12 * data.std**2  # Keeps a huge, correlated noise from breaking Cholesky.
-    elif data.spread:
-        variances = data.std**2
-    else:
-        lower, upper = data.bounds
-        variances = (upper - lower) ** 2 / 12  # Of a uniform law; 0 for exact data.
-    missing = np.isnan(data.mean)
-    return Measurements(
-        np.where(missing, 0.0, data.mean),
-        np.where(missing, np.inf, variances),
-        np.broadcast_to(factors, (count, *factors.shape[1:])),
-    )
-
-
-def _pooled_variances(data: UncertainData) -> Floats:
-    """Each feature's variance between the replicates of one example; 0 without replicates."""
-    if not data.replicates:
-        return np.zeros(data.shape[1])
-    freedom = np.maximum(data.replicates.present() - 1, 0)
-    pooled: Floats = (freedom * data.std**2).sum(axis=0) / np.maximum(freedom.sum(axis=0), 1)
-    return pooled

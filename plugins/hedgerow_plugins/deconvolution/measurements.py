@@ -1,0 +1,140 @@
+"""What goes into a deconvolution, and what comes out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow import FactorSpread, Floats, Ints, UncertainData
+
+#: How much of each posterior covariance to compute.
+SpreadForm = Literal["none", "diagonal", "full"]
+
+# How many degrees of freedom the pooled variance has, beside an example's own replicates.
+_POOLED_FREEDOM = 4
+_MARGINAL_STEPS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """`values` (N, d) are true values plus noise of covariance diag(`variances`_i) + F_i'F_i.
+
+    The `factors` F are (N, r, d). A missing value is 0, with an infinite variance. Where `limits`
+    is -1 or +1, the measurement is only known to be below or above the value.
+    """
+
+    values: Floats
+    variances: Floats
+    factors: Floats
+    limits: NDArray[np.int8] | None = None
+
+    @classmethod
+    def of(cls, data: UncertainData, pooled: Floats) -> "Measurements":
+        """The means with their noise: from replicates, else the spread, else the bounds.
+
+        `pooled` is `pooled_variances` of the training data.
+        """
+        count, d = data.shape
+        spread = data.spread
+        factors = spread.factors if isinstance(spread, FactorSpread) else np.zeros((1, 0, d))
+        if data.replicates:
+            # The covariance of r replicates is singular, which would mean exact in most directions.
+            # So it is blended with the pooled variances, and then divided by r for their mean.
+            present = np.maximum(data.replicates.present(), 1)
+            borrowed = _POOLED_FREEDOM * (pooled > 0)
+            divisor = np.maximum(present - 1 + borrowed, 1) * present
+            factors = factors * np.sqrt((present - 1) / divisor)[:, None, :]
+            variances = borrowed * pooled / divisor
+        elif factors.size:
+            variances = 1e-12 * data.std**2  # Keeps a huge correlated noise from breaking Cholesky.
+        elif spread:
+            variances = data.std**2
+        else:
+            lower, upper = data.bounds
+            variances = (upper - lower) ** 2 / 12  # Of a uniform law; 0 for exact data.
+        missing = np.isnan(data.mean)
+        return cls(
+            np.where(missing, 0.0, data.mean),
+            np.where(missing, np.inf, variances),
+            np.broadcast_to(factors, (count, *factors.shape[1:])),
+            getattr(data, "limits", None),
+        )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: slice | Ints | NDArray[np.bool_]) -> "Measurements":
+        """Some of the examples."""
+        limits = None if self.limits is None else self.limits[rows]
+        return Measurements(self.values[rows], self.variances[rows], self.factors[rows], limits)
+
+    def marginal_variances(self) -> Floats:
+        """The diagonal of each example's noise covariance, (N, d)."""
+        shared: Floats = np.einsum("ikj,ikj->ij", self.factors, self.factors)
+        return self.variances + shared
+
+    def standardized(self, centre: Floats, variances: Floats) -> "Measurements":
+        """In units where features of this `centre` and these `variances` have 0 and 1."""
+        scale = np.sqrt(variances)
+        values = (self.values - centre) / scale
+        return Measurements(values, self.variances / variances, self.factors / scale, self.limits)
+
+    def feature_moments(self) -> tuple[Floats, Floats]:
+        """Each feature's true mean and variance by maximum likelihood, ignoring the other features.
+
+        A variance is kept above its own standard error, so that noise never erases a feature. One
+        that the data cannot tell, as for a constant, is 1. These only set the scale for a full fit,
+        so a limit counts as a value.
+        """
+        noise = self.marginal_variances()
+        present = np.isfinite(noise)
+        highest = self.values.max(axis=0, where=present, initial=-np.inf)
+        lowest = self.values.min(axis=0, where=present, initial=np.inf)
+        centre, variance = np.where(present.any(axis=0), highest, 0.0), np.ones(len(highest))
+        for j in np.flatnonzero(highest > lowest):
+            values, errors = self.values[present[:, j], j], noise[present[:, j], j]
+            variance[j] = values.var()
+            for _ in range(_MARGINAL_STEPS):
+                weights = variance[j] / (variance[j] + errors)
+                centre[j] = weights @ values / weights.sum()
+                information, last = weights @ weights, variance[j]
+                excess = weights**2 @ ((values - centre[j]) ** 2 - errors) / information
+                variance[j] = max(excess, last * np.sqrt(2 / information))
+                if abs(variance[j] - last) < 0.01 * last:
+                    break
+        return centre, variance
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What is known of each example's true value, after its measurement.
+
+    Attributes
+    ----------
+    means : (N, d).
+    variances : (N, d) if the spread asked for was "diagonal"; otherwise empty.
+    covariances : (N, d, d) if it was "full"; otherwise empty.
+    """
+
+    means: Floats
+    variances: Floats
+    covariances: Floats
+
+    @classmethod
+    def allocate(cls, count: int, d: int, spread: SpreadForm) -> "Posterior":
+        """Room for `count` examples, to be filled block by block."""
+        return cls(
+            np.empty((count, d)),
+            np.empty((count if spread == "diagonal" else 0, d)),
+            np.empty((count if spread == "full" else 0, d, d)),
+        )
+
+
+def pooled_variances(data: UncertainData) -> Floats:
+    """Each feature's variance between the replicates of one example; 0 without replicates."""
+    if not data.replicates:
+        return np.zeros(data.shape[1])
+    freedom = np.maximum(data.replicates.present() - 1, 0)
+    pooled: Floats = (freedom * data.std**2).sum(axis=0) / np.maximum(freedom.sum(axis=0), 1)
+    return pooled
