@@ -76,7 +76,8 @@ class Conditioned:
         """Their posterior variances, (features, K, n)."""
         explained = self._explained(features)
         prior: Floats = np.einsum("jjkn->jkn", self._covariances)[features]
-        return np.maximum(prior - np.einsum("ajkn,ajkn->jkn", explained, explained), 0.0)
+        lost: Floats = np.einsum("ajkn,ajkn->jkn", explained, explained)
+        return np.maximum(prior - lost, 0.0)
 
     def covariances(self) -> Floats:
         """The posterior covariances, (d, d, K, n)."""

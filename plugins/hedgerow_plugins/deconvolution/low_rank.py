@@ -28,7 +28,7 @@ class LowRankGaussian:
 
     def posterior(self, seen: Measurements, spread: SpreadForm = "diagonal") -> Posterior:
         """The mean and spread of each true value."""
-        result = Posterior.allocate(*seen.values.shape, spread)
+        result = Posterior.allocate(seen, spread)
         for rows, block in self.blocks(seen):
             result.means[rows] = block.means
             if spread == "diagonal":

@@ -58,7 +58,7 @@ class Measurements:
             np.where(missing, 0.0, data.mean),
             np.where(missing, np.inf, variances),
             np.broadcast_to(factors, (count, *factors.shape[1:])),
-            getattr(data, "limits", None),
+            data.limits,
         )
 
     def __len__(self) -> int:
@@ -122,8 +122,9 @@ class Posterior:
     covariances: Floats
 
     @classmethod
-    def allocate(cls, count: int, d: int, spread: SpreadForm) -> "Posterior":
-        """Room for `count` examples, to be filled block by block."""
+    def allocate(cls, seen: Measurements, spread: SpreadForm) -> "Posterior":
+        """Room for these examples, to be filled block by block."""
+        count, d = seen.values.shape
         return cls(
             np.empty((count, d)),
             np.empty((count if spread == "diagonal" else 0, d)),

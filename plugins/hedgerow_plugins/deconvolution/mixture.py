@@ -10,8 +10,9 @@ from hedgerow import Floats, Ints
 from hedgerow_plugins.deconvolution.conditioning import Conditioned
 from hedgerow_plugins.deconvolution.measurements import Measurements, Posterior, SpreadForm
 
-_CELLS_PER_BLOCK = 1 << 18
-_MIN_ROWS_PER_BLOCK = 16
+# A block should fit in the cache, but be long enough to repay the cost of each call to NumPy.
+_CELLS_PER_BLOCK = 1 << 17
+_MIN_MATRICES_PER_BLOCK = 512
 
 
 class Block(NamedTuple):
@@ -63,7 +64,7 @@ class Mixture:
 
     def posterior(self, seen: Measurements, spread: SpreadForm = "diagonal") -> MixturePosterior:
         """The mean and spread of each true value, over all the components."""
-        room = Posterior.allocate(*seen.values.shape, spread)
+        room = Posterior.allocate(seen, spread)
         result = MixturePosterior(**vars(room), log_likelihood=np.empty(len(seen)))
         for rows, components, shares, log_likelihood in self.blocks(seen):
             means = components.means()
@@ -90,7 +91,8 @@ class Mixture:
 
     def blocks(self, seen: Measurements) -> Iterator[Block]:
         """Condition on the measurements, a few at a time, so that memory stays bounded."""
-        step = max(_MIN_ROWS_PER_BLOCK, _CELLS_PER_BLOCK // self.covariances.size)
+        k, d = self.means.shape
+        step = max(_MIN_MATRICES_PER_BLOCK, _CELLS_PER_BLOCK // d**2) // k + 1
         for start in range(0, len(seen), step):
             rows = np.arange(start, min(start + step, len(seen)))
             if len(rows) == 1:  # NumPy would sum a lone example's terms in another order.

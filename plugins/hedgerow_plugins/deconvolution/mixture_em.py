@@ -116,10 +116,13 @@ def split(
     overall: Mixture, seen: Measurements, weights: Floats, most: int, rng: np.random.Generator
 ) -> Mixture:
     """A start for EM: components that share one Gaussian's volume, at k-means centres."""
+    from sklearn.cluster import kmeans_plusplus
+
     count, d = seen.values.shape
     k = min(most, supported_components(count, d))
     points = overall.posterior(seen, "none").means
-    centres = points[rng.choice(count, k, replace=False, p=weights / weights.sum())]
+    state = int(rng.integers(2**32))
+    centres: Floats = kmeans_plusplus(points, k, sample_weight=weights, random_state=state)[0]
     for _ in range(_K_MEANS_STEPS):
         nearest = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
         members = (nearest == np.arange(k)[:, None]) * weights
@@ -164,7 +167,7 @@ def em_step(
         own = weights[rows] / (2 if rows[0] == rows[-1] else 1)  # A lone example comes twice.
         shares = shares * own
         slopes, root = components.slopes.swapaxes(0, 1), components.root.swapaxes(1, 2)
-        total += own @ log_likelihood
+        total += float(own @ log_likelihood)
         counts += shares.sum(axis=1)
         first += slopes @ shares[:, :, None]
         second += (slopes * shares[:, None]) @ slopes.mT

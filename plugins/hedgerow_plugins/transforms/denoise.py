@@ -74,7 +74,7 @@ class Denoise(Transform):
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         prior, seen = self._prior(), Measurements.of(data, self.pooled_)
-        if isinstance(prior, Mixture) or (seen.limits is not None and seen.limits.any()):
+        if isinstance(prior, Mixture) or data.n_limits:
             raise NotAvailableError(
                 "Sets cannot pass through `denoise` with several components or with limits, since"
                 " it is then not linear. The learner `certified` gives a guarantee for any model."

@@ -56,9 +56,8 @@ class RobustScale(Transform):
                 return UncertainData.from_replicates(stacks, **fields)
         if data.lower is not None and data.upper is not None:
             fields |= {"lower": self._compress(data.lower), "upper": self._compress(data.upper)}
-        if (limits := getattr(data, "limits", None)) is not None:
-            fields["limits"] = limits
-        return UncertainData(self._compress(data.mean), **fields, **self._compress_spread(data))
+        fields |= self._compress_spread(data)
+        return UncertainData(self._compress(data.mean), limits=data.limits, **fields)
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         if self.compressed_.any():

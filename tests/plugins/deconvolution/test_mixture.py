@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
@@ -23,16 +21,13 @@ TRUTH = Mixture(
 
 
 def draw(rng, count):
-    both = [
-        rng.multivariate_normal(m, P, count)
-        for m, P in zip(*list(vars(TRUTH).values())[1:], strict=True)
-    ]
+    both = [rng.multivariate_normal(TRUTH.means[k], TRUTH.covariances[k], count) for k in (0, 1)]
     return np.where(rng.random((count, 1)) < TRUTH.weights[0], *both)
 
 
 def measure(values, limits=None, **noise):
-    data = UncertainData(values, **noise)
-    return replace(Measurements.of(data, pooled_variances(data)), limits=limits)
+    data = UncertainData(values, limits=limits, **noise)
+    return Measurements.of(data, pooled_variances(data))
 
 
 def awkward(rng, count):
@@ -74,9 +69,10 @@ def test_the_posterior_is_the_textbook_one(rng):
     assert not diagonal.variances[exact, 1].any()
 
 
-@pytest.mark.parametrize("cells_per_block", [1, 1 << 18])
-def test_an_em_step_is_the_textbook_one(rng, monkeypatch, cells_per_block):
-    monkeypatch.setattr("hedgerow_plugins.deconvolution.mixture._CELLS_PER_BLOCK", cells_per_block)
+@pytest.mark.parametrize("matrices", [30, 512])  # The first leaves one example for the last block.
+def test_an_em_step_is_the_textbook_one(rng, monkeypatch, matrices):
+    monkeypatch.setattr("hedgerow_plugins.deconvolution.mixture._CELLS_PER_BLOCK", 1)
+    monkeypatch.setattr("hedgerow_plugins.deconvolution.mixture._MIN_MATRICES_PER_BLOCK", matrices)
     (values, noises), weights = awkward(rng, 33), rng.uniform(0.5, 2, 33)
     after, _ = em_step(TRUTH, measure(values, covariance=noises), weights, Penalty(np.eye(3), 0))
     parts = [list(zip(*textbook(x, S), strict=True)) for x, S in zip(values, noises, strict=True)]

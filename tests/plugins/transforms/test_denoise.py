@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.pipeline import make_pipeline
 
-from hedgerow import InputError, RobustSVC, UncertainData
+from hedgerow import InputError, NotAvailableError, RobustSVC, UncertainData
 from hedgerow_plugins.sources import Synthetic
 from hedgerow_plugins.transforms import Denoise, Impute
 
@@ -116,3 +116,33 @@ def test_the_estimator_alone_points_to_denoise_for_missing_values():
 def test_impute_fills_in_the_training_mean():
     fitted = Impute().fit([[1, 10], [3, np.nan], [np.nan, 20]])
     assert fitted.transform([[np.nan, 7], [0, np.nan]]).mean.tolist() == [[2, 7], [0, 15]]
+
+
+def test_a_mixture_denoises_clustered_values_better_than_one_gaussian(rng):
+    truth = rng.normal(3 * rng.choice([-1, 1], (600, 2)), 0.3)
+    X = UncertainData(rng.normal(truth, 1), std=1.0)
+    one, four = (Denoise(components=k).fit_transform(X) for k in (1, 4))
+    assert np.mean((four.mean - truth) ** 2) < np.mean((one.mean - truth) ** 2) / 3
+    with pytest.raises(NotAvailableError, match="`certified`"):
+        Denoise(components=4).fit(X).pull_back(X, truth)
+
+
+def test_wide_data_gets_one_gaussian_however_many_are_allowed(rng):
+    X = UncertainData(rng.normal(size=(20, 2650)), std=0.5)
+    one, four = (Denoise(components=k).fit_transform(X) for k in (1, 4))
+    np.testing.assert_array_equal(four.mean, one.mean)
+
+
+@pytest.mark.parametrize("components", [1, 2])
+def test_using_limits_beats_dropping_them_and_taking_them_for_values(rng, components):
+    truth = true_values(rng, 900)
+    measured = rng.normal(truth, 0.2)
+    floor = np.quantile(measured, 1 / 3, axis=0)
+    censored, reported = measured < floor, np.maximum(measured, floor)
+
+    def error(values, limits=None):
+        X = UncertainData(values, std=0.2, limits=limits)
+        return np.mean((Denoise(components=components).fit_transform(X).mean - truth) ** 2)
+
+    dropped, as_values = error(np.where(censored, np.nan, measured)), error(reported)
+    assert error(reported, -1 * censored) < 0.6 * min(dropped, as_values)
