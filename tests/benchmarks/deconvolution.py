@@ -37,7 +37,7 @@ def clusters(rng, count, d, k):
 
 
 def speeds(count, d, k):
-    """CPU seconds for a step, workers included. All three must reach the same mixture."""
+    """CPU seconds for a step, workers included. All three must reach the same means."""
     rng = np.random.default_rng(0)
     std = rng.uniform(0.1, 1, (count, d))
     data = UncertainData(rng.normal(clusters(rng, count, d, k), std), std=std)
@@ -72,7 +72,7 @@ def hedgerow(mixture: Mixture, data, steps):
     seen = Measurements.of(data, np.zeros(d))
     for _ in range(steps):
         mixture, _ = em_step(mixture, seen, np.ones(count), Penalty(np.eye(d), 0))
-    return mixture.covariances
+    return mixture.means
 
 
 def pygmmis(mixture, data, steps):
@@ -81,7 +81,7 @@ def pygmmis(mixture, data, steps):
     model = GMM(*mixture.means.shape)
     model.amp[:], model.mean[:], model.covar[:] = vars(mixture).values()
     fit(model, data.mean, np.array(data.covariance), init_method="none", maxiter=steps, tol=0)
-    return model.covar
+    return model.mean
 
 
 def astroml(mixture, data, steps):
@@ -91,7 +91,7 @@ def astroml(mixture, data, steps):
     model.alpha, model.mu, model.V = vars(mixture).values()
     for _ in range(steps):
         model._EMstep(data.mean, noise)
-    return model.V
+    return model.mu
 
 
 def censored(components):
