@@ -217,6 +217,19 @@ class UncertainData:
             feature_names=names if keep is None or not names else tuple(names[j] for j in keep),
         )
 
+    def moved(self, offsets: Floats | float) -> Self:
+        """Move the means and keep the spread. Bounds and replicates are dropped.
+
+        Parameters
+        ----------
+        offsets : (N, d) or a number, added to the means.
+
+        Returns
+        -------
+        The moved examples.
+        """
+        return self._with(mean=self.mean + offsets, lower=None, upper=None, replicates=None)
+
     def filled(self, values: Floats | float) -> Self:
         """The data with each missing value set to an exact one: a number, or one per feature."""
         if not self.n_missing:
