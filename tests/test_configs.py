@@ -10,7 +10,7 @@ from hedgerow.cli.check import checked_plan
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.outputs import summary_table
 from hedgerow.experiment.results import Results
-from hedgerow.experiment.tasks import Performer
+from hedgerow.experiment.trials import TrialRunner
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 FEWER_FITS = ("split={folds: 2}", "tuning.folds=2")
@@ -19,8 +19,8 @@ FEWER_FITS = ("split={folds: 2}", "tuning.folds=2")
 def summary(name, *assignments):
     """The table of `summary.csv`, without the report and the tracking of a whole run."""
     experiment, plan = checked_plan(CONFIGS / f"{name}.yaml", assignments)
-    perform = Performer(plan)
-    outcomes = {task: perform(task) for task in plan.tasks()}
+    perform = TrialRunner(plan)
+    outcomes = {task: perform(task) for task in plan.trials()}
     table = summary_table(Results.of(experiment, plan, outcomes))
     assert set(table.status) <= {"solved", "collapsed"}, table.note
     return table.set_index("model")
@@ -68,7 +68,7 @@ def test_on_wisconsin_the_robust_classifiers_have_under_half_the_worst_case_erro
 
 
 def test_without_noise_the_three_classifiers_agree():
-    first = load_experiment(CONFIGS / "bhattacharyya_noise.yaml").variants[0].swept
+    first = load_experiment(CONFIGS / "bhattacharyya_noise.yaml").points[0].swept
     table = summary("bhattacharyya_noise", f"sweep=[{first}]", "split.repeats=2")
     assert table[["worst_case_error", "robust_error", "nominal_error"]].stack().nunique() == 1
 

@@ -4,14 +4,19 @@ A block with `title="NAME"` is written to that file. Other `python` blocks run i
 page, and `sh` blocks in a shell. `console`, `text` and `yaml` blocks are only shown.
 """
 
+import doctest
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import hedgerow
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -61,3 +66,21 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+GENERATOR = runpy.run_path(str(ROOT / "docs" / "generate.py"))
+
+
+@pytest.mark.parametrize("file", GENERATOR["PAGES"])
+def test_a_generated_page_is_current(file):
+    written = (ROOT / "docs" / file).read_text("utf-8")
+    assert written == GENERATOR["PAGES"][file](), "It is stale. Run: python docs/generate.py"
+
+
+def test_the_examples_in_docstrings_run():
+    names = {"np": np} | {name: getattr(hedgerow, name) for name in hedgerow.__all__}
+    examples = re.findall(r"```pycon\n(.*?)```", GENERATOR["api"](), re.DOTALL)
+    test = doctest.DocTestParser().get_doctest("\n".join(examples), names, "api", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted
+    assert not failed

@@ -68,7 +68,17 @@ def under(*keys: str) -> Iterator[None]:
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
-    """The cure for an unknown name: the near one, or else all of them."""
+    """Word the cure for an unknown name, for an error message.
+
+    Parameters
+    ----------
+    word : the name that was given.
+    choices : the names that exist.
+
+    Returns
+    -------
+    A sentence that offers the nearest of them, or else lists them all.
+    """
     by_folded = {choice.casefold(): choice for choice in choices}
     if near := difflib.get_close_matches(str(word).casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[near[0]]}'?"

@@ -6,6 +6,7 @@ Each folder holds one kind. The classes in its `__all__` are public.
 from hedgerow import hookimpl
 from hedgerow_plugins import (
     kernels,
+    learners,
     losses,
     measures,
     rules,
@@ -18,5 +19,5 @@ from hedgerow_plugins import (
 
 @hookimpl
 def hedgerow_register() -> list[type]:
-    kinds = (sources, transforms, uncertainty, kernels, losses, solvers, rules, measures)
+    kinds = (sources, transforms, learners, uncertainty, kernels, losses, solvers, rules, measures)
     return [getattr(kind, name) for kind in kinds for name in kind.__all__]

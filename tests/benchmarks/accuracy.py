@@ -16,6 +16,7 @@ import click
 import numpy as np
 from accuracy_data import data_sets
 from accuracy_rivals import rivals
+from hedgerow.experiment.trial import Trial
 from printing import markdown
 from scipy.special import ndtr
 from threadpoolctl import threadpool_limits
@@ -24,7 +25,6 @@ from hedgerow import InputError
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.statistics import Estimate
-from hedgerow.experiment.trial import Trial
 from hedgerow.experiment.tuning import inner_rows
 
 CONFIG = Path(__file__).parents[2] / "configs" / "recommended.yaml"
@@ -62,16 +62,16 @@ def main(folder, only, seed):
 
 def setting_of(changes):
     """The recommended config on one data set, with a model more for each of `CASES`."""
-    [svm, _] = load_experiment(CONFIG).variants[0].cases
+    [svm, _] = load_experiment(CONFIG).points[0].searches
     tune = {"C": [candidate.model.C for candidate in svm.candidates]}
     changes = changes | {f"models.{name}": case | {"tune": tune} for name, case in CASES.items()}
     assignments = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
-    return make_plan(load_experiment(CONFIG, assignments)).settings[0]
+    return make_plan(load_experiment(CONFIG, assignments)).studies[0]
 
 
 def measure(setting):
     """Each model's error on each split, and how often the recommended one picked each case."""
-    cases, shared = setting.variant.cases, {}
+    cases, shared = setting.variant.searches, {}
     models = {
         case.name: [
             shared.setdefault(repr(c.model.spec()), functools.partial(ours, c.model))
@@ -136,7 +136,7 @@ def by_case(errors, picks):
 
 def bayes(setting):
     """The generator's best possible rule is the sign of sum_j x_j / (1 + std_j^2)."""
-    data, shift = setting.examples.dataset.data, setting.variant.config.data.shift
+    data, shift = setting.dataset.data, setting.variant.config.data.shift
     weights = 1 / (1 + data.std**2)
     expected = ndtr(-shift * np.sqrt(weights.sum(axis=1)))
     wrong = ((weights * data.mean).sum(axis=1) > 0) != setting.examples.labels

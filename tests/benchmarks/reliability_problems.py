@@ -14,7 +14,7 @@ from hedgerow import (
     Problem,
     SolverError,
 )
-from hedgerow.training.solve import ask, solve
+from hedgerow.linear.solve import ask, solve
 from hedgerow_plugins.losses import WorstCaseHinge
 from hedgerow_plugins.solvers import Auto, Clarabel, Native
 

@@ -43,4 +43,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hedgerow")
 def main() -> None:
-    """Classify data that comes with error bars, intervals or replicates."""
+    """Learn from data that comes with error bars, intervals or replicates."""

@@ -31,8 +31,6 @@ def command(config: Path, assignments: Sequence[str]) -> None:
 
 def checked_plan(config: Path, assignments: Sequence[str]) -> tuple["Experiment", "Plan"]:
     """Load and check an experiment, and say what it holds."""
-    from collections import Counter
-
     from hedgerow.config.loading import load_experiment
     from hedgerow.experiment.plan import make_plan
     from hedgerow.experiment.preflight import preflight
@@ -40,18 +38,14 @@ def checked_plan(config: Path, assignments: Sequence[str]) -> tuple["Experiment"
     experiment = load_experiment(config, assignments)
     plan = make_plan(experiment)
     lines = []
-    for examples in dict.fromkeys(setting.examples for setting in plan.settings):
-        data, counts = examples.dataset.data, Counter(examples.labels.tolist())
-        known = " and ".join(sorted(data.knowledge)) or "no uncertainty"
-        classes = [f"{label} ({counts[k]:,})" for k, label in enumerate(examples.classes)]
-        shown = " against ".join(classes[::-1]) if len(classes) == 2 else ", ".join(classes)
-        lines.append(
-            f"{len(data):,} examples of {data.shape[1]:,} features, with {known}: {shown}."
-        )
-        lines += examples.dataset.notes
+    for study in plan.studies:
+        (count, features), knowledge = study.dataset.data.shape, study.dataset.data.knowledge
+        known, target = " and ".join(sorted(knowledge)) or "no uncertainty", study.target.describe()
+        lines += [f"{count:,} examples of {features:,} features, with {known}: {target}."]
+        lines += study.notes
     click.echo("\n".join(dict.fromkeys(lines)))
     preflight(plan, experiment.document)
-    rows = sum(len(setting.variant.cases) for setting in plan.settings)
+    rows = sum(len(study.models) for study in plan.studies)
     click.echo(
         f"{plan.count_fits():,} fits, for {rows:,} {'row' if rows == 1 else 'rows'} of results."
     )

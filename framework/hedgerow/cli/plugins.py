@@ -48,8 +48,8 @@ def command(name: str | None) -> None:
 
 
 def _list(entries: Sequence["Entry"]) -> None:
-    from hedgerow.plugin.kinds import KINDS
-    from hedgerow.plugin.reference import CONFIG_KEYS, heading, summary
+    from hedgerow.config.reference import CONFIG_KEYS, heading, summary
+    from hedgerow.interfaces.kinds import KINDS
 
     for key, kind in KINDS.items():
         click.secho(f"{heading(kind)}, under `{CONFIG_KEYS[key]}`", bold=True)
@@ -59,8 +59,8 @@ def _list(entries: Sequence["Entry"]) -> None:
 
 
 def _show(entry: "Entry") -> None:
+    from hedgerow.config.reference import documentation, parameters
     from hedgerow.data.uncertain import KNOWLEDGE
-    from hedgerow.plugin.reference import documentation, parameters
 
     plugin = entry.plugin
     click.secho(f"{plugin.name}: {plugin.noun} from {entry.origin}\n", bold=True)

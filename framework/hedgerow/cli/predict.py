@@ -37,20 +37,20 @@ def command(model: Path, table: Path, uncertainty: str | None, assignments: Sequ
     """
     from hedgerow.config.reading import parse_value
     from hedgerow.files import csv_text
-    from hedgerow.plugin.kinds import UncertaintyModel
+    from hedgerow.interfaces.uncertainty import UncertaintyModel
+    from hedgerow.models.explain import with_ids
+    from hedgerow.models.layouts import layout_of
+    from hedgerow.models.model import Model
     from hedgerow.plugin.validation import build
-    from hedgerow.prediction.guarantees import with_ids
-    from hedgerow.prediction.model import Model
-    from hedgerow.prediction.storage import load_predictor
     from hedgerow.tables.unlabelled import read_unlabelled
 
     try:
         sets = None if uncertainty is None else build(UncertaintyModel, parse_value(uncertainty))
     except InputError as error:
         raise InputError(f"--uncertainty: {error}") from None
-    predictor, settings = load_predictor(model), table_settings(assignments)
-    new = read_unlabelled(table, predictor.table_layout(), settings, predictor.fills_in)
-    frame = with_ids(Model(predictor).explain(new.data, sets), new.ids)
+    fitted, settings = Model.load(model), table_settings(assignments)
+    new = read_unlabelled(table, layout_of(fitted.inputs), settings, fitted.can_predict)
+    frame = with_ids(fitted.explain(new.data, sets), new.ids)
     for note in new.notes:
         click.echo(note, err=True)
     click.echo(csv_text(frame).encode(), nl=False)

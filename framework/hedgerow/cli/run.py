@@ -13,6 +13,7 @@ import click
 
 from hedgerow.cli.check import checked_plan, config_argument, set_option
 from hedgerow.errors import InputError
+from hedgerow.progress_bars import progress_bar
 
 if TYPE_CHECKING:
     from hedgerow.experiment.folder import OutputFolder
@@ -81,7 +82,7 @@ def run(
     folder = OutputFolder(Path(out or Path("results", file_name(experiment.name))))
     with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
         with _progress_bar() as progress:
-            outcomes = run_plan(
+            fits = run_plan(
                 plan,
                 folder,
                 progress,
@@ -90,7 +91,7 @@ def run(
                 fresh=fresh,
                 fail_fast=fail_fast,
             )
-        results = Results.of(experiment, plan, outcomes)
+        results = Results.of(experiment, plan, fits)
         with _seldom_collecting():
             _report(results, folder, store)
     return summary_table(results)
@@ -135,20 +136,12 @@ def _seldom_collecting() -> Iterator[None]:
 
 @contextmanager
 def _progress_bar() -> Iterator["Progress"]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Fitting")
+    with progress_bar("Fitting") as bar:
 
         def update(reused: int, done: int, total: int) -> None:
-            if reused and not bar.tasks[0].completed:
+            if reused and done == reused:
                 click.echo(f"Reusing {reused:,} of {total:,} results of an earlier run.")
-            bar.update(task, completed=done, total=total)
+            bar(done, total)
 
         yield update
 

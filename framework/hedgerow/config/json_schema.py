@@ -9,10 +9,13 @@ import typing
 from collections.abc import Hashable
 from typing import Any, cast
 
-from hedgerow.config.schema import Config, ModelConfig
+from hedgerow.config.models import ModelConfig
+from hedgerow.config.reference import documentation, summary
+from hedgerow.config.schema import Config
+from hedgerow.interfaces.learner import Learner
+from hedgerow.linear.svm import SVM
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import SCHEMA_MARK, Declared
-from hedgerow.plugin.reference import documentation, summary
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import validator
 
@@ -81,21 +84,33 @@ class _Builder:
         if issubclass(cls, Plugin):
             return self.mapping(cls) if hasattr(cls, "name") else self._choice(cls)
         mapping = self.mapping(cls)
-        if cls is ModelConfig:  # A model with no keys has every default.
-            return mapping | {"type": ["object", "null"]}
+        if cls is ModelConfig:
+            return self._model(mapping)
         name = mapping["properties"].get("name")
         return {"anyOf": [name, mapping]} if name else mapping
 
+    def _model(self, mapping: Schema) -> Schema:
+        """A model's own keys, and beside them those of its learner. It may have none at all."""
+        own, cases = dict.fromkeys(mapping["properties"], True), []
+        for name, learner in _plugins(Learner).items():
+            named = {"anyOf": [{"const": name}, _named(name) | {"type": "object"}]}
+            chosen = {
+                "properties": {"learner": named},
+                "required": ["learner"] * (learner is not SVM),
+            }
+            beside = self.mapping(learner)["properties"]
+            del beside["name"]
+            keys = {"properties": beside | own, "additionalProperties": False}
+            cases.append({"if": chosen, "then": keys})
+        del mapping["additionalProperties"]
+        return mapping | {"type": ["object", "null"], "allOf": cases}
+
     def _choice(self, kind: type[Plugin]) -> Schema:
         """Any plugin of a kind: its name, or a mapping whose `name` decides the other keys."""
-        plugins = {e.plugin.name: e.plugin for e in default_registry().entries(kind.kind)}
+        plugins = _plugins(kind)
         names = {"enum": list(plugins), "enumDescriptions": list(map(summary, plugins.values()))}
         cases = [
-            {
-                "if": {"properties": {"name": {"const": name}}, "required": ["name"]},
-                "then": self.reference(plugin),
-            }
-            for name, plugin in plugins.items()
+            {"if": _named(name), "then": self.reference(plugin)} for name, plugin in plugins.items()
         ]
         mapping = {"type": "object", "properties": {"name": names}, "required": ["name"]}
         return {"anyOf": [names, mapping | {"allOf": cases}]}
@@ -115,13 +130,23 @@ class _Builder:
         return schema
 
 
+def _plugins(kind: type[Plugin]) -> dict[str, type[Plugin]]:
+    entries = sorted(default_registry().entries(kind.kind), key=lambda entry: not entry.gives_way)
+    return {entry.plugin.name: entry.plugin for entry in entries}
+
+
+def _named(name: str) -> Schema:
+    return {"properties": {"name": {"const": name}}, "required": ["name"]}
+
+
 def _type(node: Any) -> Any:
     return node.get("type") if isinstance(node, dict) else None
 
 
 def _grid_keys(cls: type[Declared]) -> Schema:
     """A grid's dotted keys, and those of its cases, start with a key of their section."""
-    keys = "|".join(field.name for field in dataclasses.fields(cls))
+    owners: list[Any] = [cls, *_plugins(Learner).values()] if cls is ModelConfig else [cls]
+    keys = "|".join(dict.fromkeys(f.name for owner in owners for f in dataclasses.fields(owner)))
     cases = {"items": {"propertyNames": {"pattern": rf"^({keys})(\..+)?$"}}}
     names = {"pattern": rf"^(cases|({keys})(\..+)?)$"}
     return {"propertyNames": names, "properties": {"cases": cases}, **cases}

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hedgerow.config.grids import Point, points_of
+from hedgerow.config.models import ModelConfig, Tuning
 from hedgerow.config.overrides import override
 from hedgerow.config.reading import Document, parse_value, read_document, to_yaml
 from hedgerow.config.resolved import resolved_tree
-from hedgerow.config.schema import Config, ModelConfig, Tuning
+from hedgerow.config.schema import Config
 from hedgerow.errors import InputError, KeyPath, suggest, under
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, as_list, build
@@ -34,28 +35,32 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Case:
-    """A model at one point of its own sweep: a row of the summary."""
+class Search:
+    """A model at one point of its own sweep, with the candidates that tuning chooses among.
+
+    Each search with the role "model" is a row of the summary. The others are added to compare with.
+    """
 
     name: str
     swept: Point
     candidates: list[Candidate]
     tuning: Tuning
+    role: Literal["model", "constant"] = "model"
 
 
 @dataclass(frozen=True)
-class Variant:
-    """The config at one point of the top-level sweep. Its models are in `cases`."""
+class SweepPoint:
+    """The config at one point of the top-level sweep. Its models are in `searches`."""
 
     swept: Point
     config: Config
-    cases: list[Case]
+    searches: list[Search]
 
 
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    variants: list[Variant]
+    points: list[SweepPoint]
     resolved: str
     document: Document
 
@@ -69,15 +74,18 @@ def load_experiment(path: Path, assignments: Sequence[str] = ()) -> Experiment:
     tree = _assigned(document, assignments)
     try:
         tree = tree | {"name": tree.get("name") or path.stem, "plugins": _plugins(tree, context)}
-        points = points_of(tree, "sweep")
+        grid = points_of(tree, "sweep")
         assigned = {path: f"`--set {text}`" for path, text in document.assigned.items()}
-        loader = _Loader(context, set().union(*points))
-        variants = [loader.variant(tree, point, assigned) for point in points]
-        _check_across(variants)
+        loader = _Loader(context, set().union(*grid))
+        points = [loader.sweep_point(tree, swept, assigned) for swept in grid]
+        _check_across(points)
     except InputError as error:
         raise document.locate(error) from None
-    resolved = resolved_tree(tree, variants, context.paths)
-    return Experiment(str(tree["name"]), variants, to_yaml(resolved), document)
+    models: dict[str, list[Any]] = {}
+    for search in (search for point in points for search in point.searches):
+        models.setdefault(search.name, []).extend(c.model.spec() for c in search.candidates)
+    resolved = resolved_tree(tree, [point.config.spec() for point in points], models, context.paths)
+    return Experiment(str(tree["name"]), points, to_yaml(resolved), document)
 
 
 def describe(point: Point) -> str:
@@ -118,7 +126,7 @@ class _Loader:
     shared: set[str]
     candidates: int = 0
 
-    def variant(self, tree: dict[str, Any], point: Point, assigned: _Setters) -> Variant:
+    def sweep_point(self, tree: dict[str, Any], point: Point, assigned: _Setters) -> SweepPoint:
         fixed = ("name", "plugins", "sweep")
         with _varied(tree, point, "sweep", fixed, assigned) as (varied, setters):
             models = varied.get("models")
@@ -129,14 +137,14 @@ class _Loader:
             if config.baseline not in (None, *models):
                 message = f"There is no such model. {suggest(config.baseline, models)}"
                 raise InputError(message, ("baseline",))
-            cases: list[Case] = []
+            searches: list[Search] = []
             for name, model in models.items():
                 own = {path[2:]: by for path, by in setters.items() if path[:2] == ("models", name)}
                 with under("models", name):
-                    cases += self._cases(name, model or {}, config, own)
-        return Variant(_as_columns(point, "config", ()), config, cases)
+                    searches += self._searches(name, model or {}, config, own)
+        return SweepPoint(_as_columns(point, "config", ()), config, searches)
 
-    def _cases(self, name: str, model: Any, config: Config, outer: _Setters) -> Iterator[Case]:
+    def _searches(self, name: str, model: Any, config: Config, outer: _Setters) -> Iterator[Search]:
         if not isinstance(model, dict):
             raise InputError(f"Expected a mapping, such as {{uncertainty: {model}}}.")
         for swept in points_of(model, "sweep"):
@@ -145,7 +153,7 @@ class _Loader:
                     self._candidate(varied, tuned, setters) for tuned in points_of(varied, "tune")
                 ]
             tuning = config.tuning_of(candidates[0].model.tuning)
-            yield Case(name, _as_columns(swept, "model", self.shared), candidates, tuning)
+            yield Search(name, _as_columns(swept, "model", self.shared), candidates, tuning)
 
     def _candidate(self, model: dict[str, Any], tuned: Point, outer: _Setters) -> Candidate:
         self.candidates += 1
@@ -153,7 +161,7 @@ class _Loader:
             raise InputError(f"Sweeps and tuning make more than {MAX_CANDIDATES:,} models in all.")
         with _varied(model, tuned, "tune", ("sweep", "tune", "tuning"), outer) as (varied, _):
             settings = {key: value for key, value in varied.items() if key not in ("sweep", "tune")}
-            built = build(ModelConfig, settings, self.context)
+            built = ModelConfig.of(settings, self.context)
         return Candidate(_as_columns(tuned, "model", self.shared), built)
 
 
@@ -194,18 +202,18 @@ def _as_columns(point: Point, prefix: str, taken: Collection[str]) -> Point:
     }
 
 
-def _check_across(variants: list[Variant]) -> None:
+def _check_across(points: list[SweepPoint]) -> None:
     """Refuse columns that would clash in the result files."""
-    labels = variants[0].config.measure_labels
-    if any(variant.config.measure_labels != labels for variant in variants):
+    labels = points[0].config.measure_labels
+    if any(point.config.measure_labels != labels for point in points):
         raise InputError(
             "Every point must have the same measures. Give them a `label`.", ("sweep",)
         )
     taken = {*_FIXED_COLUMNS, *(f"{label}_se" for label in labels)}
-    for variant in variants:
-        taken.update(variant.swept)
-        for case in variant.cases:
-            taken.update(case.swept, *(candidate.tuned for candidate in case.candidates))
+    for point in points:
+        taken.update(point.swept)
+        for search in point.searches:
+            taken.update(search.swept, *(candidate.tuned for candidate in search.candidates))
     for index, label in enumerate(labels):
         if label in taken:
             path: KeyPath = ("measures", index, "label")

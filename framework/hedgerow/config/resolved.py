@@ -1,24 +1,21 @@
 """The config as it ran: defaults written out and paths made absolute, so that it runs anywhere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from hedgerow.config.loading import Variant
+from typing import Any
 
 
 def resolved_tree(
-    tree: dict[str, Any], variants: Sequence["Variant"], paths: Mapping[tuple[str, Path], Path]
+    tree: dict[str, Any],
+    configs: list[Any],
+    models: Mapping[str, list[Any]],
+    paths: Mapping[tuple[str, Path], Path],
 ) -> dict[str, Any]:
-    resolved: dict[str, Any] = _filled(tree, [variant.config.spec() for variant in variants])
-    cases = [case for variant in variants for case in variant.cases]
+    """`configs` has the spec of each sweep point, and `models` those of each model's candidates."""
+    resolved: dict[str, Any] = _filled(tree, configs)
     if isinstance(tree.get("models"), dict):
         resolved["models"] = {
-            name: _filled(
-                model or {},
-                [c.model.spec() for case in cases if case.name == name for c in case.candidates],
-            )
+            name: _filled(model or {}, models.get(name, []))
             for name, model in tree["models"].items()
         }
     return {key: _absolute(value, key, paths) for key, value in resolved.items()}

@@ -1,14 +1,13 @@
 """The keys of a config."""
 
-from dataclasses import fields
-from typing import Any, Literal
+from typing import Literal
 
+from hedgerow.config.models import Grid, ModelConfig, Tuning
 from hedgerow.errors import InputError, suggest
+from hedgerow.interfaces.measure import Measure
+from hedgerow.interfaces.source import DataSource
+from hedgerow.interfaces.transform import Transform
 from hedgerow.plugin.declared import Declared, param
-from hedgerow.plugin.kinds import DataSource, ErrorMeasure, Transform
-from hedgerow.training.recipe import Recipe
-
-Grid = dict[str, Any] | list[dict[str, Any]] | None
 
 
 class Split(Declared):
@@ -21,30 +20,18 @@ class Split(Declared):
     )
     repeats: int = param("How many times, each shuffled anew.", default=1, ge=1, le=1000)
 
+    @property
+    def n_folds(self) -> int:
+        return self.folds or 5
+
+    @property
+    def test_share(self) -> float:
+        return 1 / self.n_folds if self.name == "kfold" else self.test_size or 0.3
+
     def validate(self) -> None:
         other, key = ("holdout", "test_size") if self.name == "kfold" else ("kfold", "folds")
         if getattr(self, key) is not None:
             raise InputError(f"This belongs to `name: {other}`. Set that, or remove it.", (key,))
-
-
-class Tuning(Declared):
-    """The cross-validation inside each training set, by which `tune` chooses."""
-
-    measure: str | None = param("The label of the measure. Default: the first.", default=None)
-    folds: int = param("The inner folds.", default=3, ge=2, le=100_000)
-    repeats: int = param("How many times, each shuffled anew.", default=1, ge=1, le=1000)
-
-
-class ModelConfig(Recipe):
-    """One model to compare."""
-
-    prepare: list[Transform] = param("Its own transforms, after the top-level ones.", default=[])
-    sweep: Grid = param("Values to try, each reported in a row of its own.", default=None)
-    tune: Grid = param("Values to choose among, inside each training set.", default=None)
-    tuning: Tuning | None = param("Replaces the top-level `tuning`.", default=None)
-
-    def recipe(self) -> Recipe:
-        return Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
 
 
 class Config(Declared):
@@ -61,7 +48,7 @@ class Config(Declared):
     )
     split: Split = param("How examples are held out.", default={})
     tuning: Tuning = param("How `tune` chooses.", default={})
-    measures: list[ErrorMeasure] = param(
+    measures: list[Measure] = param(
         "What to report. The first ranks the table.", default=["nominal_error"]
     )
     sweep: Grid = param("Values to try for any key above, for all models.", default=None)
@@ -74,7 +61,7 @@ class Config(Declared):
         ]
 
     @property
-    def labelled_measures(self) -> dict[str, ErrorMeasure]:
+    def labelled_measures(self) -> dict[str, Measure]:
         return dict(zip(self.measure_labels, self.measures, strict=True))
 
     def validate(self) -> None:

@@ -216,6 +216,14 @@ class NumericTarget(Target):
         return replace(super().__getitem__(rows), std=self.std[rows])
 
 
+def strata_of(y: ArrayLike) -> Ints:
+    """Labels as indices from 0; or, for many fractional numbers, their quantile bins."""
+    values = np.asarray(y)
+    distinct, indices = np.unique(values, return_inverse=True)
+    numeric = values.dtype.kind == "f" and len(distinct) > 2 and (distinct % 1 > 0).any()
+    return NumericTarget.of(values.ravel()).strata if numeric else indices
+
+
 def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each label's index among them."""
     values = np.asarray(labels)

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hedgerow.errors import InputError
-from hedgerow.experiment.tasks import Outcome
+from hedgerow.experiment.trials import TrialResult
 from hedgerow.files import write_atomically
 
 _OUTPUTS = ("summary.csv", "splits.csv", "config.yaml", "report.html", "models", "figures")
@@ -46,27 +46,29 @@ class OutputFolder:
         finally:
             lock.release()
 
-    def finished(self) -> dict[str, Outcome]:
-        """The journal, by task key. A line that a crash cut short is just a fit to do again."""
-        outcomes = {}
+    def finished(self) -> dict[str, TrialResult]:
+        """The journal, by trial key. A line that a crash cut short is just a fit to do again."""
+        results = {}
         for line in self._journal.read_bytes().splitlines() if self._journal.exists() else []:
             try:
                 key, fields = json.loads(line)
-                outcomes[key] = Outcome(**fields)
+                results[key] = TrialResult(**fields)
             except (ValueError, TypeError):
                 continue
-        return outcomes
+        return results
 
     @contextmanager
-    def journal(self, kept: Mapping[str, Outcome]) -> Iterator[Callable[[str, Outcome], object]]:
+    def journal(
+        self, kept: Mapping[str, TrialResult]
+    ) -> Iterator[Callable[[str, TrialResult], object]]:
         """Start the journal again from `kept`, and give a function that adds to it."""
 
-        def line(key: str, outcome: Outcome) -> str:
-            return json.dumps([key, vars(outcome)]) + "\n"
+        def line(key: str, result: TrialResult) -> str:
+            return json.dumps([key, vars(result)]) + "\n"
 
         write_atomically(self._journal, "".join(map(line, kept, kept.values())))
         with self._journal.open("a", buffering=1) as file:
-            yield lambda key, outcome: file.write(line(key, outcome))
+            yield lambda key, result: file.write(line(key, result))
 
     def publish(self, files: Mapping[str, str | bytes]) -> None:
         """Write the files, by relative path, and remove those that only an earlier run wrote."""

@@ -38,25 +38,25 @@ def summary_table(results: Results) -> Any:
             "status": row.status,
             "collapsed": row.count("collapsed") / len(row.splits),
             "model_file": row.model_file,
-            "note": row.note,
+            "note": row.worst.note,
         }
-        records.append((row.case.name, row.swept, figures))
+        records.append((row.search.name, row.swept, figures))
     return _table(records)
 
 
 def _splits_table(results: Results) -> Any:
     return _table(
         (
-            row.case.name,
-            row.swept | outcome.tuned,
+            row.search.name,
+            row.swept | fit.tuned,
             {
                 "split": split,
-                **{measure: outcome.measures.get(measure) for measure in results.measures},
-                **{key: getattr(outcome, key) for key in FIT_COLUMNS},
+                **{measure: fit.measures.get(measure) for measure in results.measures},
+                **{key: getattr(fit, key) for key in FIT_COLUMNS},
             },
         )
         for row in results.rows
-        for split, outcome in enumerate(row.splits)
+        for split, fit in enumerate(row.splits)
     )
 
 

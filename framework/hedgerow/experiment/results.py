@@ -8,85 +8,85 @@ from dataclasses import dataclass
 from typing import Self
 
 from hedgerow.config.grids import Point
-from hedgerow.config.loading import Case, Experiment
-from hedgerow.experiment.plan import Plan, Setting, Task
+from hedgerow.config.loading import Experiment, Search
+from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.statistics import Estimate
-from hedgerow.experiment.tasks import STATUSES, Outcome
+from hedgerow.experiment.study import Study
+from hedgerow.experiment.trials import STATUSES, TrialResult
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
-    """The outcomes on each of a setting's folds."""
+class CVResult:
+    """A model at one sweep point: its result on each split, and its refit on all the data."""
 
-    setting: Setting
-    splits: list[Outcome]
-
-    def values(self, measure: str) -> list[float]:
-        """NaN where the fit failed, or the measure is not available."""
-        return [outcome.measures.get(measure, math.nan) for outcome in self.splits]
-
-    def estimate(self, measure: str) -> Estimate:
-        return Estimate.of(self.values(measure), self.setting.overlap)
-
-    def difference(self, other: "Scores", measure: str) -> Estimate:
-        """This minus the other, paired by fold."""
-        pairs = zip(self.values(measure), other.values(measure), strict=True)
-        return Estimate.of([mine - theirs for mine, theirs in pairs], self.setting.overlap)
-
-
-@dataclass(frozen=True, eq=False)
-class Row(Scores):
-    """A model at one sweep point."""
-
-    case: Case
-    refit: Outcome
+    study: Study
+    search: Search
+    splits: list[TrialResult]
+    refit: TrialResult
     model_file: str | None
 
     @property
     def swept(self) -> Point:
-        return self.setting.variant.swept | self.case.swept
+        return self.study.swept | self.search.swept
 
     @property
     def status(self) -> str:
         """The worst of its fits, the refit included."""
-        return max((o.status for o in [*self.splits, self.refit]), key=STATUSES.index)
+        return self.worst.status
+
+    @property
+    def worst(self) -> TrialResult:
+        """The first of its fits that has the worst status."""
+        return max([*self.splits, self.refit], key=lambda fit: STATUSES.index(fit.status))
 
     def count(self, status: str) -> int:
         """How many of its splits ended so."""
-        return sum(outcome.status == status for outcome in self.splits)
+        return sum(fit.status == status for fit in self.splits)
 
-    @property
-    def note(self) -> str:
-        """The cause of its status, if it has one."""
-        return next(o.note for o in [*self.splits, self.refit] if o.status == self.status)
+    def values(self, measure: str) -> list[float]:
+        """NaN where the fit failed, or the measure is not available."""
+        return [fit.measures.get(measure, math.nan) for fit in self.splits]
+
+    def estimate(self, measure: str) -> Estimate:
+        return Estimate.of(self.values(measure), self.study.overlap)
+
+    def difference(self, other: Self, measure: str) -> Estimate:
+        """This minus the other, paired by fold."""
+        pairs = zip(self.values(measure), other.values(measure), strict=True)
+        return Estimate.of([mine - theirs for mine, theirs in pairs], self.study.overlap)
+
+    def sign(self, measure: str) -> int:
+        """What to multiply the measure by, so that lower is better."""
+        return -1 if self.study.config.labelled_measures[measure].greater_is_better else 1
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`rows` are in the config's order. `floors` has the constant classifier of each setting."""
+    """`rows` are in the config's order. `constants` has the constant model of each study."""
 
     experiment: Experiment
     plan: Plan
-    rows: list[Row]
-    floors: dict[Setting, Scores]
+    rows: list[CVResult]
+    constants: dict[Study, CVResult]
 
     @classmethod
-    def of(cls, experiment: Experiment, plan: Plan, outcomes: Mapping[Task, Outcome]) -> Self:
-        names = [case.name for setting in plan.settings for case in setting.variant.cases]
-        files, rows, floors = iter(_model_files(names)), [], {}
-        for index, setting in enumerate(plan.settings):
-            folds = range(len(setting.folds))
-            floors[setting] = Scores(setting, [outcomes[Task(index, None, f)] for f in folds])
-            for number, case in enumerate(setting.variant.cases):
-                splits = [outcomes[Task(index, number, fold)] for fold in folds]
-                refit, file = outcomes[Task(index, number, None)], next(files)
-                rows.append(Row(setting, splits, case, refit, file if refit.model else None))
-        return cls(experiment, plan, rows, floors)
+    def of(cls, experiment: Experiment, plan: Plan, fits: Mapping[Trial, TrialResult]) -> Self:
+        files = iter(_model_files([s.name for study in plan.studies for s in study.models]))
+        every = []
+        for index, study in enumerate(plan.studies):
+            for number, search in enumerate(study.searches):
+                splits = [fits[Trial(index, number, fold)] for fold in range(len(study.folds))]
+                refit = fits[Trial(index, number, None)]
+                file = next(files) if search.role == "model" else None
+                every.append(CVResult(study, search, splits, refit, file if refit.model else None))
+        rows = [result for result in every if result.search.role == "model"]
+        constants = {result.study: result for result in every if result.search.role == "constant"}
+        return cls(experiment, plan, rows, constants)
 
     @property
     def measures(self) -> list[str]:
         """The measures' labels. The first ranks the rows."""
-        return self.plan.settings[0].variant.config.measure_labels
+        return self.plan.studies[0].config.measure_labels
 
 
 def file_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Performing a plan, without repeating what an earlier run finished."""
+"""Running a plan, without repeating what an earlier run finished."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -6,9 +6,9 @@ from contextlib import closing
 from hedgerow.config.loading import describe
 from hedgerow.errors import HedgerowError
 from hedgerow.experiment.folder import OutputFolder
-from hedgerow.experiment.plan import Plan, Task
-from hedgerow.experiment.tasks import Outcome
-from hedgerow.experiment.workers import perform
+from hedgerow.experiment.plan import Plan, Trial
+from hedgerow.experiment.trials import TrialResult
+from hedgerow.experiment.workers import run_trials
 
 #: Called with how many fits were reused, how many are done, and how many there are.
 Progress = Callable[[int, int, int], object]
@@ -23,35 +23,35 @@ def run_plan(
     scheduler: str | None = None,
     fresh: bool = False,
     fail_fast: bool = False,
-) -> dict[Task, Outcome]:
+) -> dict[Trial, TrialResult]:
     keys = plan.keys()
     earlier = {} if fresh else folder.finished()
-    outcomes = {task: earlier[key] for task, key in keys.items() if key in earlier}
-    pending = [task for task in keys if task not in outcomes]
+    results = {trial: earlier[key] for trial, key in keys.items() if key in earlier}
+    pending = [trial for trial in keys if trial not in results]
 
-    total = sum(task.case is not None for task in keys)
-    reused = done = sum(task.case is not None for task in outcomes)
+    counted = {trial for trial in keys if plan.search_of(trial).role != "constant"}
+    total = len(counted)
+    reused = done = len(counted & results.keys())
     progress(reused, done, total)
     with (
-        folder.journal({keys[task]: outcome for task, outcome in outcomes.items()}) as record,
-        closing(perform(plan, pending, jobs, scheduler)) as finished,
+        folder.journal({keys[trial]: result for trial, result in results.items()}) as record,
+        closing(run_trials(plan, pending, jobs, scheduler)) as finished,
     ):
-        for task, outcome in finished:
-            outcomes[task] = outcome
-            if outcome.status != "failed":  # A failure may be the machine's, so it is tried again.
-                record(keys[task], outcome)
+        for trial, result in finished:
+            results[trial] = result
+            if result.status != "failed":  # A failure may be the machine's, so it is tried again.
+                record(keys[trial], result)
             elif fail_fast:
-                raise HedgerowError(f"{_describe(plan, task)} FAILED: {outcome.note}")
-            done += task.case is not None
-            progress(reused, done, total)
-    return outcomes
+                raise HedgerowError(f"{_describe(plan, trial)} FAILED: {result.note}")
+            if trial in counted:
+                done += 1
+                progress(reused, done, total)
+    return results
 
 
-def _describe(plan: Plan, task: Task) -> str:
-    if task.case is None:
-        return "The constant classifier"
-    variant = plan.settings[task.setting].variant
-    case = variant.cases[task.case]
-    point = f" at {describe(swept)}" if (swept := variant.swept | case.swept) else ""
-    side = "all the data" if task.fold is None else f"split {task.fold}"
-    return f"The fit of '{case.name}'{point} on {side}"
+def _describe(plan: Plan, trial: Trial) -> str:
+    search = plan.search_of(trial)
+    swept = plan.studies[trial.study].swept | search.swept
+    point = f" at {describe(swept)}" if swept else ""
+    side = "all the data" if trial.fold is None else f"split {trial.fold}"
+    return f"The fit of '{search.name}'{point} on {side}"

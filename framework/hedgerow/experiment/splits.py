@@ -1,16 +1,15 @@
-"""Seeded, stratified splits that keep each group on one side.
+"""The config's `split`, applied to a target."""
 
-What is dealt out is the group, stratified by its commonest class. Without groups, each example
-is one.
-"""
-
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hedgerow.arrays import Bools, Ints
 from hedgerow.config.schema import Split
+from hedgerow.data.target import Target
+
+#: Groups count as unbalanced when a split's test side is further than this share from its size.
+_TOLERANCE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,30 +27,23 @@ class Fold:
         return np.flatnonzero(self.is_test)
 
 
-def make_folds(split: Split, labels: Ints, groups: Ints, seed: Sequence[int]) -> list[Fold]:
+def make_folds(split: Split, target: Target, seed: tuple[int, ...]) -> list[Fold]:
     """The splits. A fold for which there are too few groups comes out with nothing to test."""
-    _, units = np.unique(groups, return_inverse=True)
-    counts = np.zeros((units.max() + 1, labels.max() + 1))
-    np.add.at(counts, (units, labels), 1)
-    strata = counts.argmax(axis=1)
-    deal = _kfold if split.name == "kfold" else _holdout
-    folds = []
-    for repeat in range(split.repeats):
-        shuffled = np.random.default_rng([*seed, repeat]).permutation(len(strata))
-        order = shuffled[np.argsort(strata[shuffled], kind="stable")]
-        position = np.argsort(order)
-        folds += [Fold(tested[units]) for tested in deal(split, position, strata)]
-    return folds
+    seeds = [[*seed, repeat] for repeat in range(split.repeats)]
+    if split.name == "kfold":
+        return [Fold(mask) for one in seeds for mask in target.folds(split.n_folds, one)]
+    return [Fold(target.holdout(split.test_share, one)) for one in seeds]
 
 
-def _kfold(split: Split, position: Ints, strata: Ints) -> Iterator[Bools]:
-    """Deal the units out in turn, class after class, as cards are."""
-    folds = split.folds or 5
-    return (position % folds == fold for fold in range(folds))
-
-
-def _holdout(split: Split, position: Ints, strata: Ints) -> Iterator[Bools]:
-    """Test the first units of each class, leaving at least one on each side where there are two."""
-    sizes = np.bincount(strata)
-    quota = np.minimum(np.maximum(np.round(sizes * (split.test_size or 0.3)), 1), sizes - 1)
-    yield position - (np.cumsum(sizes) - sizes)[strata] < quota[strata]
+def imbalance(split: Split, folds: list[Fold], target: Target) -> str | None:
+    """A note for the user, if whole groups could not give the test sides their size."""
+    shares = np.array([fold.is_test.mean() for fold in folds])
+    largest = np.bincount(target.groups).max()
+    if largest == 1 or np.abs(shares / split.test_share - 1).max() <= _TOLERANCE:
+        return None
+    extent = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (shares.min(), shares.max())))
+    return (
+        f"The splits cannot be balanced: they test on {extent} of the rows, not"
+        f" {split.test_share:.0%}, because groups stay whole and the largest has {largest:,} of"
+        f" the {len(target):,} rows."
+    )

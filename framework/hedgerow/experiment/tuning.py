@@ -1,86 +1,92 @@
 """Choosing among a model's candidates by cross-validation inside one training set."""
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
 
-from hedgerow.arrays import Ints
-from hedgerow.config.loading import Candidate, Case, describe
+from hedgerow.arrays import Floats, Ints
+from hedgerow.config.loading import Candidate, Search, describe
 from hedgerow.config.schema import Split
 from hedgerow.errors import InputError, SolverError
-from hedgerow.experiment.plan import Setting
+from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.splits import make_folds
-from hedgerow.experiment.trial import Trial
-from hedgerow.prediction.predictor import Predictor
-from hedgerow.training.recipe import Training
+from hedgerow.experiment.study import Study
+from hedgerow.interfaces.learner import Learner
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
-    candidate: Candidate
-    predictor: Predictor
-    training: Training
-    notes: list[str]
+def fit_best(search: Search, split: PreparedSplit, notes: list[str]) -> tuple[Candidate, Learner]:
+    """The best candidate and its fit. `notes` gains the reason for any that was passed over.
 
-
-def fit_best(case: Case, trial: Trial) -> Choice:
-    """Fit the best candidate. One that collapses, inside or here, comes after all that do not."""
-    notes: list[str] = []
-    ranked = _ranked(case, trial, notes) if len(case.candidates) > 1 else case.candidates
+    A candidate that collapses or does not converge, in tuning or here, comes after all the others.
+    """
+    ranked = _ranked(search, split, notes) if len(search.candidates) > 1 else search.candidates
     fallback = None
     for candidate in ranked:
         try:
-            choice = Choice(candidate, *trial.fit(candidate.model), notes)
+            fitted = split.fit(candidate.model.whole)
         except SolverError as error:
             if len(ranked) == 1:
                 raise
             notes.append(_passed_over(candidate, error))
             continue
-        if choice.training.status == "solved":
-            return choice
-        fallback = fallback or choice
+        if fitted.summary_.status == "solved":
+            return candidate, fitted
+        fallback = fallback or (candidate, fitted)
     if fallback is None:
         raise SolverError(f"No candidate could be tuned: {'; '.join(notes)}")
     return fallback
 
 
-def inner_rows(case: Case, setting: Setting, rows: Ints) -> list[tuple[Ints, Ints]]:
+def inner_rows(search: Search, study: Study, rows: Ints) -> list[tuple[Ints, Ints]]:
     """Training and test rows within `rows`. A fold that would train without a class is skipped."""
-    examples = setting.examples
-    labels = examples.labels[rows]
-    split = Split(folds=case.tuning.folds, repeats=case.tuning.repeats)
-    folds = make_folds(split, labels, examples.groups[rows], (setting.variant.config.seed, 2))
+    target = study.target[rows]
+    split = Split(folds=search.tuning.folds, repeats=search.tuning.repeats)
     usable = [
         (rows[fold.train], rows[fold.test])
-        for fold in folds
-        if fold.is_test.any() and len(np.unique(labels[fold.train])) == len(examples.classes)
+        for fold in make_folds(split, target, (study.config.seed, 2))
+        if fold.is_test.any() and not target[fold.train].lacking()
     ]
     if not usable:
         raise InputError("A training set has too few examples or groups to tune on.", ("tune",))
     return usable
 
 
-def _ranked(case: Case, trial: Trial, notes: list[str]) -> list[Candidate]:
+def _ranked(search: Search, split: PreparedSplit, notes: list[str]) -> list[Candidate]:
     """Best first; of equals, the one listed first."""
-    label = str(case.tuning.measure)
-    totals, unsound = np.zeros(len(case.candidates)), np.zeros(len(case.candidates), dtype=bool)
-    for train, test in inner_rows(case, trial.setting, trial.train_rows):
-        inner = Trial(trial.setting, train, test)
-        for index, candidate in enumerate(case.candidates):
-            if math.isnan(totals[index]):
-                continue
+    label, candidates = str(search.tuning.measure), search.candidates
+    folds = inner_rows(search, split.study, split.train_rows)
+    values = np.full((len(candidates), len(folds)), np.nan)
+    flagged, failed = np.zeros((2, len(candidates)), dtype=bool)
+    reasons: dict[int, object] = {}
+    for fold, rows in enumerate(folds):
+        inner = PreparedSplit(split.study, *rows)
+        for index in np.flatnonzero(~failed).tolist():
             try:
-                predictor, training = inner.fit(candidate.model)
+                fitted = inner.fit(candidates[index].model.whole)
             except SolverError as error:
-                totals[index] = math.nan
-                notes.append(_passed_over(candidate, error))
+                failed[index], reasons[index] = True, error
                 continue
-            totals[index] += inner.measure(predictor, [label])[label] * len(test)
-            unsound[index] |= training.status != "solved"
-    order = np.lexsort((totals.round(9), unsound))
-    return [case.candidates[index] for index in order if not math.isnan(totals[index])]
+            measured, unavailable = inner.measure(fitted, [label])
+            values[index, fold] = measured[label]
+            flagged[index] |= fitted.summary_.status != "solved"
+            reasons[index] = unavailable.get(label, reasons.get(index))
+
+    # A fold on which the measure is undefined for all, such as AUC on one class, is left out.
+    defined = np.isfinite(values).any(axis=0)
+    sizes = np.array([len(test) for _, test in folds])
+    totals = values[:, defined] @ sizes[defined]
+    usable = np.isfinite(totals) & ~failed & defined.any()
+    notes += [
+        _passed_over(candidates[index], reasons[index])
+        for index in np.flatnonzero(~usable).tolist()
+    ]
+    sign = -1 if split.study.config.labelled_measures[label].greater_is_better else 1
+    order = np.lexsort((_rounded(sign * totals), flagged))
+    return [candidates[index] for index in order if usable[index]]
 
 
-def _passed_over(candidate: Candidate, error: SolverError) -> str:
-    return f"{describe(candidate.tuned)} was passed over: {error}"
+def _rounded(totals: Floats) -> Floats:
+    """So that totals tie if they differ by rounding error alone, in any unit."""
+    return np.array([float(f"{total:.11g}") for total in totals])
+
+
+def _passed_over(candidate: Candidate, reason: object) -> str:
+    return f"{describe(candidate.tuned)} was passed over: {reason}"

@@ -1,6 +1,6 @@
-"""Where tasks run: in this process, in local worker processes, or on a Dask cluster.
+"""Where trials run: in this process, in local worker processes, or on a Dask cluster.
 
-Every task runs with one BLAS thread. That keeps workers from crowding each other, and makes the
+Every trial runs with one BLAS thread. That keeps workers from crowding each other, and makes the
 order of floating-point sums, and so each result, the same for any number of them.
 """
 
@@ -19,31 +19,31 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from hedgerow.errors import HedgerowError, InputError
-from hedgerow.experiment.plan import Plan, Task
-from hedgerow.experiment.tasks import Outcome, Performer
+from hedgerow.experiment.plan import Plan, Trial
+from hedgerow.experiment.trials import TrialResult, TrialRunner
 from hedgerow.plugin.origins import code_digest
 from hedgerow.plugin.registry import default_registry
 
-Finished = Generator[tuple[Task, Outcome], None, None]
+Finished = Generator[tuple[Trial, TrialResult], None, None]
 
 _CONNECT_SECONDS = 10
 
 
-def perform(plan: Plan, tasks: Sequence[Task], jobs: int, scheduler: str | None) -> Finished:
-    """Each task with its outcome, as it finishes. Closing the generator abandons the rest."""
-    if scheduler and tasks:
-        return _on_dask(plan, tasks, scheduler)
-    return _on_joblib(plan, tasks, jobs) if jobs != 1 and len(tasks) > 1 else _here(plan, tasks)
+def run_trials(plan: Plan, trials: Sequence[Trial], jobs: int, scheduler: str | None) -> Finished:
+    """Each trial with its result, as it finishes. Closing the generator abandons the rest."""
+    if scheduler and trials:
+        return _on_dask(plan, trials, scheduler)
+    return _on_joblib(plan, trials, jobs) if jobs != 1 and len(trials) > 1 else _here(plan, trials)
 
 
-def _here(plan: Plan, tasks: Sequence[Task]) -> Finished:
-    performer = Performer(plan)
+def _here(plan: Plan, trials: Sequence[Trial]) -> Finished:
+    runner = TrialRunner(plan)
     with _one_thread():
-        for task in tasks:
-            yield task, performer(task)
+        for trial in trials:
+            yield trial, runner(trial)
 
 
-def _on_joblib(plan: Plan, tasks: Sequence[Task], jobs: int) -> Finished:
+def _on_joblib(plan: Plan, trials: Sequence[Trial], jobs: int) -> Finished:
     from concurrent.futures.process import BrokenProcessPool
 
     from joblib import Parallel, delayed, parallel_config
@@ -53,7 +53,7 @@ def _on_joblib(plan: Plan, tasks: Sequence[Task], jobs: int) -> Finished:
         parcel.write_bytes(_pack(plan))
         parallel = Parallel(jobs, return_as="generator_unordered")
         try:
-            yield from parallel(delayed(_from_file)(parcel, os.getpid(), task) for task in tasks)
+            yield from parallel(delayed(_from_file)(parcel, os.getpid(), trial) for trial in trials)
         except BrokenProcessPool:
             raise HedgerowError(
                 "A worker process died, perhaps for lack of memory. Finished fits are kept: run"
@@ -61,7 +61,7 @@ def _on_joblib(plan: Plan, tasks: Sequence[Task], jobs: int) -> Finished:
             ) from None
 
 
-def _on_dask(plan: Plan, tasks: Sequence[Task], scheduler: str) -> Finished:
+def _on_dask(plan: Plan, trials: Sequence[Trial], scheduler: str) -> Finished:
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -73,14 +73,14 @@ def _on_dask(plan: Plan, tasks: Sequence[Task], scheduler: str) -> Finished:
     with client:
         # Submitted, not scattered: the scheduler can then make it again if a worker dies.
         parcel = client.submit(bytes, _pack(plan), pure=False)
-        futures = client.map(_from_parcel, [tuple(t) for t in tasks], parcel=parcel, pure=False)
-        task_of = dict(zip(futures, tasks, strict=True))
+        futures = client.map(_from_parcel, [tuple(t) for t in trials], parcel=parcel, pure=False)
+        trial_of = dict(zip(futures, trials, strict=True))
         for future in as_completed(futures, loop=client.loop):
             try:
-                outcome = future.result()
+                result = future.result()
             except Exception as error:
-                outcome = Outcome.of_failure(error)
-            yield task_of[future], outcome
+                result = TrialResult.of_failure(error)
+            yield trial_of[future], result
 
 
 def _pack(plan: Plan) -> bytes:
@@ -102,7 +102,7 @@ def _pack(plan: Plan) -> bytes:
 
 
 @functools.lru_cache(maxsize=1)
-def _unpack(parcel: bytes) -> Performer:
+def _unpack(parcel: bytes) -> TrialRunner:
     plan, origins, installed = pickle.loads(parcel)
     for plugin, origin in origins.items():
         if plugin not in installed:
@@ -113,16 +113,16 @@ def _unpack(parcel: bytes) -> Performer:
                 " Install the same versions there, and restart the workers."
             )
     _one_thread()
-    return Performer(plan)
+    return TrialRunner(plan)
 
 
-def _from_parcel(task: tuple[Any, ...], parcel: bytes) -> Outcome:
-    return _unpack(parcel)(Task(*task))
+def _from_parcel(trial: tuple[Any, ...], parcel: bytes) -> TrialResult:
+    return _unpack(parcel)(Trial(*trial))
 
 
-def _from_file(path: Path, parent: int, task: Task) -> tuple[Task, Outcome]:
+def _from_file(path: Path, parent: int, trial: Trial) -> tuple[Trial, TrialResult]:
     _exit_with(parent)
-    return task, _unpack(_read(path))(task)
+    return trial, _unpack(_read(path))(trial)
 
 
 _read = functools.lru_cache(maxsize=1)(Path.read_bytes)

@@ -1,1 +1,1 @@
-"""How plugins are declared, found and called."""
+"""How plugins are declared, found, built and checked."""

@@ -4,7 +4,8 @@ import traceback
 from types import FrameType
 
 from hedgerow.errors import HedgerowError, PluginError
-from hedgerow.plugin.base import Plugin, fault
+from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.checks import fault
 from hedgerow.plugin.origins import cause, package_of
 from hedgerow.plugin.registry import default_registry
 from hedgerow.sets import Sets

@@ -82,10 +82,8 @@ class Declared:
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> "CoreSchema":
         from pydantic_core import core_schema
 
-        from hedgerow.plugin.validation import build
-
         return core_schema.with_info_plain_validator_function(
-            lambda value, info: build(cls, value, info.context)
+            lambda value, info: info.context.build(cls, value)
         )
 
     @classmethod

@@ -6,7 +6,6 @@ import inspect
 from hedgerow.data.uncertain import KNOWLEDGE
 from hedgerow.errors import PluginError
 from hedgerow.plugin.base import Plugin
-from hedgerow.plugin.kinds import KINDS
 from hedgerow.plugin.origins import Origin
 
 
@@ -30,9 +29,10 @@ def _mistake(plugin: object) -> str | None:
     for field in dataclasses.fields(plugin):
         if not isinstance(field.metadata.get("description", ""), str):
             return f"must describe `{field.name}` first: `param('What it is.', default=...)`"
-    kind = KINDS[plugin.kind]
-    for method in sorted(kind.__abstractmethods__):
-        arguments = list(inspect.signature(getattr(kind, method)).parameters)
+    interfaces = [base for base in plugin.__mro__ if base.__module__.startswith("hedgerow.")]
+    base = next(filter(inspect.isabstract, interfaces))
+    for method in sorted(vars(base)["__abstractmethods__"]):
+        arguments = list(inspect.signature(getattr(base, method)).parameters)
         if inspect.isfunction(own := inspect.getattr_static(plugin, method)):
             try:
                 inspect.signature(own).bind(*arguments)

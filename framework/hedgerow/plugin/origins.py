@@ -23,6 +23,10 @@ class Origin:
     name: str
     version: str | None = None
 
+    @property
+    def built_in(self) -> bool:
+        return self.name == "hedgerow"
+
     def __str__(self) -> str:
         return f"{self.name} {self.version}" if self.version else self.name
 

@@ -28,6 +28,10 @@ class Context:
     folder: Path = Path()
     paths: dict[tuple[str, Path], Path] = dataclasses.field(default_factory=dict)
 
+    def build(self, cls: type[D], spec: Any) -> D:
+        """Build a parameter that is itself of a declared class."""
+        return build(cls, spec, self)
+
     def resolved(self, key: str, value: Any) -> Any:
         """The value, with every path in it made absolute."""
         match value:
@@ -51,7 +55,10 @@ def build(cls: type[D], spec: Any, context: Context | None = None) -> D:
         cls, spec = type(spec), spec.get_params(deep=False)
     elif issubclass(cls, Plugin) and not hasattr(cls, "name"):
         name, spec = split_name(spec, cls.noun)
-        cls = cast(type[D], default_registry().find(cls.kind, name))
+        found = default_registry().find(cls.kind, name)
+        if not issubclass(found, cls):
+            raise InputError(f"The {found.noun} '{name}' is no {cls.noun}. Choose one that is.")
+        cls = cast(type[D], found)
     elif isinstance(spec, str) and "name" in cls.__dataclass_fields__:
         spec = {"name": spec}
     if not isinstance(spec, Mapping):

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from hedgerow.config.grids import Point
-from hedgerow.config.schema import ModelConfig
-from hedgerow.experiment.results import Results, Row, Scores
+from hedgerow.experiment.results import CVResult, Results
 from hedgerow.reports.names import Names
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class Ranking:
     """The rows of one setting. They saw the same splits, so they can be paired.
 
     Attributes
@@ -24,54 +23,54 @@ class Section:
     """
 
     title: str
-    rows: list[Row]
-    floor: Scores
-    baselines: list[Row]
+    rows: list[CVResult]
+    constant: CVResult
+    baselines: list[CVResult]
     evidence: list[str]
 
-    def partner(self, row: Row) -> Row | None:
+    def partner(self, row: CVResult) -> CVResult | None:
         """The baseline's row with the same swept values, as far as it has any; else its best."""
         if row in self.baselines:
             return None
         partners = self.baselines
-        for pair in row.case.swept.items():
-            partners = [p for p in partners if pair in p.case.swept.items()] or partners
+        for pair in row.search.swept.items():
+            partners = [p for p in partners if pair in p.search.swept.items()] or partners
         return next(iter(partners), None)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     results: Results
-    sections: list[Section]
+    rankings: list[Ranking]
     names: Names
 
     @classmethod
     def of(cls, results: Results) -> Self:
-        names, sections = Names(results.rows), []
-        rows_of: dict[object, list[Row]] = {setting: [] for setting in results.floors}
+        names, rankings = Names(results.rows), []
+        rows_of: dict[object, list[CVResult]] = {study: [] for study in results.constants}
         for row in results.rows:
-            rows_of[row.setting].append(row)
-        for setting, floor in results.floors.items():
-            rows, config = rows_of[setting], setting.variant.config
+            rows_of[row.study].append(row)
+        for study, constant in results.constants.items():
+            rows, config = rows_of[study], study.config
             evidence = [label for label, m in config.labelled_measures.items() if m.data == "test"]
             baselines = _baselines(rows, config.baseline)
-            sections.append(
-                Section(
-                    title=names.point(setting.variant.swept),
+            rankings.append(
+                Ranking(
+                    title=names.point(study.swept),
                     rows=ranked(rows, results.measures[0]),
-                    floor=floor,
+                    constant=constant,
                     baselines=ranked(baselines, (evidence or results.measures)[0]),
                     evidence=evidence,
                 )
             )
-        return cls(results, sections, names)
+        return cls(results, rankings, names)
 
 
-def ranked(rows: Iterable[Row], measure: str) -> list[Row]:
-    """Lowest error first, but flagged rows last, since a constant wins worst-case measures."""
+def ranked(rows: Iterable[CVResult], measure: str) -> list[CVResult]:
+    """Best first, but flagged rows last: giving one label to all wins worst-case measures."""
 
-    def key(row: Row) -> tuple[bool, float]:
-        mean = row.estimate(measure).mean
+    def key(row: CVResult) -> tuple[bool, float]:
+        mean = row.sign(measure) * row.estimate(measure).mean
         return row.status != "solved", math.inf if math.isnan(mean) else mean
 
     return sorted(rows, key=key)
@@ -82,24 +81,17 @@ def numbers(point: Point) -> Point:
     return {key: value for key, value in point.items() if type(value) in (int, float)}
 
 
-def is_plain(row: Row) -> bool:
-    """Whether it is an ordinary SVM on the means, whatever its tuning chooses."""
-    return all(_ignores_uncertainty(candidate.model) for candidate in row.case.candidates)
+def is_plain(row: CVResult) -> bool:
+    """Whether it declares itself a baseline, as the plain SVM does, whatever its tuning chooses."""
+    return all(candidate.model.whole.role == "baseline" for candidate in row.search.candidates)
 
 
-def _ignores_uncertainty(model: ModelConfig) -> bool:
-    return (
-        model.uncertainty is not None
-        and model.uncertainty.name == "none"
-        and not model.loss.smooth
-        and not model.rule.needs
-        and not (model.kernel and model.kernel.feature_radius)
-        and not any(step.estimates for step in model.prepare)
-    )
+def uses_uncertainty(row: CVResult) -> bool:
+    return any(candidate.model.whole.uses_uncertainty for candidate in row.search.candidates)
 
 
-def _baselines(rows: list[Row], named: str | None) -> list[Row]:
+def _baselines(rows: list[CVResult], named: str | None) -> list[CVResult]:
     if named is not None:
-        return [row for row in rows if row.case.name == named]
+        return [row for row in rows if row.search.name == named]
     plain = [row for row in rows if is_plain(row)]
-    return [row for row in plain if row.case.name == plain[0].case.name]
+    return [row for row in plain if row.search.name == plain[0].search.name]

@@ -6,13 +6,13 @@ from typing import Any
 
 from hedgerow.config.grids import Point
 from hedgerow.experiment.outputs import cell
-from hedgerow.experiment.results import Row
+from hedgerow.experiment.results import CVResult
 
 
 class Names:
     """Leaves out what would not tell one experiment's rows apart."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[CVResult]) -> None:
         values: dict[str, list[Any]] = {}
         for row in rows:
             for key, value in row.swept.items():
@@ -29,9 +29,9 @@ class Names:
     def point(self, point: Point) -> str:
         return " ".join(f"{self.key(key)}={self._value(key, point[key])}" for key in point)
 
-    def row(self, row: Row) -> str:
+    def row(self, row: CVResult) -> str:
         """The model and its own swept values: its name within its setting."""
-        return f"{printable(row.case.name)} {self.point(row.case.swept)}".strip()
+        return f"{printable(row.search.name)} {self.point(row.search.swept)}".strip()
 
     def _value(self, key: str, value: Any) -> str:
         if isinstance(value, dict):

@@ -9,7 +9,7 @@ from jinja2 import Environment, StrictUndefined
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.figures import draw_figures
 from hedgerow.reports.tables import lines_of, notes
-from hedgerow.reports.verdict import section_verdict, verdict
+from hedgerow.reports.verdict import ranking_verdict, verdict
 
 
 def report_files(comparison: Comparison) -> dict[str, str | bytes]:
@@ -24,14 +24,12 @@ def report_files(comparison: Comparison) -> dict[str, str | bytes]:
         experiment=results.experiment,
         measures=results.measures,
         verdict=verdict(comparison),
-        sections=[
-            (section, lines_of(section, comparison), section_verdict(section, comparison.names))
-            for section in comparison.sections
+        rankings=[
+            (ranking, lines_of(ranking, comparison), ranking_verdict(ranking, comparison.names))
+            for ranking in comparison.rankings
         ],
         notes=notes(comparison),
-        data_notes=dict.fromkeys(
-            note for setting in results.floors for note in setting.examples.dataset.notes
-        ),
+        data_notes=dict.fromkeys(note for study in results.constants for note in study.notes),
         pictures=pictures,
         version=version("hedgerow"),
     )

@@ -28,10 +28,10 @@ class _Column:
 
 def print_comparison(comparison: Comparison, console: Console) -> None:
     measures = [printable(measure) for measure in comparison.results.measures]
-    for section in comparison.sections:
-        lines, count = lines_of(section, comparison), len(section.floor.splits)
-        if section.title:
-            console.print(Text(f"\n{section.title}", "bold underline"))
+    for ranking in comparison.rankings:
+        lines, count = lines_of(ranking, comparison), len(ranking.constant.splits)
+        if ranking.title:
+            console.print(Text(f"\n{ranking.title}", "bold underline"))
         spread = f"± standard error, over {count} splits" if count > 1 else "on a single split"
         console.print(Text(f"\nError in % {spread}", "italic"))
         flags = _words("", [Text(line.flag, "yellow") for line in lines], limit=24)

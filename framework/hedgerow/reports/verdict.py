@@ -9,8 +9,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from hedgerow.experiment.results import Row
-from hedgerow.reports.comparison import Comparison, Section, is_plain, ranked
+from hedgerow.experiment.results import CVResult
+from hedgerow.interfaces.kernel import Kernel
+from hedgerow.plugin.base import plugins_in
+from hedgerow.reports.comparison import Comparison, Ranking, is_plain, ranked, uses_uncertainty
 from hedgerow.reports.names import Names, listing, printable
 
 _HELPED, _HURT, _UNCLEAR = _EFFECTS = ("helped", "did harm", "made no clear difference")
@@ -20,20 +22,20 @@ _HELPED, _HURT, _UNCLEAR = _EFFECTS = ("helped", "did harm", "made no clear diff
 class _Finding:
     measure: str
     effect: str
-    row: Row
-    baseline: Row
+    row: CVResult
+    baseline: CVResult
 
 
 def verdict(comparison: Comparison) -> str:
     """The verdict on the whole experiment."""
-    sections = comparison.sections
-    if len(sections) == 1:
-        return section_verdict(sections[0], comparison.names)
-    judged = {section: findings for section in sections if (findings := _findings(section))}
+    rankings = comparison.rankings
+    if len(rankings) == 1:
+        return ranking_verdict(rankings[0], comparison.names)
+    judged = {ranking: findings for ranking in rankings if (findings := _findings(ranking))}
     if not judged:
-        return section_verdict(sections[0], comparison.names)
+        return ranking_verdict(rankings[0], comparison.names)
     counts = Counter((f.effect, f.measure) for findings in judged.values() for f in findings)
-    measures, total = comparison.results.measures, len(sections)
+    measures, total = comparison.results.measures, len(rankings)
 
     def tally(effect: str, measure: str) -> str:
         count = counts[effect, measure]
@@ -49,19 +51,19 @@ def verdict(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
-def section_verdict(section: Section, names: Names) -> str:
+def ranking_verdict(ranking: Ranking, names: Names) -> str:
     """The verdict on one setting."""
-    findings = _findings(section)
+    findings = _findings(ranking)
     if not findings:
         unavailable = "no measure is available on the test data for the baseline and another model"
-        return f"No verdict: {_obstacle(section) or unavailable}."
-    parts = {e: [_detail(f, section, names) for f in findings if f.effect == e] for e in _EFFECTS}
-    sentences = _sentences(_subject(section), parts)
-    if missing := [m for m in section.evidence if m not in {f.measure for f in findings}]:
+        return f"No verdict: {_obstacle(ranking) or unavailable}."
+    parts = {e: [_detail(f, ranking, names) for f in findings if f.effect == e] for e in _EFFECTS}
+    sentences = _sentences(_subject(ranking), parts)
+    if missing := [m for m in ranking.evidence if m not in {f.measure for f in findings}]:
         sentences.append(f"The models cannot be compared on {listing(map(printable, missing))}.")
     if any(f.effect == _HELPED and f.baseline.status == "collapsed" for f in findings):
         sentences.append("The baseline collapsed for a class, so it may be easy to beat.")
-    if (tried := len(_contenders(section))) > 1:
+    if (tried := len(_contenders(ranking))) > 1:
         sentences.append(f"This allows for picking the best of {tried} rows on each measure.")
     return " ".join(sentences)
 
@@ -73,61 +75,64 @@ def _sentences(subject: str, parts: dict[str, list[str]]) -> list[str]:
     return [f"{'It' if index else subject} {claim}." for index, claim in enumerate(claims)]
 
 
-def _subject(section: Section) -> str:
-    baseline = section.baselines[0]
-    replacing = f"Replacing {printable(baseline.case.name)}"
+def _subject(ranking: Ranking) -> str:
+    baseline = ranking.baselines[0]
+    replacing = f"Replacing {printable(baseline.search.name)}"
     if not is_plain(baseline):
         return f"{replacing}, which is not a plain SVM,"
-    exact = not baseline.setting.examples.dataset.data.knowledge
+    exact = not baseline.study.dataset.data.knowledge
     return replacing if exact else "Using the uncertainty"
 
 
-def _obstacle(section: Section) -> str | None:
+def _obstacle(ranking: Ranking) -> str | None:
     """Why there can be no verdict, if there cannot."""
-    if not section.baselines:
+    if not ranking.baselines:
         return "there is no plain SVM to compare with. Add `svm: {uncertainty: none}` to the models"
-    if not _rivals(section):
+    if not _rivals(ranking):
         return "no other model uses the uncertainty"
-    if not _stands(baseline := section.baselines[0], section):
-        return f"the baseline, {printable(baseline.case.name)}, is marked {baseline.status}"
-    if not _contenders(section):
-        marks = " or ".join(sorted({row.status for row in _rivals(section)}))
+    if not _stands(baseline := ranking.baselines[0], ranking):
+        return f"the baseline, {printable(baseline.search.name)}, is marked {baseline.status}"
+    if not _contenders(ranking):
+        marks = " or ".join(sorted({row.status for row in _rivals(ranking)}))
         return f"every model that could have helped is marked {marks}"
-    if not section.evidence:
+    if not ranking.evidence:
         return "every measure is taken on the training data. Add one on the test data"
-    if len(section.floor.splits) < 2:
+    if len(ranking.constant.splits) < 2:
         return "a single split cannot tell a difference from chance. Raise `split.repeats`"
     return None
 
 
-def _stands(baseline: Row, section: Section) -> bool:
+def _stands(baseline: CVResult, ranking: Ranking) -> bool:
     """Whether the baseline is fit to compare with.
 
     A class that lies between the others collapses even under a plain SVM. While that SVM beats the
     constant classifier, it is still what a user would have without the uncertainty.
     """
-    if baseline.status == "collapsed" and len(baseline.setting.examples.classes) > 2:
-        floor = section.floor
-        return any(baseline.estimate(m).mean < floor.estimate(m).mean for m in section.evidence)
+    if baseline.status == "collapsed" and len(getattr(baseline.study.target, "classes", ())) > 2:
+        gaps = (
+            baseline.sign(m) * baseline.difference(ranking.constant, m).mean
+            for m in ranking.evidence
+        )
+        return any(gap < 0 for gap in gaps)
     return baseline.status == "solved"
 
 
-def _rivals(section: Section) -> list[Row]:
-    others = [row for row in section.rows if row not in section.baselines]
-    return [row for row in others if not (is_plain(row) and is_plain(section.baselines[0]))]
+def _rivals(ranking: Ranking) -> list[CVResult]:
+    others = [row for row in ranking.rows if row not in ranking.baselines]
+    return [row for row in others if uses_uncertainty(row) or not is_plain(ranking.baselines[0])]
 
 
-def _contenders(section: Section) -> list[Row]:
-    return [row for row in _rivals(section) if row.status == "solved"]
+def _contenders(ranking: Ranking) -> list[CVResult]:
+    return [row for row in _rivals(ranking) if row.status == "solved"]
 
 
-def _findings(section: Section) -> list[_Finding]:
-    if _obstacle(section):
+def _findings(ranking: Ranking) -> list[_Finding]:
+    if _obstacle(ranking):
         return []
-    contenders, findings = _contenders(section), []
+    contenders, findings = _contenders(ranking), []
     level = 1 - 0.05 / len(contenders)
-    for measure in section.evidence:
-        baseline = ranked(section.baselines, measure)[0]
+    for measure in ranking.evidence:
+        baseline = ranked(ranking.baselines, measure)[0]
         every = {
             row: _interval(row, baseline, measure, level) for row in ranked(contenders, measure)
         }
@@ -140,28 +145,30 @@ def _findings(section: Section) -> list[_Finding]:
     return findings
 
 
-def _interval(row: Row, baseline: Row, measure: str, level: float) -> tuple[float, float]:
+def _interval(row: CVResult, baseline: CVResult, measure: str, level: float) -> tuple[float, float]:
     """Errors move in steps of one test example, so a few splits can agree exactly by luck.
 
     Their standard deviation is therefore taken to be at least one step.
     """
-    setting, difference = row.setting, row.difference(baseline, measure)
-    step = 1 / len(setting.folds[0].test)
-    least = step * math.sqrt(1 / difference.count + setting.overlap)
-    return replace(difference, se=max(difference.se, least)).interval(level)
+    study, difference = row.study, row.difference(baseline, measure)
+    step = (study.config.labelled_measures[measure].unit == "fraction") / len(study.folds[0].test)
+    least = step * math.sqrt(1 / difference.count + study.overlap)
+    excess = replace(difference, mean=row.sign(measure) * difference.mean)
+    return replace(excess, se=max(difference.se, least)).interval(level)
 
 
-def _detail(finding: _Finding, section: Section, names: Names) -> str:
+def _detail(finding: _Finding, ranking: Ranking, names: Names) -> str:
     row, baseline, measure = finding.row, finding.baseline, finding.measure
-    mine, theirs, floor = (s.estimate(measure).mean for s in (row, baseline, section.floor))
-    detail = f"{mine:.1%} for {names.row(row)} against {theirs:.1%} for {names.row(baseline)}"
-    if finding.effect == _HELPED and mine >= floor:
+    mine, theirs, floor = (s.estimate(measure).mean for s in (row, baseline, ranking.constant))
+    form = ".1%" if row.study.config.labelled_measures[measure].unit == "fraction" else ".3g"
+    detail = f"{mine:{form}} for {names.row(row)} against {theirs:{form}} for {names.row(baseline)}"
+    if finding.effect == _HELPED and row.sign(measure) * (mine - floor) >= 0:
         detail += ", though no better than the constant classifier"
     if finding.effect == _HELPED and _kernels(row) != _kernels(baseline):
         detail += ", though they also differ in their kernel"
     return f"{printable(measure)} ({detail})"
 
 
-def _kernels(row: Row) -> set[str | None]:
-    kernels = (candidate.model.kernel for candidate in row.case.candidates)
-    return {kernel.name if kernel and not kernel.linear else None for kernel in kernels}
+def _kernels(row: CVResult) -> set[str]:
+    plugins = plugins_in([candidate.model for candidate in row.search.candidates])
+    return {plugin.name for plugin in plugins if isinstance(plugin, Kernel) and not plugin.linear}

@@ -7,9 +7,9 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import NotAvailableError
-from hedgerow.plugin.base import checked
-from hedgerow.plugin.calls import adapt_kernel
-from hedgerow.plugin.kinds import Kernel, Loss
+from hedgerow.interfaces.kernel import Kernel, adapt_kernel
+from hedgerow.interfaces.loss import Loss
+from hedgerow.plugin.checks import checked
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
 from hedgerow.testing.samples import some_rows
 

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.errors import InputError, PluginError
-from hedgerow.plugin.base import Plugin, fault
+from hedgerow.interfaces.kinds import KINDS
+from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.blame import blamed
+from hedgerow.plugin.checks import fault
 from hedgerow.plugin.definition import check_definition
-from hedgerow.plugin.kinds import KINDS
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import build
 

@@ -8,10 +8,10 @@ import numpy as np
 from hedgerow.arrays import Floats
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, NotAvailableError
-from hedgerow.plugin.base import checked
-from hedgerow.plugin.calls import apply_transforms, fit_transform_step, load_dataset
-from hedgerow.plugin.kinds import DataSource, Transform
-from hedgerow.prediction.storage import dump_transform
+from hedgerow.interfaces.source import DataSource, load_dataset
+from hedgerow.interfaces.transform import Transform, apply_transforms, fit_transform_step
+from hedgerow.models.encoding import Encoder
+from hedgerow.plugin.checks import checked
 from hedgerow.testing.harness import Broken, blaming, built, expect, expect_close, run_cases
 from hedgerow.testing.samples import samples, separating, some_rows
 
@@ -48,7 +48,7 @@ def check_transform(plugin: Any, data: UncertainData | None = None) -> None:
             mapped[rows],
             "maps one example to {} or {}, depending on the others. Take statistics in `learn`",
         )
-        dump_transform(fitted)
+        Encoder().encode_state(fitted)
         expect(
             mapped.knowledge or not sample.knowledge,
             "drops the uncertainty. Use `data.map_features`, or pass it on to the new data",

@@ -7,10 +7,10 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.data.spread import AxisSpread, FactorSpread
-from hedgerow.plugin.kinds import Loss
+from hedgerow.interfaces.loss import Loss
+from hedgerow.interfaces.problem import Problem
 from hedgerow.plugin.validation import build
 from hedgerow.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets
-from hedgerow.training.problem import Problem
 
 if TYPE_CHECKING:
     from cvxpy import Constraint, Expression

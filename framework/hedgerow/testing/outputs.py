@@ -1,4 +1,4 @@
-"""The checks of prediction rules and error measures."""
+"""The checks of prediction rules and measures."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,13 +6,23 @@ from typing import Any
 import numpy as np
 
 from hedgerow.arrays import Floats, Ints
+from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
-from hedgerow.plugin.calls import apply_rule, take_measure
-from hedgerow.plugin.kinds import ErrorMeasure, PredictionRule, Transform
-from hedgerow.prediction.boundary import Boundary
+from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.measure import ErrorMeasure, Measure, take_measure
+from hedgerow.interfaces.predictions import Predictions
+from hedgerow.interfaces.rule import PredictionRule, apply_rule
+from hedgerow.interfaces.transform import Transform
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
-from hedgerow.testing.samples import samples, separating, some_rows
+from hedgerow.testing.samples import (
+    class_target,
+    made_up_predictions,
+    samples,
+    separating,
+    some_rows,
+    targeted,
+)
 
 Case = tuple[Boundary, UncertainData, Ints]
 
@@ -57,17 +67,40 @@ def check_rule(plugin: Any, data: UncertainData | None = None) -> None:
 
 
 def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
-    """Check that it is a fraction, lower for a better boundary, and fair to every model.
+    """Check that a measure prefers right predictions to wrong ones, and is fair to every model.
 
-    `data` replaces the kit's own samples, for a measure that needs something special.
+    Parameters
+    ----------
+    plugin : the measure's class, an instance, its name, or a mapping with `name`.
+    data : replaces the kit's own samples, for a measure that needs something special.
     """
-    measure = built(ErrorMeasure, plugin)
+    measure = built(Measure, plugin)
+    if isinstance(measure, ErrorMeasure):
+        _check_on_boundaries(measure, data)
+    else:
+        run_cases(measure, targeted(measure, data), lambda case: _check_direction(measure, *case))
 
+
+def _check_direction(measure: Measure, data: UncertainData, target: Target) -> None:
+    sign, word = (-1, "True") if measure.greater_is_better else (1, "False")
+    right, wrong = (
+        take_measure(measure, made_up_predictions(data, target, correct), data, target)
+        for correct in (True, False)
+    )
+    expect(
+        sign * right <= sign * wrong + 1e-9,
+        f"gives {right:.4g} for right predictions and {wrong:.4g} for wrong ones, though"
+        f" `greater_is_better` is {word}",
+    )
+
+
+def _check_on_boundaries(measure: ErrorMeasure, data: UncertainData | None) -> None:
     def check(case: Case) -> None:
         right, sample, truth = case
 
         def error(boundary: Boundary) -> float:
-            return take_measure(measure, boundary, sample, truth, boundary.labels(sample))
+            predictions = Predictions(labels=boundary.labels(sample), boundary=boundary)
+            return take_measure(measure, predictions, sample, class_target(truth, right.n_classes))
 
         low = error(right)
         high = error(Boundary(-right.w, -right.b))

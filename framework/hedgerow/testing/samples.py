@@ -7,7 +7,13 @@ scale, and bounds are lopsided, so that a wrong sign shows too.
 import numpy as np
 
 from hedgerow.arrays import Floats, Ints
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.guarantee import BoundaryGuarantee
+from hedgerow.interfaces.learner import Learner
+from hedgerow.interfaces.measure import Measure
+from hedgerow.interfaces.predictions import Predictions
 from hedgerow.plugin.base import Plugin
 
 _COUNT = 24
@@ -59,3 +65,39 @@ def separating(data: UncertainData, n_classes: int) -> tuple[Floats, Floats, Int
     b = -w @ mean.mean(axis=0)
     labels = (mean @ w.T + b).argmax(axis=1)
     return (w[1:], b[1:], labels) if n_classes == 2 else (w, b, labels)
+
+
+def class_target(labels: Ints, n_classes: int) -> ClassTarget:
+    ones, rows = np.ones(len(labels)), np.arange(len(labels))
+    return ClassTarget(values=labels, classes=np.arange(n_classes), weights=ones, groups=rows)
+
+
+def targeted(
+    plugin: Learner | Measure, data: UncertainData | None
+) -> dict[str, tuple[UncertainData, Target]]:
+    """Each of `samples` with each kind of target that the plugin takes. All are linear in it."""
+    cases: dict[str, tuple[UncertainData, Target]] = {}
+    for name, sample in samples(plugin, data).items():
+        for n_classes in (2, 3) if "classes" in plugin.targets else ():
+            target = class_target(separating(sample, n_classes)[2], n_classes)
+            cases[f"{n_classes} classes; {name}"] = sample, target
+        if "numbers" in plugin.targets:
+            w, b, _ = separating(sample, 2)
+            numbers = NumericTarget.of(sample.filled(0.0).mean @ w[0] + b)
+            cases[f"a number; {name}"] = sample, numbers
+    return cases
+
+
+def made_up_predictions(data: UncertainData, target: Target, correct: bool) -> Predictions:
+    """Every output, for one of the `targeted` cases: all right, or all wrong."""
+    n_classes = len(getattr(target, "classes", ()))
+    w, b, _ = separating(data, n_classes or 2)
+    boundary = Boundary(w, b) if correct else Boundary(-w, -b)
+    scores = boundary.scores(data.filled(0.0))
+    both = Predictions(boundary=boundary, guarantee=BoundaryGuarantee(boundary, data))
+    if not n_classes:
+        values, width = scores[:, 1], 0.1 * scores[:, 1].std()
+        return both.replace(values=values, quantiles=lambda q: values[:, None] + width * (q - 0.5))
+    labels = scores.argmax(axis=1)
+    probabilities = 0.9 * np.eye(n_classes)[labels] + 0.1 / n_classes
+    return both.replace(labels=labels, scores=scores, probabilities=probabilities)

@@ -6,10 +6,10 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import InputError, SolverError
-from hedgerow.plugin.kinds import Solver
+from hedgerow.interfaces.solver import Solver
+from hedgerow.linear.solve import ask
 from hedgerow.testing.harness import Broken, built, expect, run_cases
 from hedgerow.testing.optima import Known, known_optima
-from hedgerow.training.solve import ask
 
 # A hundred times the problems' `tol`: room for rounding, and far less than any mistake costs.
 _SLACK = 1e-4

@@ -10,25 +10,26 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from mlflow.models import Model
+from mlflow.models import Model as MLflowModel
 from mlflow.pyfunc import add_to_model
 
-from hedgerow.experiment.results import Row
+from hedgerow.experiment.results import CVResult
+from hedgerow.models.layouts import layout_of
+from hedgerow.models.model import Model
 from hedgerow.plugin.base import plugins_in
 from hedgerow.plugin.origins import LOOSE_PREFIX
 from hedgerow.plugin.registry import default_registry
-from hedgerow.prediction.storage import restore_predictor
 from hedgerow.tracking import pyfunc
 
 _PINNED = ("mlflow", "numpy", "scipy", "pandas")
 _FROM_FILE = ["-r requirements.txt"]
 
 
-def pack_model(row: Row, run: str, folder: Path) -> None:
+def pack_model(row: CVResult, run: str, folder: Path) -> None:
     """Write the row's refitted model into an empty folder."""
     assert row.refit.model
-    models = [candidate.model for candidate in row.case.candidates]
-    plugins = {type(p) for p in plugins_in([row.setting.variant.config.prepare, models])}
+    models = [candidate.model for candidate in row.search.candidates]
+    plugins = {type(p) for p in plugins_in([row.study.config.prepare, models])}
     origins = {default_registry().origin(plugin) for plugin in plugins}
     installed = sorted({"hedgerow", *(origin.name for origin in origins if origin.version)})
     requirements = [*map(_pin, _PINNED), *map(_requirement, installed)]
@@ -53,8 +54,8 @@ def pack_model(row: Row, run: str, folder: Path) -> None:
         (folder / name).write_bytes(content)
 
     # The columns are no signature: under one, MLflow refuses either whole numbers or CSV requests.
-    columns = restore_predictor(row.refit.model).table_layout().columns()
-    model = Model(artifact_path="model", run_id=run, metadata={"columns": columns})
+    columns = layout_of(Model.from_json(row.refit.model).inputs).columns()
+    model = MLflowModel(artifact_path="model", run_id=run, metadata={"columns": columns})
     add_to_model(
         model, pyfunc.__name__, data="data", conda_env="conda.yaml", python_env="python_env.yaml"
     )

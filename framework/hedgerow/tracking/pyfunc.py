@@ -7,8 +7,8 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from hedgerow.errors import InputError
+from hedgerow.models.model import Model
 from hedgerow.plugin.registry import default_registry
-from hedgerow.prediction.model import Model
 
 MODEL_FILE = "model.json"
 PLUGIN_FOLDER = "plugins"

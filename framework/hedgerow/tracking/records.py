@@ -8,10 +8,11 @@ from importlib.metadata import version
 from typing import Any
 
 from hedgerow.experiment.outputs import cell
-from hedgerow.experiment.plan import NUMERICAL_LIBRARIES, Setting
-from hedgerow.experiment.results import Row
+from hedgerow.experiment.plan import NUMERICAL_LIBRARIES
+from hedgerow.experiment.results import CVResult
+from hedgerow.experiment.study import Study
 from hedgerow.plugin.registry import default_registry
-from hedgerow.reports.comparison import Comparison, Section, numbers
+from hedgerow.reports.comparison import Comparison, Ranking, numbers
 from hedgerow.reports.tables import cause, flag, notes
 from hedgerow.reports.verdict import verdict
 from hedgerow.tracking.keys import Keys, markdown
@@ -49,22 +50,22 @@ class Records:
 
     def parent(self) -> Record:
         """Its rank of 0 puts it at the head of the table."""
-        settings = self._results.plan.settings
-        digests = dict.fromkeys(setting.examples.digest for setting in settings)
+        studies = self._results.plan.studies
+        digests = dict.fromkeys(study.digest for study in studies)
         paragraphs = [verdict(self._comparison), *notes(self._comparison)[:-1]]
         tags = {
             _DESCRIPTION: "\n\n".join(map(markdown, paragraphs)),
             "hedgerow.data_sha256": ", ".join(digests),
         }
-        params = self._params(_shared([_setting_params(setting) for setting in settings]))
+        params = self._params(_shared([_study_params(study) for study in studies]))
         return Record(
             self._results.experiment.name, params, tags | self._provenance, [(self._rank, 0, 0)]
         )
 
-    def children(self) -> Iterator[tuple[Row, Record]]:
-        for section in self._comparison.sections:
-            for rank, row in enumerate(section.rows, start=1):
-                yield row, self._child(row, section, rank)
+    def children(self) -> Iterator[tuple[CVResult, Record]]:
+        for ranking in self._comparison.rankings:
+            for rank, row in enumerate(ranking.rows, start=1):
+                yield row, self._child(row, ranking, rank)
 
     def columns(self) -> list[tuple[str, str]]:
         """The table's columns, as (kind, key). Params sort as text, so numbers are metrics."""
@@ -78,22 +79,22 @@ class Records:
         measures = [("metrics", self._metric(measure)) for measure in self._results.measures]
         return [("metrics", self._rank), *measures, *swept, ("tags", "hedgerow.status")]
 
-    def _child(self, row: Row, section: Section, rank: int) -> Record:
-        models = [_flat(candidate.model.spec()) for candidate in row.case.candidates]
+    def _child(self, row: CVResult, ranking: Ranking, rank: int) -> Record:
+        models = [_flat(candidate.model.spec()) for candidate in row.search.candidates]
         tuned = {f"tuned.{key}": value for key, value in row.refit.tuned.items()}
-        params = {"model": row.case.name} | _setting_params(row.setting) | _shared(models)
-        tags = {"hedgerow.status": row.status, "hedgerow.data_sha256": row.setting.examples.digest}
-        name = " ".join(filter(None, [self._comparison.names.row(row), section.title]))
+        params = {"model": row.search.name} | _study_params(row.study) | _shared(models)
+        tags = {"hedgerow.status": row.status, "hedgerow.data_sha256": row.study.digest}
+        name = " ".join(filter(None, [self._comparison.names.row(row), ranking.title]))
         if flag(row):
             name, tags[_DESCRIPTION] = f"{name} ({flag(row)})", markdown(cause(row))
-        figures = [(self._rank, rank, 0), *self._metrics(row, section.partner(row))]
+        figures = [(self._rank, rank, 0), *self._metrics(row, ranking.partner(row))]
         metrics = [
             (key, float(value), step) for key, value, step in figures if math.isfinite(value)
         ]
         params = self._params(params | row.swept | tuned)
         return Record(name, params, tags | self._provenance, metrics)
 
-    def _metrics(self, row: Row, partner: Row | None) -> Iterator[tuple[str, float, int]]:
+    def _metrics(self, row: CVResult, partner: CVResult | None) -> Iterator[tuple[str, float, int]]:
         """A metric shows its last step, so the splits' values have a key apart from their mean."""
         for measure in self._results.measures:
             estimate = row.estimate(measure)
@@ -105,7 +106,7 @@ class Records:
             key = self._metric(f"{measure}_by_split", "own")
             yield from ((key, value, step) for step, value in enumerate(row.values(measure)))
         yield self._metric("collapsed", "own"), row.count("collapsed") / len(row.splits), 0
-        yield self._metric("seconds", "own"), sum(outcome.seconds for outcome in row.splits), 0
+        yield self._metric("seconds", "own"), sum(fit.seconds for fit in row.splits), 0
         yield from ((self._swept(key), value, 0) for key, value in numbers(row.swept).items())
 
     def _swept(self, key: str) -> str:
@@ -115,8 +116,8 @@ class Records:
         return {self._param(key): str(cell(value)) for key, value in values.items()}
 
 
-def _setting_params(setting: Setting) -> dict[str, Any]:
-    config = setting.variant.config
+def _study_params(study: Study) -> dict[str, Any]:
+    config = study.config
     steps = [step.spec() for step in config.prepare]
     shared = {"data": config.data.spec(), "split": config.split.spec(), "shared_prepare": steps}
     return _flat(shared | {"seed": config.seed})

@@ -13,7 +13,7 @@ from typing import Any
 from mlflow.entities import Metric, Param
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from hedgerow.experiment.results import Row
+from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison
 from hedgerow.tracking.packing import pack_model
 from hedgerow.tracking.records import Record, Records
@@ -50,7 +50,7 @@ def log_execution(store: Store, comparison: Comparison, folder: Path, files: Ite
     return experiment
 
 
-def _log_model(row: Row, run: Any, store: Store) -> None:
+def _log_model(row: CVResult, run: Any, store: Store) -> None:
     with tempfile.TemporaryDirectory() as folder:
         pack_model(row, run.run_id, Path(folder))
         # The client's `log_artifacts` would first fetch the run again.

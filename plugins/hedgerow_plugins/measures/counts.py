@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from hedgerow import Boundary, ErrorMeasure, Ints, UncertainData, UncertaintyModel, param, sets_of
+from hedgerow import (
+    Boundary,
+    ErrorMeasure,
+    Ints,
+    Predictions,
+    Target,
+    UncertainData,
+    UncertaintyModel,
+    param,
+    sets_of,
+)
 
 
 class NominalError(ErrorMeasure):
@@ -23,9 +33,19 @@ class _OverSets(ErrorMeasure):
 
 
 class RobustError(_OverSets):
-    """The share of examples with a wrongly labelled point anywhere in their set."""
+    """The share of examples with a wrongly labelled point anywhere in their set.
+
+    For a model without a boundary, it is the share whose right label is not guaranteed.
+    """
 
     name = "robust_error"
+
+    def evaluate_predictions(
+        self, predictions: Predictions, data: UncertainData, target: Target
+    ) -> float:
+        if predictions.has("boundary"):
+            return super().evaluate_predictions(predictions, data, target)
+        return float(np.mean(~predictions.guarantee.holds(target.values, self.uncertainty)))
 
     def evaluate(
         self, boundary: Boundary, data: UncertainData, truth: Ints, predicted: Ints

@@ -7,6 +7,7 @@ class NoUncertainty(UncertaintyModel):
     """The mean alone: the plain SVM, or IC-M."""
 
     name = "none"
+    ignores_uncertainty = True
 
     def sets(self, data: UncertainData) -> Points:
         return Points(data.mean)

@@ -16,14 +16,14 @@ def load(tmp_path):
 
 
 def models(experiment):
-    cases = [case for variant in experiment.variants for case in variant.cases]
-    return [candidate.model for case in cases for candidate in case.candidates]
+    cases = [case for variant in experiment.points for case in variant.searches]
+    return [candidate.model.learner for case in cases for candidate in case.candidates]
 
 
 def test_only_data_and_models_are_required(load):
     experiment = load(HEAD + "  svm:")
     assert experiment.name == "study"
-    assert experiment.variants[0].config.measure_labels == ["nominal_error"]
+    assert experiment.points[0].config.measure_labels == ["nominal_error"]
 
 
 @pytest.mark.parametrize(
@@ -41,12 +41,12 @@ def test_a_grid_gives_its_points_in_order(load, key, grid, points):
     experiment = load(f"{HEAD}  m: {{uncertainty: bernstein, {key}: {grid}}}")
 
     assert [(model.C, model.uncertainty.epsilon) for model in models(experiment)] == points
-    assert len(experiment.variants[0].cases) == (len(points) if key == "sweep" else 1)
+    assert len(experiment.points[0].searches) == (len(points) if key == "sweep" else 1)
 
 
 def test_a_top_level_sweep_reaches_into_a_list_by_name(load):
     text = "  m:\nmeasures: [robust_error]\nsweep: {measures.robust_error.uncertainty: [box, none]}"
-    variants = load(HEAD + text).variants
+    variants = load(HEAD + text).points
     assert [variant.config.measures[0].uncertainty.name for variant in variants] == ["box", "none"]
 
 
@@ -66,7 +66,7 @@ def test_the_resolved_config_has_the_defaults_and_loads_to_the_same_models(load)
     assert "epsilon: 0.1" in first.resolved
     assert models(again) == models(first)
     assert again.resolved == first.resolved
-    assert (again.name, again.variants[0].config.seed) == ("study", 3)
+    assert (again.name, again.points[0].config.seed) == ("study", 3)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ prepare: [standardize]
 models: {svm: {uncertainty: none}}
 measures: [nominal_error, {name: nominal_error, data: train}]
 """)
-    (data, labels), folds = wdbc, results.plan.settings[0].folds
+    (data, labels), folds = wdbc, results.plan.studies[0].folds
     svm = make_pipeline(StandardScaler(), SVC(kernel="linear", tol=1e-8))
     splits = [(fold.train, fold.test) for fold in folds]
     scores = cross_validate(svm, data.mean, labels, cv=splits, return_train_score=True)
@@ -45,7 +45,7 @@ measures: [nominal_error, {name: nominal_error, data: train}]
 
 def test_a_collapsed_model_is_flagged_and_no_better_than_the_floor(perform):
     results = perform("data: blobs\nmodels: {wide: {uncertainty: {name: ellipsoid, radius: 99}}}")
-    (floor,) = results.floors.values()
+    (floor,) = results.constants.values()
 
     assert set(table(results, "splits.csv")["status"]) == {"collapsed"}
     assert table(results, "summary.csv").loc[0, ["status", "collapsed"]].tolist() == [

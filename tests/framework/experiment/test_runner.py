@@ -116,7 +116,7 @@ def test_a_failed_fit_is_marked_with_its_cause_and_tried_again_next_time(perform
     (tmp_path / "broken").touch()
     failed, other = perform(CONFIG, "models.b.solver=auto").rows
     assert (failed.status, failed.model_file, other.status) == ("failed", None, "solved")
-    assert "out of order" in failed.note
+    assert "out of order" in failed.worst.note
 
     (tmp_path / "broken").unlink()
     assert perform(CONFIG, "models.b.solver=auto").rows[0].status == "solved"

@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 
+from hedgerow import ClassTarget
 from hedgerow.config.schema import Split
-from hedgerow.experiment.splits import make_folds
+from hedgerow.experiment.splits import imbalance, make_folds
 from hedgerow.experiment.statistics import Estimate
 
 LABELS = np.repeat([0, 1, 2], [50, 30, 20])
-ALONE = np.arange(100)
 
 
-def masks(split, groups=ALONE, seed=0):
-    return np.array([fold.is_test for fold in make_folds(split, LABELS, groups, [seed])])
+def masks(split, groups=None, seed=0):
+    target = ClassTarget.of(LABELS, groups=groups)
+    return np.array([fold.is_test for fold in make_folds(split, target, (seed,))])
 
 
 def test_each_repeat_of_kfold_tests_every_example_once_with_classes_in_proportion():
@@ -33,6 +34,20 @@ def test_a_group_stays_on_one_side(name, rng):
     for mask in masks(Split(name=name, repeats=3), groups):
         assert mask.any()
         assert set(groups[mask]).isdisjoint(groups[~mask])
+
+
+def test_uneven_groups_are_balanced_by_their_rows_or_said_not_to_be(rng):
+    split, labels = Split(name="holdout", test_size=0.3, repeats=20), rng.integers(0, 2, 1000)
+    # Two groups of 400 rows and 200 single ones: 200 and 400 rows are the nearest to 300.
+    lumpy = ClassTarget.of(labels, groups=np.r_[[-1] * 400, [-2] * 400, np.arange(200)])
+    folds = make_folds(split, lumpy, (0,))
+    assert all(200 <= len(fold.test) <= 400 for fold in folds)
+    assert "the largest has 400 of the 1,000 rows" in imbalance(split, folds, lumpy)
+
+    uneven = ClassTarget.of(labels, groups=np.r_[np.arange(800) // 100 + 200, np.arange(200)])
+    folds = make_folds(split, uneven, (0,))
+    assert all(abs(len(fold.test) - 300) <= 40 for fold in folds)
+    assert imbalance(split, folds, uneven) is None
 
 
 def test_the_seed_fixes_the_splits():

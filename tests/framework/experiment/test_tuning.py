@@ -18,14 +18,13 @@ models: {{svm: {{uncertainty: none, tune: {{C: {grid}}}}}}}
 split: {{folds: 3}}
 """)
     (row,) = results.rows
-    examples = row.setting.examples
     svm = make_pipeline(Standardize(), RobustSVC("none"))
 
     chosen = []
-    for fold in row.setting.folds:
-        inner = inner_rows(row.case, row.setting, fold.train)
+    for fold in row.study.folds:
+        inner = inner_rows(row.search, row.study, fold.train)
         search = GridSearchCV(svm, {"robustsvc__C": grid}, cv=inner, refit=False)
-        scores = search.fit(examples.dataset.data, examples.labels).cv_results_
+        scores = search.fit(row.study.dataset.data, row.study.target.values).cv_results_
         chosen.append(grid[np.argmax(scores["mean_test_score"].round(9))])
     assert [outcome.tuned["C"] for outcome in row.splits] == chosen
     assert len(set(chosen)) > 1
@@ -41,7 +40,7 @@ split: holdout
     learned = [set(json.loads(line)) for line in (tmp_path / "learned").read_text().splitlines()]
     _check, outer, *inner, _refit = learned[:6]
 
-    assert outer == set(results.plan.settings[0].folds[0].train)
+    assert outer == set(results.plan.studies[0].folds[0].train)
     assert all(rows < outer for rows in inner)
     assert set.union(*(outer - rows for rows in inner)) == outer
     assert all(len(rows) == 4 * len({row // 4 for row in rows}) for rows in learned)

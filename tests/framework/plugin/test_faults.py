@@ -6,8 +6,8 @@ import pytest
 
 from hedgerow import InputError, Model, RobustSVC
 from hedgerow.config.loading import load_experiment
-from hedgerow.experiment.plan import Task, make_plan
-from hedgerow.experiment.tasks import Performer
+from hedgerow.experiment.plan import Trial, make_plan
+from hedgerow.experiment.trials import TrialRunner
 
 SOURCE = """
 class Balls(Sets):
@@ -74,7 +74,7 @@ def test_a_fault_is_found_before_any_fit_and_names_its_plugin(config_with, comma
 
 def test_an_exception_during_a_fit_fails_that_fit_with_the_line(config_with):
     plan = make_plan(load_experiment(config_with(constraints="1 / 0")))
-    outcome = Performer(plan)(Task(0, 0, 0))
+    outcome = TrialRunner(plan)(Trial(0, 1, 0))
     assert outcome.status == "failed"
     assert re.search(r"from acme 1.2 raised ZeroDivisionError.*acme.py, line 7\)", outcome.note)
 

@@ -8,8 +8,8 @@ import pytest
 
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.plan import make_plan
-from hedgerow.experiment.workers import perform
-from hedgerow.plugin.kinds import KINDS
+from hedgerow.experiment.workers import run_trials
+from hedgerow.interfaces.kinds import KINDS
 
 pytestmark = pytest.mark.xdist_group("dask")
 
@@ -19,7 +19,7 @@ EXAMPLES = re.findall(r"^```python\n((?:(?!```).)*?)^check_\w+\(", MANUAL, re.M 
 
 
 def outcomes(plan, jobs=1, scheduler=None):
-    finished = perform(plan, plan.tasks(), jobs, scheduler)
+    finished = run_trials(plan, plan.trials(), jobs, scheduler)
     return {task: repr(replace(outcome, seconds=0)) for task, outcome in finished}
 
 

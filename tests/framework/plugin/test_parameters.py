@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from hedgerow import InputError, PluginError, RobustSVC, UncertaintyModel, param, register
-from hedgerow.plugin.reference import markdown
 from hedgerow.plugin.validation import Context, build
 
 
@@ -98,10 +97,3 @@ def test_the_command_suggests_the_near_name(command):
     result = command("plugins", "bernstien")
     assert result.exit_code == 2
     assert "Did you mean 'bernstein'?" in result.stderr
-
-
-def test_the_reference_is_up_to_date():
-    page = Path(__file__).parents[3] / "docs" / "reference.md"
-    assert page.read_text() == markdown(), (
-        "docs/reference.md is stale. Run: python -m hedgerow.plugin.reference > docs/reference.md"
-    )

@@ -3,7 +3,7 @@ import pytest
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.results import Results
-from hedgerow.experiment.tasks import Outcome, Performer
+from hedgerow.experiment.trials import TrialResult, TrialRunner
 from hedgerow.reports.comparison import Comparison
 
 
@@ -21,8 +21,8 @@ def compare(tmp_path):
         plan = make_plan(experiment)
 
         def invent(task):
-            variant = plan.settings[task.setting].variant
-            match None if task.case is None else given[variant.cases[task.case].name]:
+            search = plan.search_of(task)
+            match given.get(search.name):
                 case None:
                     status, error = "solved", 0.4
                 case str(status):
@@ -31,11 +31,11 @@ def compare(tmp_path):
                     error = errors[task.fold or 0]
                 case errors:
                     status, error = "solved", errors[task.fold or 0]
-            measures = dict.fromkeys(variant.config.measure_labels, error)
-            return Outcome(status=status, measures=measures)
+            measures = dict.fromkeys(plan.studies[task.study].config.measure_labels, error)
+            return TrialResult(status=status, measures=measures)
 
-        perform = invent if given else Performer(plan)
-        outcomes = {task: perform(task) for task in plan.tasks()}
+        perform = invent if given else TrialRunner(plan)
+        outcomes = {task: perform(task) for task in plan.trials()}
         return Comparison.of(Results.of(experiment, plan, outcomes))
 
     return comparison

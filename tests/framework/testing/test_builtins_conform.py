@@ -3,13 +3,15 @@
 import pytest
 
 from hedgerow import testing
-from hedgerow.plugin.kinds import KINDS
+from hedgerow.interfaces.kinds import KINDS
 from hedgerow.plugin.registry import default_registry
 
 BUILT_IN = [e.plugin for e in default_registry().entries() if e.origin.name == "hedgerow"]
 
 #: The options of the plugins that require some.
 OPTIONS = {
+    "pipeline": {"prepare": "standardize", "learner": "constant"},
+    "sklearn": {"estimator": "sklearn.tree.DecisionTreeClassifier"},
     "select": {"keep": 2},
     "table": {"path": "table.csv", "label": "kind", "columns": {"mean": "{}", "std": "{}_se"}},
 }

@@ -197,7 +197,7 @@ def measure(evaluate):
         (variant(Standardize, pull_back=lambda s, x, g: g * s.scale_), "`pull_back` that gives"),
         (variant(Standardize, pullback=lambda s, x, g: g), "to `pull_back` if meant"),
         (learns("median", 1.0), "Call it `median_`"),
-        (learns("names_", ["a"]), "`names_` is not a number"),
+        (learns("names_", [len]), "`names_` is not a number"),
         (variant(RBF, gram=lambda s, a, b: 1 - RBF.gram(s, a, b)), "is no inner product"),
         (variant(RBF, gram=lambda s, a, b: RBF.gram(s, a, 2 * b)), "is not symmetric"),
         (variant(RBF, gram=lambda s, a, b: RBF.gram(s, b, a)), "of shape (30, 5), not (5, 30)"),

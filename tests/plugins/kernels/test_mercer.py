@@ -4,9 +4,8 @@ from sklearn.datasets import make_circles
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from hedgerow import HedgerowError, Kernel, Model, RobustSVC, UncertainData
+from hedgerow import SVM, ClassTarget, HedgerowError, Kernel, Model, RobustSVC, UncertainData
 from hedgerow.plugin.validation import build
-from hedgerow.training.recipe import Recipe
 from hedgerow_plugins.transforms import Denoise
 
 
@@ -113,7 +112,7 @@ def test_what_a_kernel_learns_in_one_fit_stays_out_of_the_next(rng):
         def gram(self, a, b):
             return a @ b.T / self.scale
 
-    points, recipe = rng.normal(size=(20, 2)), build(Recipe, {"kernel": Careless()})
+    points, svm = rng.normal(size=(20, 2)), build(SVM, {"kernel": Careless()})
     for size in (1, 10):
-        training = recipe.train(UncertainData(size * points), np.arange(2), np.arange(20) % 2)
-        assert training.boundary.expansion.kernel.scale == pytest.approx((size * points).var())
+        fitted = svm.fitted(UncertainData(size * points), ClassTarget.of(np.arange(20) % 2), 0)
+        assert fitted.get_boundary().expansion.kernel.scale == pytest.approx((size * points).var())

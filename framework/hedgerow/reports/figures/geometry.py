@@ -10,10 +10,13 @@ from matplotlib.collections import PolyCollection
 
 from hedgerow.arrays import Floats
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.experiment.plan import Examples
-from hedgerow.plugin.calls import apply_transforms, sets_of
-from hedgerow.prediction.predictor import Predictor
-from hedgerow.prediction.storage import restore_predictor
+from hedgerow.experiment.study import Study
+from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.transform import apply_transforms
+from hedgerow.interfaces.uncertainty import sets_of
+from hedgerow.linear.svm import SVM
+from hedgerow.models.model import Model
+from hedgerow.plugin.base import plugins_in
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.figures.selection import best_rows
 from hedgerow.reports.figures.sheet import PALETTE, Picture, Sheet, dot, shortened
@@ -28,24 +31,31 @@ _GRID = 80
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
-    shown, caveat = [(s, row) for s in comparison.sections for row in s.rows], ""
+    shown, caveat = [(s, row) for s in comparison.rankings for row in s.rows], ""
     if len(shown) > _MAX_PANELS:
-        shown = [(s, row) for s in comparison.sections for row in best_rows(s)][:_MAX_PANELS]
+        shown = [(s, row) for s in comparison.rankings for row in best_rows(s)][:_MAX_PANELS]
         caveat = f" Shown are up to {_MAX_PANELS} models, each at its best sweep point."
-    fitted = [(s, row, restore_predictor(row.refit.model)) for s, row in shown if row.refit.model]
-    flat = [(section, row, predictor) for section, row, predictor in fitted if _is_flat(predictor)]
+    fitted = [
+        (ranking, row, Model.from_json(row.refit.model))
+        for ranking, row in shown
+        if row.refit.model and "boundary" in row.search.candidates[0].model.whole.gives
+    ]
+    flat = [(ranking, row, model) for ranking, row, model in fitted if _is_flat(model)]
     if not flat:
         return
-    classes = dict.fromkeys(str(label) for *_, p in flat for label in p.classes.tolist())
+    classes = dict.fromkeys(label for *_, model in flat for label in _labels(model))
     colour_of = dict(zip(classes, itertools.cycle(PALETTE)))
     legend = {printable(label): dot(colour) for label, colour in colour_of.items()}
     columns = 2 if len(flat) == 4 else min(len(flat), 3)
     sheet = Sheet(len(flat), columns, (3.0, 3.0) if columns > 1 else (4.4, 4.4), legend, gap=0.7)
-    for axes, (section, row, predictor) in zip(sheet.panels, flat, strict=True):
-        inks = [colour_of[str(label)] for label in predictor.classes.tolist()]
-        _plot_sets(axes, predictor, row.setting.examples, inks)
-        _plot_boundary(axes, predictor, inks)
-        title = ", ".join(filter(None, [comparison.names.row(row), section.title, flag(row)]))
+    for axes, (ranking, row, model) in zip(sheet.panels, flat, strict=True):
+        colours = [colour_of[label] for label in _labels(model)]
+        svm = next((p for p in plugins_in(model.learner) if isinstance(p, SVM)), None)
+        boundary = model.learner.get_boundary()
+        assert boundary
+        _plot_sets(axes, boundary.behind(model.prepare), svm, row.study, colours)
+        _plot_boundary(axes, boundary, colours, len(colours) == 2 and bool(svm and not svm.margin))
+        title = ", ".join(filter(None, [comparison.names.row(row), ranking.title, flag(row)]))
         axes.set_title(shortened(title, 44))
     caption = (
         f"The sets that each model was trained on, for up to {_MAX_EXAMPLES} examples and after"
@@ -65,21 +75,28 @@ def outlines(sets: Sets) -> Floats:
     return points
 
 
-def _is_flat(predictor: Predictor) -> bool:
-    expansion = predictor.boundary.expansion
-    return bool((expansion.landmarks if expansion else predictor.boundary.w).shape[1] == 2)
+def _labels(model: Model) -> list[str]:
+    return [] if model.classes_ is None else [str(label) for label in model.classes_.tolist()]
 
 
-def _plot_sets(axes: Axes, predictor: Predictor, examples: Examples, inks: list[str]) -> None:
-    rows = np.random.default_rng(0).permutation(len(examples.labels))[:_MAX_EXAMPLES]
-    transforms = [*predictor.prepare, *predictor.boundary.transforms]
-    data = apply_transforms(transforms, examples.dataset.data[rows])
-    sets = sets_of(data, predictor.recipe.uncertainty)
-    labels = examples.labels[rows if sets.owners is None else rows[sets.owners]]
-    ink, shapes = np.array(inks)[labels], list(outlines(sets))
-    faces, edges = ([(colour, alpha) for colour in ink.tolist()] for alpha in (0.1, 0.55))
+def _is_flat(model: Model) -> bool:
+    """Whether it separates classes with a boundary in two features."""
+    if not (_labels(model) and (boundary := model.learner.get_boundary())):
+        return False
+    return bool((boundary.expansion.landmarks if boundary.expansion else boundary.w).shape[1] == 2)
+
+
+def _plot_sets(
+    axes: Axes, boundary: Boundary, svm: SVM | None, study: Study, colours: list[str]
+) -> None:
+    rows = np.random.default_rng(0).permutation(len(study.target))[:_MAX_EXAMPLES]
+    data = apply_transforms(boundary.transforms, study.dataset.data[rows])
+    sets = sets_of(data, svm.uncertainty if svm else None)
+    labels = study.target.values[rows if sets.owners is None else rows[sets.owners]]
+    by_set, shapes = np.array(colours)[labels], list(outlines(sets))
+    faces, edges = ([(colour, alpha) for colour in by_set.tolist()] for alpha in (0.1, 0.55))
     axes.add_collection(PolyCollection(shapes, facecolors=faces, edgecolors=edges, linewidths=0.6))
-    axes.scatter(sets.centres[:, 0], sets.centres[:, 1], c=ink, s=7, linewidths=0, zorder=3)
+    axes.scatter(sets.centres[:, 0], sets.centres[:, 1], c=by_set, s=7, linewidths=0, zorder=3)
 
     # The view follows the centres, so that it is the same for all models and no huge set rules it.
     low, high = data.mean.min(axis=0), data.mean.max(axis=0)
@@ -90,18 +107,17 @@ def _plot_sets(axes: Axes, predictor: Predictor, examples: Examples, inks: list[
     axes.grid(False)
 
 
-def _plot_boundary(axes: Axes, predictor: Predictor, inks: list[str]) -> None:
+def _plot_boundary(axes: Axes, boundary: Boundary, colours: list[str], has_margin: bool) -> None:
     """Contours of each class's lead over its best rival, which serve for kernels too."""
     xs, ys = np.meshgrid(
         *(np.linspace(*ends, _GRID) for ends in (axes.get_xlim(), axes.get_ylim()))
     )
     grid = UncertainData(np.column_stack([xs.ravel(), ys.ravel()]))
-    scores = replace(predictor.boundary, transforms=()).scores(grid)
-    has_margin = len(inks) == 2 and predictor.recipe.margin is None
-    for k, ink in enumerate(inks):
+    scores = replace(boundary, transforms=()).scores(grid)
+    for k, colour in enumerate(colours):
         lead = (scores[:, k] - np.delete(scores, k, axis=1).max(axis=1)).reshape(xs.shape)
         if lead.max() > 0:
-            axes.contourf(xs, ys, lead, [0, 2 * lead.max()], colors=[ink], alpha=0.06, zorder=0)
+            axes.contourf(xs, ys, lead, [0, 2 * lead.max()], colors=[colour], alpha=0.06, zorder=0)
         for level, style, width in [(0, "-", 1.4), (1, "--", 0.7)][: 1 + has_margin]:
             if lead.min() < level < lead.max():
                 axes.contour(

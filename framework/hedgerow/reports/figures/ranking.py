@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 
-from hedgerow.experiment.results import Row
-from hedgerow.reports.comparison import Comparison, Section
+from hedgerow.experiment.results import CVResult
+from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.figures.selection import (
     best_rows,
     colours,
@@ -20,8 +20,8 @@ from hedgerow.reports.tables import flag
 
 _MAX_LINES = 30
 
-#: A label, and the rows of one section that stand beside it.
-_Line = tuple[str, Section, list[Row]]
+#: A label, and the rows of one ranking that stand beside it.
+_Line = tuple[str, Ranking, list[CVResult]]
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
@@ -34,7 +34,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         lines = lines[:_MAX_LINES]
 
     shown = [row for *_, rows in lines for row in rows]
-    legend = model_legend(comparison) if len(comparison.sections) > 1 else {}
+    legend = model_legend(comparison) if len(comparison.rankings) > 1 else {}
     columns = len(measures) if len(measures) <= 4 else 3
     pitch = 0.16 + 0.08 * min(max(len(rows) for *_, rows in lines), 8)
     sheet = Sheet(
@@ -58,12 +58,12 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
 
 
 def _lines(comparison: Comparison) -> list[_Line]:
-    first, *others = comparison.sections
+    first, *others = comparison.rankings
     if others:
         order = list(colours(comparison))
         return [
-            (shortened(s.title), s, sorted(best_rows(s), key=lambda r: order.index(r.case.name)))
-            for s in comparison.sections
+            (shortened(s.title), s, sorted(best_rows(s), key=lambda r: order.index(r.search.name)))
+            for s in comparison.rankings
         ]
     rows = first.rows if len(first.rows) <= _MAX_LINES else best_rows(first)
     labels = [shortened(comparison.names.row(r)) + (flag(r) and f" ({flag(r)})") for r in rows]
@@ -74,13 +74,13 @@ def _plot(axes: Axes, lines: list[_Line], measure: str, colour_of: dict[str, str
     rows = [row for *_, own in lines for row in own]
     spread = (y + np.linspace(-0.5, 0.5, len(own) + 2)[1:-1] for y, (*_, own) in enumerate(lines))
     ys, (means, ses) = np.concatenate(list(spread)), percents(rows, measure)
-    inks = np.array([colour_of[row.case.name] for row in rows])
+    by_row = np.array([colour_of[row.search.name] for row in rows])
     solved = np.array([row.status == "solved" for row in rows])
-    axes.hlines(ys, np.maximum(means - ses, 0), means + ses, colors=list(inks))
-    axes.scatter(means[solved], ys[solved], c=inks[solved], s=22, zorder=3)
-    axes.scatter(means[~solved], ys[~solved], c=inks[~solved], s=30, marker=FLAGGED["marker"])
+    axes.hlines(ys, np.maximum(means - ses, 0), means + ses, colors=list(by_row))
+    axes.scatter(means[solved], ys[solved], c=by_row[solved], s=22, zorder=3)
+    axes.scatter(means[~solved], ys[~solved], c=by_row[~solved], s=30, marker=FLAGGED["marker"])
 
-    floors, _ = percents([section.floor for _, section, _ in lines], measure)
+    floors, _ = percents([ranking.constant for _, ranking, _ in lines], measure)
     edges = np.arange(len(lines))[:, None] + [-0.5, 0.5, np.nan]
     axes.plot(np.repeat(floors, 3), edges.ravel(), **FLOOR)
     stripes = [(y - 0.5, y + 0.5) for y in range(1, len(lines), 2)]

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hedgerow.arrays import Floats
-from hedgerow.experiment.results import Row, Scores
-from hedgerow.reports.comparison import Comparison, Section, numbers
+from hedgerow.experiment.results import CVResult
+from hedgerow.reports.comparison import Comparison, Ranking, numbers
 from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, dot
 from hedgerow.reports.names import printable
 
@@ -19,7 +19,7 @@ _MAX_FACETS = 12
 
 def colours(comparison: Comparison) -> dict[str, str]:
     """A colour per model, the same in every figure."""
-    models = dict.fromkeys(row.case.name for row in comparison.results.rows)
+    models = dict.fromkeys(row.search.name for row in comparison.results.rows)
     return dict(zip(models, itertools.cycle(PALETTE)))
 
 
@@ -27,23 +27,25 @@ def model_legend(comparison: Comparison) -> Legend:
     return {printable(model): dot(colour) for model, colour in colours(comparison).items()}
 
 
-def flag_legend(rows: Iterable[Row]) -> Legend:
+def flag_legend(rows: Iterable[CVResult]) -> Legend:
     """What a cross means, if any of the rows has one."""
     statuses = " or ".join(sorted({row.status for row in rows} - {"solved"}))
     return {statuses: {"color": GREY, **FLAGGED}} if statuses else {}
 
 
-def best_rows(section: Section) -> list[Row]:
+def best_rows(ranking: Ranking) -> list[CVResult]:
     """Each model's highest ranked row."""
-    return [rows[0] for rows in grouped(section.rows, lambda row: row.case.name).values()]
+    return [rows[0] for rows in grouped(ranking.rows, lambda row: row.search.name).values()]
 
 
-def facets(comparison: Comparison, rows: Iterable[Row]) -> tuple[dict[str, list[Row]], str]:
+def facets(
+    comparison: Comparison, rows: Iterable[CVResult]
+) -> tuple[dict[str, list[CVResult]], str]:
     """The rows by their setting's values that are not numbers, such as data sets; and a caveat."""
-    points = [setting.variant.swept for setting in comparison.results.floors]
+    points = [study.swept for study in comparison.results.constants]
     keys = [key for key in points[0] if all(key in p and key not in numbers(p) for p in points)]
 
-    def title(row: Row) -> str:
+    def title(row: CVResult) -> str:
         return comparison.names.point({key: row.swept[key] for key in keys})
 
     found = grouped(rows, title)
@@ -63,7 +65,7 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     return groups
 
 
-def percents(rows: Iterable[Scores], measure: str) -> tuple[Floats, Floats]:
+def percents(rows: Iterable[CVResult], measure: str) -> tuple[Floats, Floats]:
     """The means and their standard errors."""
     estimates = [row.estimate(measure) for row in rows]
     return 100 * np.array([e.mean for e in estimates]), 100 * np.array([e.se for e in estimates])

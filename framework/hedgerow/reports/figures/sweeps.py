@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from hedgerow.experiment.results import Row, file_name
-from hedgerow.plugin.kinds import ErrorMeasure
+from hedgerow.experiment.results import CVResult, file_name
+from hedgerow.interfaces.measure import Measure
 from hedgerow.reports.comparison import Comparison, numbers
 from hedgerow.reports.figures.selection import (
     best_rows,
@@ -62,7 +62,7 @@ class _Sweep:
     def __init__(self, comparison: Comparison, key: str) -> None:
         self._comparison, self._key = comparison, key
         self._swept = [row for row in comparison.results.rows if key in numbers(row.swept)]
-        self._panels = _panels(self._swept[0].setting.variant.config.labelled_measures)
+        self._panels = _panels(self._swept[0].study.config.labelled_measures)
         self._styles: dict[_Curve, dict[str, Any]] = {}
         curves = dict.fromkeys(map(self._curve_of, self._swept))
         for index, (model, colour) in enumerate(colours(comparison).items()):
@@ -87,18 +87,18 @@ class _Sweep:
         caption = f"Each measure against {printable(self._key)}.{bands}"
         return sheet.picture(name, caption + caveat)
 
-    def _curve_of(self, row: Row) -> _Curve:
-        others = numbers(row.setting.variant.swept) | row.case.swept
+    def _curve_of(self, row: CVResult) -> _Curve:
+        others = numbers(row.study.swept) | row.search.swept
         fixed = {key: value for key, value in others.items() if key != self._key}
-        return _Curve(row.case.name, self._comparison.names.point(fixed))
+        return _Curve(row.search.name, self._comparison.names.point(fixed))
 
-    def _levels(self, rows: list[Row]) -> list[Row]:
+    def _levels(self, rows: list[CVResult]) -> list[CVResult]:
         """The best row of each model that lacks the key, if `rows` share one setting to show."""
-        if any(row.setting is not rows[0].setting for row in rows):
+        if any(row.study is not rows[0].study for row in rows):
             return []
-        section = next(s for s in self._comparison.sections if s.floor.setting is rows[0].setting)
-        models = {row.case.name for row in self._swept}
-        return [row for row in best_rows(section) if row.case.name not in models]
+        ranking = next(s for s in self._comparison.rankings if s.constant.study is rows[0].study)
+        models = {row.search.name for row in self._swept}
+        return [row for row in best_rows(ranking) if row.search.name not in models]
 
     def _legend(self) -> Legend:
         legend, colour_of = {}, colours(self._comparison)
@@ -106,16 +106,16 @@ class _Sweep:
             for curve in own if len(self._styles) <= _FEW_CURVES else [own[0], own[-1]]:
                 legend[f"{printable(model)} {curve.fixed}".strip()] = self._styles[curve]
         for rows in facets(self._comparison, self._swept)[0].values():
-            for model in (row.case.name for row in self._levels(rows)):
+            for model in (row.search.name for row in self._levels(rows)):
                 legend[printable(model)] = {"color": colour_of[model], "linewidth": 1}
         if any(len(labels) > 1 for labels in self._panels.values()):
             legend["on the training data"] = {"color": GREY, "marker": "o", **_TRAINING}
         return legend | flag_legend(self._swept) | {"constant classifier": FLOOR}
 
-    def _plot(self, axes: Axes, rows: list[Row], measures: list[str]) -> None:
+    def _plot(self, axes: Axes, rows: list[CVResult], measures: list[str]) -> None:
         rows = sorted(rows, key=lambda row: row.swept[self._key])
         floors = {
-            row.swept[self._key]: self._comparison.results.floors[row.setting] for row in rows
+            row.swept[self._key]: self._comparison.results.constants[row.study] for row in rows
         }
         values = np.array(list(floors), dtype=float)
         scale_axis(axes, values)
@@ -125,13 +125,15 @@ class _Sweep:
                 self._plot_curve(axes, own, measure, style | side)
         for row in self._levels(rows):
             level, _ = percents([row, row], measures[0])
-            colour = colours(self._comparison)[row.case.name]
+            colour = colours(self._comparison)[row.search.name]
             axes.plot(values[[0, -1]], level, color=colour, linewidth=1)
         # A floor far above the curves would flatten them, so it does not widen the view.
         axes.set_ylim(axes.get_ylim())
         axes.plot(values, percents(floors.values(), measures[0])[0], **FLOOR)
 
-    def _plot_curve(self, axes: Axes, rows: list[Row], measure: str, style: dict[str, Any]) -> None:
+    def _plot_curve(
+        self, axes: Axes, rows: list[CVResult], measure: str, style: dict[str, Any]
+    ) -> None:
         xs, (means, ses) = np.array([row.swept[self._key] for row in rows]), percents(rows, measure)
         solved = np.array([row.status == "solved" for row in rows])
         axes.plot(xs, means, markevery=list(solved), **style)
@@ -142,7 +144,7 @@ class _Sweep:
             axes.fill_between(xs, low, high, color=style["color"], alpha=0.14, linewidth=0)
 
 
-def _panels(measures: dict[str, ErrorMeasure]) -> dict[str, list[str]]:
+def _panels(measures: dict[str, Measure]) -> dict[str, list[str]]:
     """Each panel's measures. One on the training data joins its twin on the test data."""
     tests = {label: m.spec() for label, m in measures.items() if m.data == "test"}
     panels = {label: [label] for label in measures}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 
-from hedgerow.experiment.results import Row
+from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, numbers
 from hedgerow.reports.figures.selection import (
     colours,
@@ -25,8 +25,8 @@ _FEW_ROWS = 12
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
-    rows, tested = comparison.results.rows, comparison.sections[0].evidence
-    measures = rows[0].setting.variant.config.labelled_measures
+    rows, tested = comparison.results.rows, comparison.rankings[0].evidence
+    measures = rows[0].study.config.labelled_measures
     nominal = [label for label in tested if measures[label].name == "nominal_error"]
     others = [label for label in tested if label not in nominal]
     if not (nominal and others):
@@ -38,7 +38,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     size = (4.4, 3.2) if count == 1 else (2.9, 2.5)
     sheet = Sheet(count, columns_for(len(others), count), size, legend)
     for axes, (title, other) in zip(sheet.panels, itertools.product(shown, others), strict=True):
-        for model, own in grouped(shown[title], lambda row: row.case.name).items():
+        for model, own in grouped(shown[title], lambda row: row.search.name).items():
             _plot(axes, own, nominal[0], other, colour_of[model], len(shown[title]) <= _FEW_ROWS)
         axes.set_title(shortened(title))
         axes.set_xlabel(f"{shortened(printable(nominal[0]), 30)}, %")
@@ -50,7 +50,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     yield sheet.picture("trade", caption + caveat)
 
 
-def _plot(axes: Axes, rows: list[Row], across: str, up: str, colour: str, bars: bool) -> None:
+def _plot(axes: Axes, rows: list[CVResult], across: str, up: str, colour: str, bars: bool) -> None:
     solved = [row for row in rows if row.status == "solved"]
     (xs, x_ses), (ys, y_ses) = percents(solved, across), percents(solved, up)
     if bars:  # NaN breaks each line into a piece per row.

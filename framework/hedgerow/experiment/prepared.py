@@ -1,0 +1,75 @@
+"""One training set and one test set, on which models are fitted and measured."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from hedgerow.arrays import Ints
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.target import Target
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import NotAvailableError
+from hedgerow.experiment.study import Study
+from hedgerow.interfaces.learner import Learner
+from hedgerow.interfaces.measure import take_measure
+from hedgerow.interfaces.predictions import Predictions
+from hedgerow.interfaces.transform import apply_transforms, fit_transforms
+from hedgerow.models.model import Model
+
+
+class Side(NamedTuple):
+    """Examples after the top-level transforms."""
+
+    data: UncertainData
+    target: Target
+
+
+class PreparedSplit:
+    """The top-level transforms are fitted on the training rows alone, and once for all models."""
+
+    def __init__(self, study: Study, train: Ints, test: Ints) -> None:
+        self.study, self.train_rows, self.test_rows = study, train, test
+        target = study.target[train]
+        self._prepare, data = fit_transforms(
+            study.config.prepare, study.dataset.data[train], target.strata
+        )
+        self.train = Side(data, target)
+
+    @cached_property
+    def test(self) -> Side:
+        data = apply_transforms(self._prepare, self.study.dataset.data[self.test_rows])
+        return Side(data, self.study.target[self.test_rows])
+
+    def fit(self, learner: Learner) -> Learner:
+        return learner.fitted(*self.train, self.study.config.seed)
+
+    def model(self, fitted: Learner) -> Model:
+        """A fitted learner, with all that it needs to read the study's table."""
+        dataset = self.study.dataset
+        return Model(
+            inputs=Inputs.of(dataset.data, dataset.layout),
+            prepare=self._prepare,
+            learner=fitted,
+            classes_=getattr(self.study.target, "classes", None),
+        )
+
+    def measure(
+        self, fitted: Learner, labels: Iterable[str]
+    ) -> tuple[dict[str, float], dict[str, str]]:
+        """The labelled measures, NaN where not available; and the reason for each of those."""
+        measures = self.study.config.labelled_measures
+        predictions: dict[str, Predictions] = {}
+        values, reasons = {}, {}
+        for label in labels:
+            measure = measures[label]
+            data, target = self.test if measure.data == "test" else self.train
+            if fitted.role == "constant":  # Its floor must not depend on a model to fill the gaps.
+                data = data.filled(0.0)
+            if measure.data not in predictions:
+                predictions[measure.data] = fitted.predictions(data)
+            try:
+                values[label] = take_measure(measure, predictions[measure.data], data, target)
+            except NotAvailableError as error:
+                values[label], reasons[label] = math.nan, str(error)
+        return values, reasons

@@ -1,0 +1,82 @@
+"""`Study`: one point of the top-level sweep, with its data and its splits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hedgerow.config.grids import Point
+from hedgerow.config.loading import Candidate, Search, SweepPoint
+from hedgerow.config.models import ModelConfig
+from hedgerow.config.schema import Config
+from hedgerow.data.dataset import Dataset
+from hedgerow.data.target import Target
+from hedgerow.errors import InputError
+from hedgerow.experiment.splits import Fold, imbalance, make_folds
+from hedgerow.interfaces.learner import Learner
+from hedgerow.plugin.registry import default_registry
+from hedgerow.plugin.validation import build
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Models that all see the same examples and folds, so that their results can be paired.
+
+    Attributes
+    ----------
+    swept : the values of the top-level sweep.
+    searches : the constant model, and then the config's.
+    digest : of the data.
+    notes : what the user should know about the data and the splits.
+    """
+
+    swept: Point
+    config: Config
+    searches: list[Search]
+    dataset: Dataset
+    target: Target
+    digest: str
+    folds: list[Fold]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, point: SweepPoint, dataset: Dataset, target: Target, digest: str) -> Self:
+        config = point.config
+        folds = make_folds(config.split, target, (config.seed, 1))
+        _require_usable(folds, target, "examples" if dataset.groups is None else "groups")
+        notes = [*dataset.notes, *filter(None, [imbalance(config.split, folds, target)])]
+        searches = [_constant(config), *point.searches]
+        return cls(point.swept, config, searches, dataset, target, digest, folds, notes)
+
+    @property
+    def models(self) -> list[Search]:
+        """The searches that the config asks for."""
+        return [search for search in self.searches if search.role == "model"]
+
+    @cached_property
+    def overlap(self) -> float:
+        """The ratio of test to training examples, by which standard errors are corrected."""
+        tested = float(np.mean([fold.is_test.mean() for fold in self.folds]))
+        return tested / (1 - tested)
+
+
+def _constant(config: Config) -> Search:
+    built_in = (e.plugin for e in default_registry().entries(Learner.kind) if e.origin.built_in)
+    learner = next(cls for cls in built_in if getattr(cls, "role", None) == "constant")
+    model = build(ModelConfig, {"learner": learner()})
+    return Search("(constant)", {}, [Candidate({}, model)], config.tuning, role="constant")
+
+
+def _require_usable(folds: list[Fold], target: Target, unit: str) -> None:
+    for fold in folds:
+        if lacking := target[fold.train].lacking():
+            raise InputError(
+                f"{lacking} has too few {unit} to be in every training set. Add some, or leave it"
+                " out.",
+                ("split",),
+            )
+        if not fold.is_test.any():
+            count = target.groups.max() + 1
+            message = f"With {count} {unit}, a split has nothing to test on. Use fewer folds."
+            raise InputError(message, ("split",))

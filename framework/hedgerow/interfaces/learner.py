@@ -1,0 +1,299 @@
+"""Learners: anything that can be a model in a config."""
+
+import math
+import warnings
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from hedgerow.data.target import ClassTarget, Target
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import DataWarning, InputError
+from hedgerow.interfaces.boundary import Boundary, require_complete
+from hedgerow.interfaces.guarantee import BoundaryGuarantee
+from hedgerow.interfaces.predictions import Predictions, placeholder_predictions
+from hedgerow.interfaces.transform import Transform
+from hedgerow.plugin.base import plugins_in
+from hedgerow.plugin.checks import checked, checked_labels, fault, require
+from hedgerow.plugin.stateful import Stateful
+from hedgerow.plugin.validation import build
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSummary:
+    """How a fit went. A learner that has something to say sets it as `self.summary_` in `fit`.
+
+    Parameters
+    ----------
+    status : "solved"; "collapsed" if the model ignores the data; or "unconverged".
+    solver, objective, gap : the optimizer's name, its objective and its duality gap, if any.
+    note : a remark for the `note` column of the results, such as why the fit stopped early.
+    advice : whole sentences that say what is wrong with a fit that is not solved, and the cure.
+    tables : small tables for the report, by title. Each is a mapping of column names to lists.
+    """
+
+    status: Literal["solved", "collapsed", "unconverged"] = "solved"
+    solver: str = ""
+    objective: float = math.nan
+    gap: float = math.nan
+    note: str = ""
+    advice: str = ""
+    tables: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+
+
+class Learner(Stateful):
+    """A plugin that fits a model to uncertain data, and predicts classes or numbers.
+
+    Implement `fit` and `predict`, and set as class attributes whichever of the properties below
+    differ from their defaults. To use another learner inside yours, call its `fitted` and
+    `predictions`, which add the framework's checks.
+
+    Attributes
+    ----------
+    n_classes_ : how many classes there are; None for a numeric target. It is set before `fit`.
+    summary_ : how the fit went, as a `FitSummary`. It says "solved" unless `fit` replaces it.
+
+    Examples
+    --------
+    >>> class Commonest(Learner):
+    ...     name = "commonest"
+    ...     gives = ("probabilities",)
+    ...
+    ...     def fit(self, data, target, seed):
+    ...         self.shares_ = target.counts / len(target)
+    ...
+    ...     def predict(self, data):
+    ...         return Predictions(probabilities=np.tile(self.shares_, (len(data), 1)))
+    >>> data, target = UncertainData([[0.0], [1.0], [2.0]]), ClassTarget.of(["a", "b", "b"])
+    >>> Commonest().fitted(data, target, seed=0).predictions(data).labels.tolist()
+    [1, 1, 1]
+    """
+
+    kind = "learner"
+    noun = "learner"
+
+    if TYPE_CHECKING:  # Set by the framework; not parameters.
+        n_classes_: int | None = field(init=False)
+        summary_: FitSummary = field(init=False)
+
+    @property
+    def targets(self) -> Collection[str]:
+        """What it can predict: "classes" (the default), "numbers" or both."""
+        return ("classes",)
+
+    @property
+    def gives(self) -> Collection[str]:
+        """The outputs of its `Predictions` besides labels and values. Default: none."""
+        return ()
+
+    @property
+    def accepts_missing(self) -> bool:
+        """Whether the data may have missing values (NaN). Default: False."""
+        return False
+
+    @property
+    def uses_limits(self) -> bool:
+        """Whether it tells upper and lower limits from measured values. Default: False."""
+        return False
+
+    @property
+    def uses_uncertainty(self) -> bool:
+        """Whether it reads more of the data than the values. Default: True."""
+        return True
+
+    @property
+    def saves(self) -> bool:
+        """Whether a model file can hold it. Default: if it can hold the learners inside it."""
+        inside = plugins_in(self.get_params())
+        return all(plugin.saves for plugin in inside if isinstance(plugin, Learner))
+
+    @property
+    def role(self) -> Literal["baseline", "constant"] | None:
+        """Marks the default baseline, and the constant model of every table. Default: None."""
+        return None
+
+    @abstractmethod
+    def fit(self, data: UncertainData, target: Target, seed: int) -> None:
+        """Learn from training data, and keep the result in attributes that end in an underscore.
+
+        Parameters
+        ----------
+        data : the N training examples.
+        target : their classes or numbers, with their weights and groups.
+        seed : must fix anything random.
+        """
+
+    @abstractmethod
+    def predict(self, data: UncertainData) -> Predictions:
+        """Predict each example, without regard to the others.
+
+        Parameters
+        ----------
+        data : N examples, with the features that it was fitted on.
+
+        Returns
+        -------
+        Labels, probabilities or scores for classes; values for numbers; and all that it `gives`.
+        """
+
+    def check(self, data: UncertainData, target: Target) -> None:
+        """Raise the `InputError` that `fit` would, without fitting. `hedgerow check` calls this.
+
+        Parameters
+        ----------
+        data, target : as for `fit`.
+        """
+
+    def sample_predictions(self, data: UncertainData, target: Target) -> Predictions | None:
+        """Make up predictions of the form that a fit would give, to try measures on beforehand.
+
+        Parameters
+        ----------
+        data, target : as for `fit`.
+
+        Returns
+        -------
+        Predictions for `data`, or None if only a fit can tell their form.
+        """
+        if {"boundary", "guarantee"} & set(self.gives):
+            return None
+        absent = {"scores", "probabilities", "quantiles"} - set(self.gives)
+        return placeholder_predictions(target, len(data)).replace(**dict.fromkeys(absent))
+
+    def get_boundary(self) -> Boundary | None:
+        """Return the fitted decision boundary, or None for a learner that has none."""
+        return None
+
+    def can_predict(self, data: UncertainData) -> bool:
+        """Say whether the fitted learner copes with the missing values of some examples.
+
+        Parameters
+        ----------
+        data : as for `predict`.
+
+        Returns
+        -------
+        False if `predictions` would refuse them.
+        """
+        return self.accepts_missing or not data.n_missing
+
+    def absorb(self, transforms: Sequence[Transform]) -> "Learner | None":
+        """Take over a model's own `prepare`, for a learner that must see the data before it.
+
+        Parameters
+        ----------
+        transforms : the model's own transforms, not yet fitted.
+
+        Returns
+        -------
+        A learner that applies them itself, or None to have them applied first.
+        """
+        return None
+
+    def verify(self, data: UncertainData, target: Target) -> None:
+        """Refuse data or a target that the learner does not take, and then call `check`.
+
+        Parameters
+        ----------
+        data, target : as for `fit`.
+        """
+        _require_fit(self, data, target)
+        self.check(data, target)
+
+    def fitted(self, data: UncertainData, target: Target, seed: int) -> Self:
+        """Fit a copy of the learner, after checking that it takes the data and the target.
+
+        Parameters
+        ----------
+        data, target, seed : as for `fit`.
+
+        Returns
+        -------
+        The fitted copy.
+        """
+        learner = build(type(self), self)
+        _require_fit(learner, data, target)
+        learner.n_classes_ = len(target.classes) if isinstance(target, ClassTarget) else None
+        learner.summary_ = FitSummary()
+        learner.fit(data, target, seed)
+        return learner
+
+    def predictions(self, data: UncertainData) -> Predictions:
+        """Call `predict`, check what it returns, and fill in the default outputs.
+
+        Parameters
+        ----------
+        data : as for `predict`.
+
+        Returns
+        -------
+        Predictions that have `labels` or `values`.
+        """
+        _require_data(self, data)
+        predictions = self.predict(data)
+        if not isinstance(predictions, Predictions):
+            raise fault(self, f"returned {type(predictions).__name__}, not Predictions")
+        if predictions.has("boundary") and not predictions.has("guarantee"):
+            guarantee = BoundaryGuarantee(predictions.boundary, data)
+            predictions = predictions.replace(guarantee=guarantee)
+        if self.n_classes_ is None:
+            return _checked_numbers(self, predictions, len(data))
+        return _checked_classes(self, predictions, (len(data), self.n_classes_))
+
+    def get_state(self) -> dict[str, Any]:
+        return super().get_state() | {"summary_": asdict(self.summary_)}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        super().set_state({**state, "summary_": FitSummary(**state["summary_"])})
+
+
+def _require_data(learner: Learner, data: UncertainData) -> None:
+    require(learner, data)
+    if not learner.accepts_missing:
+        require_complete(data)
+
+
+def _require_fit(learner: Learner, data: UncertainData, target: Target) -> None:
+    if target.kind not in learner.targets:
+        raise InputError(
+            f"The learner '{learner.name}' does not predict {target.kind}. Choose another learner."
+        )
+    _require_data(learner, data)
+    if data.n_limits and not learner.uses_limits:
+        message = (
+            f"The learner '{learner.name}' takes each upper or lower limit for a measured value."
+            " Put the `denoise` transform before it, or use a learner that deconvolves."
+        )
+        warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def _checked_classes(learner: Learner, given: Predictions, shape: tuple[int, int]) -> Predictions:
+    outputs = {
+        name: checked(learner, name, getattr(given, name), shape).astype(float, copy=False)
+        for name in ("probabilities", "scores")
+        if name in vars(given)
+    }
+    if (p := outputs.get("probabilities")) is not None and (
+        (p < 0).any() or (np.abs(p.sum(axis=1) - 1) > 1e-5).any()
+    ):
+        raise fault(learner, "returned probabilities that are negative, or do not sum to 1")
+    if given.has("labels"):
+        return given.replace(labels=checked_labels(learner, given.labels, *shape), **outputs)
+    if not outputs:
+        raise fault(learner, "returned no labels, probabilities or scores")
+    return given.replace(labels=next(iter(outputs.values())).argmax(axis=1), **outputs)
+
+
+def _checked_numbers(learner: Learner, given: Predictions, count: int) -> Predictions:
+    if not given.has("values"):
+        raise fault(learner, "returned no values for a numeric target")
+
+    def quantiles(levels: Any) -> Any:
+        levels = np.atleast_1d(np.asarray(levels, dtype=float))
+        return checked(learner, "quantiles", given.quantiles(levels), (count, len(levels)))
+
+    values = checked(learner, "values", given.values, (count,)).astype(float, copy=False)
+    return given.replace(values=values, quantiles=quantiles if given.has("quantiles") else None)

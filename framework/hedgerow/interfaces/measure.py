@@ -1,0 +1,131 @@
+"""Measures, which also serve as scikit-learn scorers."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal, cast
+
+from hedgerow.arrays import Ints
+from hedgerow.data.target import Target
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError
+from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.predictions import Predictions
+from hedgerow.interfaces.wrappers import model_in
+from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.checks import checked, fault, require
+from hedgerow.plugin.declared import param
+
+
+class Measure(Plugin):
+    """A plugin that scores predictions against the truth.
+
+    An instance is also a scikit-learn scorer, whose sign is such that greater is better.
+
+    Attributes
+    ----------
+    targets : what it measures: "classes" (the default), "numbers" or both.
+    reads : the outputs of `Predictions` that it needs. For a model that lacks one, the measure is
+        "not available".
+    unit : "fraction" for a share from 0 to 1, which is shown in percent; "target" for the units of
+        a numeric target; or else the unit's name, which may be empty.
+    greater_is_better : False for an error or a loss.
+    """
+
+    kind = "measure"
+    noun = "measure"
+
+    targets: ClassVar[tuple[str, ...]] = ("classes",)
+    reads: ClassVar[tuple[str, ...]] = ()
+    unit: ClassVar[str] = ""
+    greater_is_better: ClassVar[bool] = False
+
+    label: str | None = param("The column's name, if not the measure's.", default=None)
+    data: Literal["test", "train"] = param("The side of the split to measure.", default="test")
+
+    @abstractmethod
+    def evaluate_predictions(
+        self, predictions: Predictions, data: UncertainData, target: Target
+    ) -> float:
+        """Compute the measure, or raise `NotAvailableError` with the reason why it has no value.
+
+        Parameters
+        ----------
+        predictions : a model's, for N examples.
+        data : those examples. Any uncertainty sets come from here, never from the model.
+        target : their true classes or numbers.
+
+        Returns
+        -------
+        A finite number.
+        """
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        value: float = model_in(estimator).error(self, X, y)
+        return value if self.greater_is_better else -value
+
+    def _accept_sample_weight(self) -> bool:
+        """scikit-learn asks this of every scorer. Weights are for training, not for measuring."""
+        return False
+
+
+class ErrorMeasure(Measure):
+    """A measure of error on classes, as a fraction, that may look at the decision boundary.
+
+    For a model without a boundary, it is available as long as it does not use one.
+    """
+
+    noun = "error measure"
+    reads = ("labels",)
+    unit = "fraction"
+
+    @abstractmethod
+    def evaluate(
+        self, boundary: Boundary, data: UncertainData, truth: Ints, predicted: Ints
+    ) -> float:
+        """Compute the error.
+
+        Parameters
+        ----------
+        boundary : the model's decision boundary.
+        data : N examples. Any uncertainty sets come from here, never from the model.
+        truth, predicted : (N,), classes as indices from 0. Of two, 1 is the positive class.
+
+        Returns
+        -------
+        A fraction from 0 to 1. Lower is better.
+        """
+
+    def evaluate_predictions(
+        self, predictions: Predictions, data: UncertainData, target: Target
+    ) -> float:
+        absent = cast(Boundary, _AbsentBoundary(predictions))
+        boundary = predictions.boundary if predictions.has("boundary") else absent
+        return self.evaluate(boundary, data, target.values, predictions.labels)
+
+
+class _AbsentBoundary:
+    """Stands for the boundary of a model that has none. Using it raises `NotAvailableError`."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self._predictions = predictions
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._predictions.boundary, name)
+
+
+def take_measure(
+    measure: Measure, predictions: Predictions, data: UncertainData, target: Target
+) -> float:
+    if target.kind not in measure.targets:
+        raise InputError(
+            f"The measure '{measure.name}' is not for {target.kind}. See `hedgerow plugins` for"
+            " those that are."
+        )
+    require(measure, data)
+    for output in measure.reads:
+        getattr(predictions, output)  # Raises `NotAvailableError`, with the reason.
+    value = float(
+        checked(measure, "value", measure.evaluate_predictions(predictions, data, target), ())
+    )
+    if measure.unit == "fraction" and not 0 <= round(value, 9) <= 1:
+        raise fault(measure, f"returned {value:.4g}, not a fraction from 0 to 1")
+    return value

@@ -1,0 +1,123 @@
+"""`Predictions`: what a fitted learner says about some examples."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints
+from hedgerow.data.target import ClassTarget, Target
+from hedgerow.errors import NotAvailableError
+from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.guarantee import Guarantee
+
+Output = Literal[
+    "labels", "values", "scores", "probabilities", "quantiles", "boundary", "guarantee"
+]
+
+_LACKING = {
+    "labels": "The model predicts a number, not a class.",
+    "values": "The model predicts a class, not a number.",
+    "scores": "The model gives no scores.",
+    "probabilities": "The model gives no probabilities. Set `calibrate: true`, or `loss: probit`.",
+    "quantiles": "The model gives no intervals.",
+    "boundary": "This needs the decision boundary of an SVM, which the model does not have.",
+    "guarantee": "The model gives no guarantee over uncertainty sets. See the learner `certified`.",
+}
+
+
+class Predictions:
+    """What a fitted learner says about N examples. A learner gives the outputs that it has.
+
+    Each output is an attribute. Reading one that the learner did not give raises
+    `NotAvailableError`, so a measure can simply read what it needs.
+
+    Parameters
+    ----------
+    labels : (N,), each example's class as an index from 0. Default: the class of highest
+        probability, or else of highest score.
+    values : (N,), the predicted numbers, for a numeric target.
+    scores : (N, K). A higher score is more evidence for that class.
+    probabilities : (N, K). Each row sums to 1.
+    quantiles : a function from Q levels between 0 and 1 to the numbers' quantiles, (N, Q).
+    boundary : the decision boundary, for a model that has one.
+    guarantee : what the model promises over each example's set. Default: the boundary's.
+
+    Examples
+    --------
+    >>> predictions = Predictions(probabilities=np.array([[0.2, 0.8]]))
+    >>> predictions.has("probabilities"), predictions.has("boundary")
+    (True, False)
+    """
+
+    labels: Ints
+    values: Floats
+    scores: Floats
+    probabilities: Floats
+    quantiles: Callable[[Floats], Floats]
+    boundary: Boundary
+    guarantee: Guarantee
+
+    def __init__(
+        self,
+        *,
+        labels: Ints | None = None,
+        values: Floats | None = None,
+        scores: Floats | None = None,
+        probabilities: Floats | None = None,
+        quantiles: Callable[[Floats], Floats] | None = None,
+        boundary: Boundary | None = None,
+        guarantee: Guarantee | None = None,
+    ) -> None:
+        outputs = {
+            "labels": labels,
+            "values": values,
+            "scores": scores,
+            "probabilities": probabilities,
+            "quantiles": quantiles,
+            "boundary": boundary,
+            "guarantee": guarantee,
+        }
+        vars(self).update({name: value for name, value in outputs.items() if value is not None})
+
+    def has(self, output: Output) -> bool:
+        """Say whether an output was given.
+
+        Parameters
+        ----------
+        output : its name, such as "probabilities".
+
+        Returns
+        -------
+        True if it can be read.
+        """
+        return output in vars(self)
+
+    def replace(self, **outputs: Any) -> "Predictions":
+        """Make a copy with other outputs.
+
+        Parameters
+        ----------
+        **outputs : as for the constructor. None removes an output.
+
+        Returns
+        -------
+        The copy.
+        """
+        return Predictions(**vars(self) | outputs)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in _LACKING:
+                raise NotAvailableError(_LACKING[name])
+            raise AttributeError(f"Predictions have no output '{name}'.")
+
+
+def placeholder_predictions(target: Target, count: int) -> Predictions:
+    """Predictions of the right form for `count` examples, with all that needs no boundary."""
+    if isinstance(target, ClassTarget):
+        even = np.full((count, len(target.classes)), 1 / len(target.classes))
+        return Predictions(labels=even.argmax(axis=1), scores=even, probabilities=even)
+    values = np.zeros(count)
+    return Predictions(values=values, quantiles=lambda levels: values[:, None] + levels)

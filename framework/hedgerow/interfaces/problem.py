@@ -1,0 +1,91 @@
+"""The one optimization problem behind every method, and a solver's answer to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.arrays import Floats
+from hedgerow.interfaces.loss import Loss
+from hedgerow.sets import Sets
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """Find the hyperplane w'x + b that solves
+
+        min  1/2 |w|^2 + sum_i costs_i loss_i              if `norm_bound` is None, or else
+        min  sum_i costs_i loss_i  with |w| <= norm_bound,
+
+    where, unless the loss is smooth, loss_i = max(0, margins_i - min over U_i of y_i (w'x + b)).
+
+    Attributes
+    ----------
+    sets : the M sets U_i, moved so that their centres lie around the origin.
+    signs : (M,), the labels y_i = +-1. Both occur.
+    costs : (M,), positive: each set's weight, times C if there is one.
+    margins : (M,), nonnegative.
+    tol : the `gap` to reach.
+    """
+
+    sets: Sets
+    signs: Floats
+    costs: Floats
+    margins: Floats
+    loss: Loss
+    norm_bound: float | None = None
+    tol: float = 1e-6
+
+    def losses(self, w: Floats, b: float) -> Floats:
+        scores = self.signs * (self.sets.centres @ w + b)
+        reaches = self.sets.reach_along(w, self.signs) if w.any() else np.zeros_like(scores)
+        return self.loss.values(scores, reaches, self.margins)
+
+    def objective(self, w: Floats, b: float) -> float:
+        penalty = w @ w / 2 if self.norm_bound is None else 0.0
+        return float(penalty + self.costs @ self.losses(w, b))
+
+    def lower_bound(self, duals: Floats, points: Floats | Callable[[Floats], Floats]) -> float:
+        """A bound on the hinge problem's optimum, from any duals and any `points` x_i in U_i.
+
+        With v = sum_i alpha_i y_i x_i it is sum_i alpha_i margins_i - 1/2 |v|^2, or the same with
+        `norm_bound` |v| as the last term: Bhattacharyya's (13) and (17). It holds for
+        0 <= alpha <= costs with sum_i alpha_i y_i = 0, so the duals are first made so.
+        In place of the points, give a function from alpha to v to save forming them.
+        """
+        alpha = np.minimum(np.maximum(duals, 0), self.costs)
+        total, excess = alpha.sum(), alpha @ self.signs
+        if excess:  # Shrink the heavier class to the weight of the lighter.
+            alpha -= (
+                (self.signs * excess > 0) * alpha * min(1, 2 * abs(excess) / (total + abs(excess)))
+            )
+        norm = np.linalg.norm(points(alpha) if callable(points) else (alpha * self.signs) @ points)
+        penalty = norm**2 / 2 if self.norm_bound is None else self.norm_bound * norm
+        return max(0.0, float(alpha @ self.margins - penalty))
+
+    @staticmethod
+    def gap(objective: float, lower_bound: float) -> float:
+        return (objective - lower_bound) / max(1.0, objective)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Solution:
+    """What a solver found. It has no objective: the framework computes that from `w` and `b`.
+
+    Attributes
+    ----------
+    converged : False if the solver stopped early, for whatever reason.
+    lower_bound : a value that no hyperplane's objective is below, if one is known.
+    duals : (M,), the multipliers alpha_i of the margin constraints, if known.
+    solver : the name of the solver that did the work, if it was handed on.
+    note : why it stopped early or was handed on.
+    """
+
+    w: Floats
+    b: float
+    converged: bool
+    lower_bound: float | None = None
+    duals: Floats | None = None
+    iterations: int = 0
+    solver: str | None = None
+    note: str = ""

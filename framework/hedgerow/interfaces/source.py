@@ -1,0 +1,44 @@
+"""Data sources."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from hedgerow.data.dataset import Dataset
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.checks import fault
+
+
+class DataSource(Plugin):
+    """A plugin that loads or generates the examples of an experiment."""
+
+    kind = "source"
+    noun = "data source"
+
+    @abstractmethod
+    def load(self, rng: np.random.Generator) -> Dataset:
+        """Load the examples.
+
+        Parameters
+        ----------
+        rng : the only source of randomness to use. The config's seed fixes it.
+
+        Returns
+        -------
+        The examples, with their labels or numbers.
+        """
+
+
+def load_dataset(source: DataSource, seed: int) -> Dataset:
+    return checked_dataset(source, source.load(np.random.default_rng(seed)))
+
+
+def checked_dataset(source: DataSource, dataset: Dataset) -> Dataset:
+    if not isinstance(dataset, Dataset) or not isinstance(dataset.data, UncertainData):
+        raise fault(source, "must return a Dataset whose `data` is UncertainData")
+    shape = (len(dataset.data),)
+    for name, values in dataset.per_example().items():
+        if np.shape(values) != shape:
+            raise fault(source, f"returned {name} of shape {np.shape(values)}, not {shape}")
+    return dataset

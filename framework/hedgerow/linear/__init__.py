@@ -1,0 +1,1 @@
+"""The linear model of the two papers: from uncertainty sets to hyperplanes."""

@@ -1,0 +1,1 @@
+"""Fitted models: the scikit-learn estimators, `Model`, and its file."""

@@ -1,0 +1,287 @@
+"""`Model`: a fitted learner, with all that it needs to go from a table to predictions."""
+
+import copy
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hedgerow.arrays import Floats
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
+from hedgerow.data.uncertain import UncertainData, as_data
+from hedgerow.errors import CollapsedModelWarning, InputError
+from hedgerow.files import write_atomically
+from hedgerow.interfaces.learner import Learner
+from hedgerow.interfaces.measure import Measure, take_measure
+from hedgerow.interfaces.predictions import Predictions
+from hedgerow.interfaces.transform import Transform, apply_transforms
+from hedgerow.interfaces.uncertainty import UncertaintyModel
+from hedgerow.interfaces.wrappers import model_in
+from hedgerow.models import explain
+from hedgerow.models.layouts import layout_from, layout_of
+from hedgerow.models.pipeline import PipelineLearner
+from hedgerow.models.storage import dump_parts, parse_parts, reading
+from hedgerow.plugin.declared import plain
+from hedgerow.plugin.validation import build
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model:
+    """A fitted model with its transforms, as `hedgerow run` saves it.
+
+    Get one from `Model.load` or `Model.of`. In every method, X is `UncertainData`, a plain array,
+    or a DataFrame with the columns of the table that the model was trained on, in any order.
+
+    Attributes
+    ----------
+    classes_ : (K,), the labels. Of two, the second is the positive class. None for a number.
+    learner : the fitted learner.
+    prepare : the fitted transforms before it. Uncertainty sets are built on their output.
+    """
+
+    inputs: Inputs
+    prepare: Sequence[Transform] = ()
+    learner: Learner
+    classes_: NDArray[Any] | None
+
+    @classmethod
+    def of(cls, fitted: Any) -> "Model":
+        """Copy the model out of a fitted estimator. Fitting that again leaves the copy alone.
+
+        Parameters
+        ----------
+        fitted : one of Hedgerow's estimators, or a pipeline or search that ends in one.
+
+        Returns
+        -------
+        The model.
+        """
+        return copy.deepcopy(fitted if isinstance(fitted, Model) else model_in(fitted))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a saved model. No code from the file is run.
+
+        Parameters
+        ----------
+        path : a file that `save` or `hedgerow run` wrote, in this release or an earlier one.
+
+        Returns
+        -------
+        The model.
+        """
+        with reading(Path(path)) as content:
+            model = cls.from_json(content)
+        if model.learner.summary_.status == "collapsed":
+            message = f"The model {path} collapsed in training, so its labels may ignore the data."
+            warnings.warn(f"{message} Choose another.", CollapsedModelWarning, stacklevel=2)
+        return model
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model as JSON, for `Model.load` and `hedgerow predict`.
+
+        Parameters
+        ----------
+        path : the file to write.
+        """
+        write_atomically(Path(path), self.to_json())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Rebuild a model from the content of its file.
+
+        Parameters
+        ----------
+        text : what `to_json` returned.
+
+        Returns
+        -------
+        The model.
+        """
+        parts = parse_parts(text)
+        return cls(
+            inputs=Inputs(**parts["inputs"], layout=layout_from(parts["layout"])),
+            prepare=parts["prepare"],
+            learner=parts["learner"],
+            classes_=None if parts["classes"] is None else np.array(parts["classes"]),
+        )
+
+    def to_json(self) -> str:
+        """Return the text that `save` writes."""
+        return dump_parts(
+            {
+                "classes": None if self.classes_ is None else _json_labels(self.classes_),
+                "inputs": plain(self.inputs.spec()),
+                "layout": self.inputs.layout and self.inputs.layout.spec(),
+                "prepare": list(self.prepare),
+                "learner": self.learner,
+            }
+        )
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Predict each example's label or number.
+
+        Parameters
+        ----------
+        X : N examples.
+
+        Returns
+        -------
+        An array of shape (N,).
+        """
+        predictions = self._predictions(X)
+        return predictions.values if self.classes_ is None else self.classes_[predictions.labels]
+
+    def decision_function(self, X: Any) -> Floats:
+        """Score each example's mean, for a learner that has scores.
+
+        Parameters
+        ----------
+        X : N examples.
+
+        Returns
+        -------
+        The positive class's scores, (N,), for two classes; else those of every class, (N, K).
+        """
+        data, boundary = self._examples(X)[0], self.learner.get_boundary()
+        scores = boundary.scores(data) if boundary else self.learner.predictions(data).scores
+        return explain.decision_values(scores)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Give each class's probability, for a learner that has probabilities.
+
+        Parameters
+        ----------
+        X : N examples.
+
+        Returns
+        -------
+        An array of shape (N, K), in the order of `classes_`.
+        """
+        return self._predictions(X).probabilities
+
+    def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
+        """Give quantiles of each example's number, for a learner that has a distribution.
+
+        Parameters
+        ----------
+        X : N examples.
+        levels : Q numbers between 0 and 1, such as [0.05, 0.95].
+
+        Returns
+        -------
+        An array of shape (N, Q).
+        """
+        wanted = np.atleast_1d(np.asarray(levels, dtype=float))
+        if wanted.ndim != 1 or not ((wanted > 0) & (wanted < 1)).all():
+            raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
+        return self._predictions(X).quantiles(wanted)
+
+    def explain(self, X: Any, uncertainty: Any = None) -> Any:
+        """Predict each example, and say how far to trust the prediction.
+
+        Parameters
+        ----------
+        X : N examples.
+        uncertainty : the uncertainty model whose sets the guarantees are over, given like any
+            plugin. Default: the data's own sets.
+
+        Returns
+        -------
+        A DataFrame of N rows, with the index of X, and those of these columns that the learner can
+        fill. For classes: `label`; `score`, of the positive class or, among more than two, of the
+        label; `score_min` and `score_max` over the example's set; whether the label `holds` over
+        all of it; `flip_risk`, the chance that noise changes the label; `risk_kind`, which says
+        what kind of chance that is; and the label's `probability`. For numbers: `value`; `lower`
+        and `upper`, a 90% interval; and `value_min` and `value_max` over the example's set.
+        """
+        import pandas as pd
+
+        sets = None if uncertainty is None else build(UncertaintyModel, uncertainty)
+        data, ids = self._examples(X)
+        predictions = self.learner.predictions(data)
+        if self.classes_ is None:
+            columns = explain.number_columns(predictions, sets)
+        else:
+            columns = explain.class_columns(predictions, self.classes_, sets)
+        return explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
+
+    def error(self, measure: Any, X: Any, y: Any) -> float:
+        """Take a measure on examples whose truth is known.
+
+        Parameters
+        ----------
+        measure : a measure, given like any plugin.
+        X : N examples.
+        y : (N,), their labels or numbers.
+
+        Returns
+        -------
+        The measure's value.
+        """
+        data, _ = self._examples(X)
+        target = self._target(y, len(data))
+        return take_measure(build(Measure, measure), self.learner.predictions(data), data, target)
+
+    def can_predict(self, data: UncertainData) -> bool:
+        """Say whether the model copes with the missing values of some examples.
+
+        Parameters
+        ----------
+        data : N examples.
+
+        Returns
+        -------
+        False if `predict` would refuse them.
+        """
+        return self.learner.can_predict(apply_transforms(self.prepare, data))
+
+    def _after(self, transforms: Sequence[Transform]) -> Self:
+        """The model behind a pipeline's steps. Those from the first estimate on are its own."""
+        if not transforms:
+            return self
+        first = next((i for i, step in enumerate(transforms) if step.estimates), len(transforms))
+        shared, own = transforms[:first], transforms[first:]
+        learner = PipelineLearner.of_fitted(own, self.learner) if own else self.learner
+        return replace(self, inputs=transforms[0].inputs_, prepare=shared, learner=learner)
+
+    def _examples(self, X: Any) -> tuple[UncertainData, Any]:
+        """The prepared examples in X, and their ids as a named Series if it has any."""
+        columns = getattr(X, "columns", ())
+        if any(isinstance(name, str) for name in columns):
+            data, ids = layout_of(self.inputs, columns).examples(X)
+        else:
+            data, ids = as_data(X), None
+        self.inputs.require(data)
+        return apply_transforms(self.prepare, data), ids
+
+    def _predictions(self, X: Any) -> Predictions:
+        return self.learner.predictions(self._examples(X)[0])
+
+    def _target(self, y: Any, count: int) -> Target:
+        given = np.asarray(y).tolist()
+        if self.classes_ is None:
+            if len(given) != count:
+                raise InputError(f"Give one number for each of {count} rows.")
+            return NumericTarget.of(given)
+        indices = {label: index for index, label in enumerate(self.classes_.tolist())}
+        if len(given) != count or not set(given) <= set(indices):
+            raise InputError(f"Give one label for each of {count} rows, from {list(indices)}.")
+        return ClassTarget(
+            values=np.array([indices[label] for label in given]),
+            classes=self.classes_,
+            weights=np.ones(count),
+            groups=np.arange(count),
+        )
+
+
+def _json_labels(classes: NDArray[Any]) -> list[Any]:
+    """The classes; as text if JSON has no such type, as with dates."""
+    labels = plain(classes.astype(str) if classes.dtype.kind in "Mm" else classes.tolist())
+    return [label if isinstance(label, str | int | float) else str(label) for label in labels]

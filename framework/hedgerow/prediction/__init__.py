@@ -1,1 +1,0 @@
-"""From hyperplanes to labels, with how far to trust each."""

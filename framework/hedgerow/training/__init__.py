@@ -1,1 +1,0 @@
-"""From sets and labels to hyperplanes."""

@@ -1,0 +1,143 @@
+"""Any scikit-learn estimator as a learner, to compare with."""
+
+import inspect
+import pkgutil
+import warnings
+from collections.abc import Collection
+from typing import Any, Literal
+
+import numpy as np
+
+from hedgerow import Floats, InputError, Learner, Predictions, Target, UncertainData, param, suggest
+
+_TARGETS = {"classifier": ("classes",), "regressor": ("numbers",)}
+
+
+class ScikitLearn(Learner):
+    """Any scikit-learn classifier or regressor, with the errors as extra columns or ignored.
+
+    The extra columns are each feature's standard deviation and, for data with bounds, its
+    distances to them. A missing value is NaN, if the estimator takes that. Its `random_state` is
+    the run's seed unless `params` sets it. It gets no model file, since that would take a pickle.
+    """
+
+    name = "sklearn"
+    saves = False
+
+    estimator: str = param("The class to import, such as `sklearn.svm.SVC`.")
+    params: dict[str, Any] = param("The arguments of its constructor.", default={})
+    errors: Literal["columns", "ignore"] = param("What becomes of the errors.", default="columns")
+
+    @property
+    def targets(self) -> Collection[str]:
+        return _TARGETS[_tags(self._new()).estimator_type]
+
+    @property
+    def gives(self) -> Collection[str]:
+        estimator = self._new()
+        if hasattr(estimator, "predict_proba"):
+            return ("probabilities",)
+        return ("scores",) if hasattr(estimator, "decision_function") else ()
+
+    @property
+    def accepts_missing(self) -> bool:
+        return bool(_tags(self._new()).input_tags.allow_nan)
+
+    @property
+    def uses_uncertainty(self) -> bool:
+        return self.errors == "columns"
+
+    def check(self, data: UncertainData, target: Target) -> None:
+        from sklearn.utils.validation import has_fit_parameter
+
+        estimator = self._new()
+        if _is_weighted(target) and not has_fit_parameter(estimator, "sample_weight"):
+            message = f"{self.estimator} takes no weights. Choose another, or leave them out."
+            raise InputError(message, ("estimator",))
+        try:  # scikit-learn has no public way to check the values without fitting.
+            if hasattr(estimator, "_parameter_constraints"):
+                estimator._validate_params()
+        except ValueError as error:
+            raise InputError(str(error), ("params",)) from None
+
+    def fit(self, data: UncertainData, target: Target, seed: int) -> None:
+        self.check(data, target)
+        self.estimator_, self.outputs_ = self._new(), self.gives
+        self.knowledge_ = data.knowledge if self.errors == "columns" else frozenset()
+        if "random_state" in self.estimator_.get_params() and "random_state" not in self.params:
+            self.estimator_.set_params(random_state=seed % 2**31)
+        weights = {"sample_weight": target.weights} if _is_weighted(target) else {}
+        self.estimator_.fit(self._columns(data), target.values, **weights)
+
+    def predict(self, data: UncertainData) -> Predictions:
+        X, estimator = self._columns(data), self.estimator_
+        with warnings.catch_warnings():  # LightGBM makes up feature names, and then misses them.
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            predicted = np.ravel(estimator.predict(X))
+            if not self.n_classes_:
+                return Predictions(values=predicted)
+            if "probabilities" in self.outputs_:
+                probabilities = np.zeros((len(X), self.n_classes_))
+                probabilities[:, estimator.classes_] = estimator.predict_proba(X)
+                return Predictions(labels=predicted, probabilities=probabilities)
+            scores = estimator.decision_function(X) if "scores" in self.outputs_ else np.empty(0)
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros_like(scores), scores])
+        by_class = scores.shape == (len(X), self.n_classes_)  # Some score pairs of classes.
+        return Predictions(labels=predicted, scores=scores if by_class else None)
+
+    def _columns(self, data: UncertainData) -> Floats:
+        lower, upper = data.bounds
+        errors = [data.std] if "spread" in self.knowledge_ else []
+        errors += [data.mean - lower, upper - data.mean] if "bounds" in self.knowledge_ else []
+        missing = np.isnan(data.mean)
+        return np.hstack([data.mean, *(np.where(missing, np.nan, error) for error in errors)])
+
+    def _new(self) -> Any:
+        """An unfitted estimator. Nothing is imported until one is needed."""
+        cls = _import_class(self.estimator)
+        accepted = inspect.signature(cls).parameters
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in accepted.values()):
+            for key in self.params:
+                if key not in accepted:
+                    message = f"{cls.__name__} has no such parameter. {suggest(key, accepted)}"
+                    raise InputError(message, ("params", key))
+        try:
+            estimator = cls(**self.params)
+        except TypeError as error:
+            raise InputError(f"Cannot make {cls.__name__}: {error}.", ("params",)) from None
+        if _tags(estimator).estimator_type not in _TARGETS:
+            raise _no_estimator(self.estimator)
+        return estimator
+
+
+def _import_class(path: str) -> type:
+    try:
+        cls = pkgutil.resolve_name(path)
+    except (ImportError, AttributeError, ValueError, OSError) as error:
+        raise InputError(
+            f"Cannot import '{path}': {error}. Give the full path of an installed class, such as"
+            " sklearn.ensemble.RandomForestClassifier.",
+            ("estimator",),
+        ) from None
+    if not isinstance(cls, type) or not all(hasattr(cls, m) for m in ("fit", "__sklearn_tags__")):
+        raise _no_estimator(path)
+    return cls
+
+
+def _no_estimator(path: str) -> InputError:
+    return InputError(
+        f"'{path}' is no scikit-learn classifier or regressor. Name one, such as"
+        " sklearn.ensemble.RandomForestClassifier.",
+        ("estimator",),
+    )
+
+
+def _tags(estimator: Any) -> Any:
+    from sklearn.utils import get_tags
+
+    return get_tags(estimator)
+
+
+def _is_weighted(target: Target) -> bool:
+    return bool((target.weights != 1).any())
