@@ -1,5 +1,6 @@
 """`hedgerow init`."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,12 @@ from hedgerow.errors import InputError
 @click.command("init")
 @click.argument("table", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--label", metavar="COLUMN", help="The table's column of classes.")
+@click.option("--target", metavar="COLUMN", help="In place of --label, a column of numbers.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write, with the table's path relative to it. Default: stdout.",
+)
 @click.option(
     "--set",
     "assignments",
@@ -19,22 +26,42 @@ from hedgerow.errors import InputError
     metavar="KEY=VALUE",
     help="An option of the table source, such as threshold=2.2. May be repeated.",
 )
-def command(table: Path | None, label: str | None, assignments: Sequence[str]) -> None:
-    """Print a commented config for a table, or an example one.
+def command(
+    table: Path | None,
+    label: str | None,
+    target: str | None,
+    out: Path | None,
+    assignments: Sequence[str],
+) -> None:
+    """Write a commented config for a table, or an example one.
 
-    Save it with `hedgerow init TABLE --label COLUMN > NAME.yaml`.
+    For example: hedgerow init TABLE --label COLUMN --out NAME.yaml
     """
-    if (table is None) != (label is None) or (assignments and table is None):
-        raise click.UsageError("Give TABLE and --label COLUMN together, or nothing for an example.")
+    answers = {key: name for key, name in [("label", label), ("target", target)] if name}
+    if len(answers) != bool(table) or (assignments and not table):
+        raise click.UsageError(
+            "Give TABLE with either --label COLUMN or --target COLUMN, or nothing for an example."
+        )
+    if out and table and out.exists() and table.exists() and out.samefile(table):
+        raise InputError(f"--out {out} is the table itself. Name another file, such as NAME.yaml.")
     from hedgerow.starter.writing import example_config, table_config
 
     if table is None:
         text = example_config()
     else:
-        text, dataset = table_config(table_settings(assignments) | {"path": table, "label": label})
-        for note in dataset.notes:
+        settings = table_settings(assignments) | answers | {"path": table}
+        text, notes = table_config(settings, out and out.parent)
+        for note in notes:
             click.echo(note, err=True)
-    click.echo(text.encode(), nl=False)
+    if out is None:
+        click.echo(text.encode(), nl=False)
+        return
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
+    click.echo(f"Wrote {out}. Read it over, then: hedgerow run {shlex.quote(str(out))}", err=True)
 
 
 def table_settings(assignments: Sequence[str]) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """The text of a first config."""
 
 import json
+import os
+import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import fields
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -17,6 +20,7 @@ from hedgerow.starter.guess import guess_options
 from hedgerow.tables import TableReader
 from hedgerow.tables.layout import ROLES
 from hedgerow.tables.missing import MissingCellsError
+from hedgerow.tables.sentinels import SentinelWarning
 
 _COMMENTS = {
     "path": "or relative to this file",
@@ -25,15 +29,23 @@ _COMMENTS = {
     "replicates": "rows that share this are one example",
     "group": "examples that share this stay on one side of a split",
     "exclude": "not features",
+    "pivot": "a long table: each of the names becomes a feature",
+    "sigmas": "the errors are divided by this, to give one standard deviation",
+    "flags": "these stand for a missing cell",
     "missing": "refuse, drop the rows, or keep them for `denoise` or `impute`",
 }
 _OFFERS = {
+    "flags": "These numbers are far from all others. If they stand for missing cells:",
+    "sigmas": "`lower` and `upper` are taken for hard bounds. If they are one-sigma limits:",
+    "pivot": "If this is a long table, with a row for each thing that was measured:",
     "positive": "The class with positive scores:",
     "classes": "To use only some classes, list them:",
     "group": "If rows that share this column are related, keep them on one side of a split:",
     "exact": "These have no error columns. Add any that are features and do not reveal the label:",
+    "categories": "Columns of text. Add any that are features and do not reveal the label:",
     "relative_error": "No errors were recognised. Name their `columns`, or state them:",
 }
+_PLAIN_KEYS = ("name", "names", "values", "correlation", *ROLES)
 _MOST_ROWS_TO_DROP = 0.1
 
 
@@ -43,17 +55,27 @@ def example_config() -> str:
     return f"{data}\n\n{rest}"
 
 
-def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
-    """A config for the table that these options of the source begin to describe, and its data."""
+def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tuple[str, list[str]]:
+    """A config for the table that these options of the source begin to describe, and notes.
+
+    The table's path is relative to the `folder` that the config is for, and absolute without one.
+    """
     given = build(TableReader, settings)
     guess = guess_options(given)
     guessed = {key: value for key, value in guess.options.items() if value}
     options = {**settings, **guessed, "path": str(given.path)}
-    dataset = _read(options)
-    classes = dataset.encoded()[0]
-
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        dataset = _read(options)
     offers = dict(guess.offers)
-    if given.threshold is None:
+    for warning in {str(each.message): each.message for each in caught}.values():
+        offers |= {"flags": warning.flags} if isinstance(warning, SentinelWarning) else {}
+        warnings.warn(warning, stacklevel=2)
+    if folder:
+        options["path"] = Path(os.path.relpath(given.path, folder.resolve())).as_posix()
+
+    classes = np.empty(0) if given.target else dataset.encoded()[0]
+    if given.label and given.threshold is None:
         offers |= (
             {"positive": classes.tolist()[1]}
             if len(classes) == 2
@@ -61,7 +83,7 @@ def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
         )
     if not dataset.data.knowledge:
         offers["relative_error"] = 0.05
-    order = ["path", "label", *(field.name for field in fields(TableReader))]
+    order = ["path", "label", "target", *(field.name for field in fields(TableReader))]
     lines = ["data:", "  name: table"]
     for key in sorted(options, key=order.index):
         lines += _entry(key, options[key])
@@ -76,13 +98,15 @@ def table_config(settings: Mapping[str, Any]) -> tuple[str, Dataset]:
         n_classes=len(classes),
         folds=_folds(dataset),
     )
-    return "\n".join([*lines, "", rest]), dataset
+    return "\n".join([*lines, "", rest]), [*guess.notes, *dataset.notes]
 
 
 def _folds(dataset: Dataset) -> int:
     """Five, or as many as the rarest class can be in."""
+    units = np.arange(len(dataset.data)) if dataset.groups is None else np.asarray(dataset.groups)
+    if dataset.target is not None:
+        return max(2, min(5, len(np.unique(units)) // 2))
     classes, labels = dataset.encoded()
-    units = np.arange(len(labels)) if dataset.groups is None else np.asarray(dataset.groups)
     sizes = [len(np.unique(units[labels == k])) for k in range(len(classes))]
     if min(sizes) < 2:
         raise InputError(
@@ -129,7 +153,7 @@ def _flow(value: Any) -> str:
         case list():
             return f"[{', '.join(map(_flow, value))}]"
         case dict():
-            keys = [key if key in ("name", *ROLES) else _flow(key) for key in value]
+            keys = [key if key in _PLAIN_KEYS else _flow(key) for key in value]
             pairs = map("{}: {}".format, keys, map(_flow, value.values()))
             return f"{{{', '.join(pairs)}}}"
     return json.dumps(value)

@@ -20,16 +20,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from hedgerow.errors import InputError
+from hedgerow.tables.headers import HEADER_LINES, Header, find_header, no_header
 from hedgerow.tables.options import FileOptions
-from hedgerow.tables.records import (
-    HEADER_LINES,
-    Header,
-    Record,
-    as_batch,
-    body,
-    find_header,
-    no_header,
-)
+from hedgerow.tables.records import Record, as_batch, body
 from hedgerow.tables.table import Batch, Table
 from hedgerow.tables.text import TextFile
 

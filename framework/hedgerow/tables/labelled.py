@@ -10,13 +10,12 @@ import pandas as pd
 from hedgerow.arrays import Bools
 from hedgerow.data.dataset import Dataset
 from hedgerow.errors import InputError, suggest
-from hedgerow.tables import labels, leaks, targets
+from hedgerow.tables import labels, leaks, subjects, targets
 from hedgerow.tables.cells import NotANumberError
-from hedgerow.tables.features import unflagged
+from hedgerow.tables.first_reading import FirstReading
 from hedgerow.tables.formats import open_table
-from hedgerow.tables.matching import match_layout
 from hedgerow.tables.missing import settle_missing
-from hedgerow.tables.names import Names, counted, listed
+from hedgerow.tables.names import Names, counted, listed, plain
 from hedgerow.tables.rows import Rows
 from hedgerow.tables.table import Table
 
@@ -28,25 +27,24 @@ class Reading:
     """One reading of a table, with the columns that the options name as its header spells them."""
 
     def __init__(self, options: "TableReader", split: str | None = None) -> None:
-        self.options = options
-        answer = options.label or options.target
+        self.options, answer = options, options.label or options.target
         assert answer
-        self.table = open_table(options.path, options, [answer])
-        self.split = split and self.table.spelling(split)
-        self.layout = match_layout(self.table, options, self.split)
-        self.answer = self.table.spelling(answer)
+        self.expected = [options.pivot.names if options.pivot else answer]
+        self.first = FirstReading(open_table(options.path, options, self.expected), options, split)
+        self.split, spelling = self.first.split, self.first.table.spelling
+        self.answer = spelling(answer)
         self.error, self.weight, self.group = (
-            name and self.table.spelling(name)
+            name and spelling(name)
             for name in (options.target_error, options.weight, options.group)
         )
 
     def dataset(self, test_path: Path | None = None, test_values: Sequence[str] = ()) -> Dataset:
         """The examples; with a test file, or the test values of `split`, also `is_test`."""
-        options, rows = self.options, self._rows(self.table)
-        leaks.refuse_ids(rows, options)
-        notes = [*self.table.notes, *self._unused(rows)]
+        options, rows = self.options, self._rows()
+        unused, layout = self._unused(rows), rows.layout
         if test_path:
-            rows = rows.followed_by(self._rows(open_table(test_path, options, [self.answer])))
+            rows = rows.followed_by(self._rows(open_table(test_path, options, self.expected)))
+        notes = [*self.first.notes, *unused]
         n_read, positive = len(rows.places), options.positive
         if options.threshold is not None:
             positive = labels.apply_threshold(rows, self.answer, options.threshold)
@@ -54,18 +52,25 @@ class Reading:
             notes += labels.choose_classes(rows, self.answer, options.classes)
         notes += settle_missing(rows, options.missing)
         leaks.warn_of_leaks(rows, self.answer, self.group)
+        subjects.check_features(rows, self.answer, options)
 
-        key = self.layout.replicates or self.layout.id
+        key = layout.replicates or layout.id
         ids = (
             rows.per_example(key) if key else rows.positions if len(rows.places) < n_read else None
         )
         is_test = self._is_test(rows, test_values) if test_path or self.split else None
         if is_test is not None:
             leaks.warn_of_overlap(rows, is_test, [key, self.group])
+        data = rows.data()
+        if data.n_limits:
+            notes.append(
+                f"{counted(data.n_limits, 'cell')} of upper or lower limits. `denoise` and"
+                " `mixture` use them as such, and other models take each limit for the value."
+            )
         return Dataset(
-            rows.data(),
+            data,
             groups=rows.per_example(self.group).astype(str) if self.group else None,
-            layout=self.layout,
+            layout=layout,
             notes=notes,
             weights=targets.weight_values(rows, self.weight) if self.weight else None,
             ids=ids,
@@ -73,20 +78,23 @@ class Reading:
             **self._answers(rows, positive),
         )
 
-    def _rows(self, table: Table) -> Rows:
-        options = self.options
+    def _rows(self, second: Table | None = None) -> Rows:
+        """The rows of the training table, or of a second one."""
+        options, flags = self.options, self.options.of_answer("flags")
         numeric = options.target or options.threshold is not None
-        texts = [None if numeric else self.answer, self.group, self.split]
-        numbers = [self.answer if numeric else None, self.error, self.weight]
+        texts = [*filter(None, [None if numeric else self.answer, self.group, self.split])]
+        numbers = dict.fromkeys(filter(None, [self.answer if numeric else None, self.error]), flags)
+        numbers |= {self.weight: []} if self.weight else {}
         try:
-            rows = Rows.read(table, self.layout, [*filter(None, texts)], [*filter(None, numbers)])
+            if second:
+                rows = self.first.rows_like_those(second, texts, numbers)
+            else:
+                rows = self.first.rows(texts, numbers)
         except NotANumberError as error:
             if not options.target or error.column != self.answer:
                 raise
             cure = "Write a plain number. If the column holds classes, name it as `label` instead."
             raise InputError(f"{error.fault} {cure}", ("target",)) from None
-        for column in filter(None, numbers[:2]):
-            rows.columns[column] = unflagged(rows.columns[column], options.flags_of(self.answer))
         for name, noun in [(self.error, "standard deviation"), (self.weight, "weight")]:
             if name:
                 targets.require_nonnegative(rows, name, noun)
@@ -95,7 +103,8 @@ class Reading:
     def _answers(self, rows: Rows, positive: str | bool | None) -> dict[str, Any]:
         """The fields of `Dataset` that hold what is to be predicted."""
         if self.options.target:
-            errors = rows.per_example(self.error) if self.error else None
+            [sigmas, *_] = self.options.of_answer("sigmas") or [1]
+            errors = rows.per_example(self.error) / sigmas if self.error else None
             return {"target": targets.target_values(rows, self.answer), "target_error": errors}
         names = rows.per_example(self.answer)
         classes = None if positive is None else labels.positive_last(names, positive)
@@ -104,10 +113,10 @@ class Reading:
     def _is_test(self, rows: Rows, test_values: Sequence[str]) -> Bools:
         if self.split:
             codes, written = pd.factorize(rows.per_example(self.split))
-            present = [labels.plain(value) for value in written]
+            present = [plain(value) for value in written]
             chosen = []
             for value in test_values:
-                if (name := labels.plain(str(value))) not in (index := Names(present)):
+                if (name := plain(str(value))) not in (index := Names(present)):
                     cure = suggest(value, present)
                     raise InputError(f"No row has '{value}' in '{self.split}'. {cure}")
                 chosen += index.alike(name)
@@ -122,9 +131,9 @@ class Reading:
     def _unused(self, rows: Rows) -> list[str]:
         """A note of the columns that nothing was said about."""
         table, options = rows.table, self.options
-        patterns = options.columns.by_role().values()
+        patterns = options.patterns().values()
         excluded = [p.replace("{}", name) for name in options.exclude for p in ["{}", *patterns]]
-        said = [*rows.layout.columns(), *rows.columns, *excluded, *filter(None, [options.id])]
+        said = [*rows.layout.wide_columns(), *rows.columns, *excluded, *filter(None, [options.id])]
         used = {j for name in said for j in table.index.positions(name)}
         unused = [name or f"number {j + 1}" for j, name in enumerate(table.names) if j not in used]
         return [f"{counted(len(unused), 'column')} not used: {listed(unused)}."] if unused else []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells import MISSING
-from hedgerow.tables.names import Names, counted, listed
+from hedgerow.tables.names import Names, counted, listed, plain
 from hedgerow.tables.rows import Rows
 
 MAX_CLASSES = 100
@@ -82,11 +82,6 @@ def typed(labels: NDArray[Any]) -> NDArray[Any]:
     """Integers if that loses nothing, as pandas would read them; else text."""
     whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in pd.unique(labels))
     return labels.astype(np.int64 if whole else str)
-
-
-def plain(label: str) -> str:
-    """A program that holds labels as floats writes 1 as 1.0, and a person may write +1."""
-    return re.sub(r"^(?:\+|(-))?([0-9]+)(?:[.,]0+)?$", r"\1\2", label)
 
 
 def _require_classes(rows: Rows, column: str, present: list[str]) -> None:

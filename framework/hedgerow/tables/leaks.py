@@ -26,10 +26,10 @@ def looks_like_id(name: str, values: Floats | None = None) -> bool:
 
 def refuse_ids(rows: Rows, options: ColumnOptions) -> None:
     """Where every column is a feature by default, an id must not become one."""
-    if options.features or set(options.columns.by_role().values()) - {"{}"}:
+    if not options.takes_every_column():
         return
     named = Names(options.exact)
-    for feature, values in zip(rows.layout.features, rows.fields["mean"][:1000].T, strict=True):
+    for feature, values in zip(rows.layout.features, rows.fields["mean"][:1000].T, strict=False):
         if feature.name not in named and looks_like_id(feature.name, values):
             raise InputError(
                 f"The column '{feature.name}' looks like an id, which as a feature can give the"
@@ -52,7 +52,7 @@ def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
         else:
             repeats = np.ptp(by_class[:, j]) and (means[:, j] == by_class[codes, j]).all()
         if repeats:
-            name, noun = layout.features[j].name, "target" if numeric else "label"
+            name, noun = layout.names()[j], "target" if numeric else "label"
             _warn(f"The feature '{name}' repeats the {noun}. Leave it out with `exclude`.")
     if layout.id and not group:
         ids = pd.Series(rows.columns[layout.id][~rows.in_second])
@@ -61,6 +61,9 @@ def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
                 f"The id '{repeated.iloc[0]}' is on several rows, which a split can separate. If"
                 f" they are of one subject, name '{layout.id}' as `replicates` or `group`."
             )
+    for column, categories in layout.categories.items():
+        if twins := Names(categories).twins():
+            _warn(f"'{twins[0]}' and '{twins[1]}' count as different values of '{column}'.")
     for column in filter(None, [layout.replicates, group]):
         names = pd.unique(rows.columns[column])
         if twins := Names(names).twins():

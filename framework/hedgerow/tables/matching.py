@@ -1,23 +1,35 @@
 """Options and a header -> `Layout`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from hedgerow.errors import InputError, suggest, under
 from hedgerow.plugin.validation import as_list
+from hedgerow.tables.cells import distinct_texts
 from hedgerow.tables.layout import Feature, FeatureColumns, Layout
 from hedgerow.tables.names import Names, listed
-from hedgerow.tables.options import ColumnOptions
+from hedgerow.tables.options import ColumnOptions, by_feature
 from hedgerow.tables.table import Table
 
+MAX_CATEGORIES = 100
 #: The keys that name columns which are no features.
-_OTHER_USES = ("extras", "weight", "id", "group", "replicates", "target_error", "target", "label")
+_OTHER_USES = (
+    *("extras", "categories", "weight", "id", "group", "replicates"),
+    *("target_error", "target", "label"),
+)
+#: The roles that can have one column: an error for both sides, or cells such as 1.2 ± 0.3.
+_MAY_SHARE = ({"plus", "minus"}, {"mean", "std"}, {"mean", "plus", "minus"})
 
 
-def match_layout(table: Table, options: ColumnOptions, split: str | None = None) -> Layout:
-    """The layout. `split` is the column that marks the test rows, if there is one."""
-    return _Matcher(table, options, split).layout()
+def match_layout(
+    table: Table, options: ColumnOptions, split: str | None = None, inline: Collection[str] = ()
+) -> Layout:
+    """The layout.
+
+    `split` is the column that marks the test rows, and `inline` are those with cells like 1 ± 0.1.
+    """
+    return _Matcher(table, options, split, inline).layout()
 
 
 def _name_in(column: str, pattern: str) -> str | None:
@@ -27,49 +39,108 @@ def _name_in(column: str, pattern: str) -> str | None:
     return column[match.start(1) : match.end(1)] if match else None
 
 
+def pairs_in(column: str, pattern: str | None) -> Iterator[tuple[str, str]]:
+    """What the two "{}" can stand for, if the column matches the pattern."""
+    if pattern:
+        before, between, after = pattern.split("{}")
+        both = _name_in(column, f"{before}{{}}{after}") or ""
+        for start in range(1, len(both)):
+            if second := _name_in(both[start:], f"{between}{{}}"):
+                yield both[:start], second
+
+
 class _Matcher:
-    def __init__(self, table: Table, options: ColumnOptions, split: str | None) -> None:
-        self.table, self.options = table, options
-        self.patterns = options.columns.by_role()
+    def __init__(
+        self, table: Table, options: ColumnOptions, split: str | None, inline: Collection[str]
+    ) -> None:
+        self.table, self.options, self.inline = table, options, inline
+        self.patterns = options.patterns()
+        self.marker = self.patterns.pop("limit", None)
         if not options.columns.lower:
             self.patterns.setdefault("mean", "{}")
         self.excluded = {j for name in options.exclude for j in table.index.positions(name)}
         #: The key that has claimed each column that is no feature.
         self.reserved: dict[str, str] = {split: "split"} if split else {}
+        with under("correlations"):
+            self.reserved |= dict.fromkeys(map(table.spelling, options.correlations), "correlation")
         for key in _OTHER_USES:
             with under(key):
-                names = map(table.spelling, as_list(getattr(options, key)))
+                names = list(map(table.spelling, as_list(getattr(options, key))))
+                if key in ("label", "target") and "categories" in map(self.reserved.get, names):
+                    raise InputError("It cannot also be among the `categories`.")
                 self.reserved |= dict.fromkeys(names, key)
 
     def layout(self) -> Layout:
-        options, chosen = self.options, self._chosen()
-        names = [feature.name for feature in chosen]
-        exact = _by_feature("exact", dict.fromkeys(options.exact, True), names)
-        absolute, relative = (
-            _by_feature(key, getattr(options, key), names)
-            for key in ("absolute_error", "relative_error")
-        )
-        answer = options.target or options.label
-        flags = _by_feature("flags", options.flags, [*names, *filter(None, [answer])])
-        features = []
-        for j, given in enumerate(chosen):
-            stated = not exact[j] and (absolute[j], relative[j]) != (None, None)
-            with under("features" if options.features else "columns"):
-                columns = self._columns(given, bool(exact[j]), stated)
-            error = (absolute[j] or 0.0, relative[j] or 0.0) if stated else None
-            features.append(
-                Feature(name=given.name, **columns, error=error, flags=as_list(flags[j]))
-            )
-        spelling = self.table.spelling
+        options, spelling, features = self.options, self.table.spelling, self._features()
+        with under("categories"):
+            categories = {
+                name: sorted(distinct_texts(self.table, name, MAX_CATEGORIES))
+                for name in map(spelling, options.categories)
+            }
         layout = Layout(
             features=features,
             plus_minus=options.plus_minus,
             replicates=options.replicates and spelling(options.replicates),
             id=spelling(options.id) if options.id and not options.replicates else None,
             extras=options.extras,
+            correlations=self._correlations([feature.name for feature in features]),
+            categories=categories,
         )
         _require_one_kind(layout)
+        _require_use(layout, options)
         return layout
+
+    def _features(self) -> list[Feature]:
+        options, chosen = self.options, self._chosen()
+        names = [feature.name for feature in chosen]
+        exact = by_feature("exact", dict.fromkeys(options.exact, True), names)
+        absolute, relative, upper, lower = (
+            by_feature(key, getattr(options, key), names)
+            for key in ("absolute_error", "relative_error", "upper_limits", "lower_limits")
+        )
+        answer = options.target or options.label
+        flags, sigmas = (
+            by_feature(key, getattr(options, key), [*names, *filter(None, [answer])])
+            for key in ("flags", "sigmas")
+        )
+        features = []
+        for j, given in enumerate(chosen):
+            stated = not exact[j] and (absolute[j], relative[j]) != (None, None)
+            with under("features" if options.features else "columns"):
+                columns = self._columns(given, bool(exact[j]), stated)
+            feature = Feature(name=given.name, **columns, flags=as_list(flags[j]))
+            if stated:
+                feature.error = (absolute[j] or 0.0, relative[j] or 0.0)
+            if stated or feature.knowledge(options.plus_minus):
+                feature.sigmas = sigmas[j]
+            if feature.limit:
+                feature.upper_limits = list(map(str, as_list(upper[j])))
+                feature.lower_limits = list(map(str, as_list(lower[j])))
+            features.append(feature)
+        return features
+
+    def _correlations(self, names: list[str]) -> dict[str, tuple[str, str]]:
+        index, pattern = Names(names), self.options.columns.correlation
+        pairs = {
+            column: pair
+            for j, column in enumerate(self.table.names)
+            for pair in pairs_in(column, pattern)
+            if pair[0] in index and pair[1] in index and j not in self.excluded
+        }
+        if pattern and not pairs:
+            problem = f"No column of {self.table.origin} matches '{pattern}' for two features."
+            raise InputError(f"{problem} Correct or remove it.", ("columns", "correlation"))
+        pairs |= {self.table.spelling(c): pair for c, pair in self.options.correlations.items()}
+        found: dict[frozenset[str], str] = {}
+        for column, pair in pairs.items():
+            marked = by_feature("correlations", dict.fromkeys(pair, True), names)
+            both = frozenset(name for name, mark in zip(names, marked, strict=True) if mark)
+            if len(both) != 2 or found.setdefault(both, column) != column:
+                raise InputError(
+                    f"'{column}' must be the only correlation of two different features. Leave it"
+                    " out with `exclude`."
+                )
+        return {column: (min(both), max(both)) for both, column in found.items()}
 
     def _chosen(self) -> list[FeatureColumns]:
         """The features: those listed or found, then any more that are exact or have an error."""
@@ -109,6 +180,8 @@ class _Matcher:
                     ("columns",),
                 )
         for j, column in enumerate(table.names):
+            if self._marks_or_correlates(column):
+                continue
             name = next(filter(None, (_name_in(column, pattern) for pattern in patterns)), None)
             if name and j not in self.excluded and self.reserved.keys().isdisjoint([name, column]):
                 found[name] = None
@@ -120,16 +193,28 @@ class _Matcher:
             by_columns.setdefault(positions, name)
         return list(by_columns.values())
 
+    def _marks_or_correlates(self, column: str) -> bool:
+        index, marker = self.table.index, self.marker or ""
+        if marker and "{}" not in marker and column == self.table.spelling(marker):
+            return True
+        marked = _name_in(column, marker) if "{}" in marker else None
+        pairs = pairs_in(column, self.options.columns.correlation)
+        return bool(marked and marked in index) or any(a in index and b in index for a, b in pairs)
+
     def _columns(self, feature: FeatureColumns, exact: bool, stated: bool) -> dict[str, Any]:
         """The feature's column in each role, as the header spells it."""
         name, index = feature.name, self.table.index
         columns = feature.by_role()
+        marker = columns.pop("limit", None)
+        if not marker and self.marker and self.marker.replace("{}", name) in index:
+            marker = self.marker.replace("{}", name)  # Only some features may have limits.
         if exact and columns.keys() - {"mean"}:
             raise InputError(f"'{name}' is `exact`, but has columns of errors. Keep one of them.")
         if not columns:
             columns = {role: pattern.replace("{}", name) for role, pattern in self.patterns.items()}
             absent = [c for role, c in columns.items() if role != "mean" and c not in index]
-            if exact or (stated and len(absent) == len(columns.keys() - {"mean"})):
+            own = stated or (name in index and self.table.spelling(name) in self.inline)
+            if exact or (own and len(absent) == len(columns.keys() - {"mean"})):
                 columns = {"mean": columns["mean"] if columns.get("mean", "\0") in index else name}
             elif absent and (name in index or any(c in index for c in columns.values())):
                 raise InputError(
@@ -137,7 +222,7 @@ class _Matcher:
                     f" {self.table.origin} lacks. Add it, list the feature under `exact` or"
                     " `exclude`, or state its `absolute_error` or `relative_error`."
                 )
-        if "plus" in columns or "lower" not in columns:
+        if "plus" in columns or "percent" in columns or "lower" not in columns:
             columns.setdefault("mean", name)
         columns = {role: self.table.spelling(column) for role, column in columns.items()}
         for role, column in columns.items():
@@ -145,22 +230,12 @@ class _Matcher:
                 raise InputError(f"'{column}' is the `{key}`, so it cannot be a feature too.")
             if self.table.position(column) in self.excluded:
                 raise InputError(f"'{name}' needs the excluded '{column}'. Exclude '{name}' too.")
-            if role != "minus" and list(columns.values()).count(column) > 1 + (role == "plus"):
+            sharing = {other for other in columns if columns[other] == column}
+            if sharing - {role} and sharing not in _MAY_SHARE:
                 raise InputError(f"'{column}' has two roles in '{name}'. Give each its own column.")
-        return columns
-
-
-def _by_feature(key: str, value: Any, names: list[str]) -> list[Any]:
-    """An option's value for each feature, whether it was given once or by name."""
-    if not isinstance(value, Mapping):
-        return [value] * len(names)
-    values, index = [None] * len(names), Names(names)
-    for name, item in value.items():
-        if name not in index:
-            raise InputError(f"'{name}' is not a feature. {suggest(name, names)}", (key,))
-        for j in index.positions(name):
-            values[j] = item
-    return values
+        if list(columns) == ["mean"] and columns["mean"] in self.inline and not exact:
+            columns |= dict.fromkeys(["plus", "minus"], columns["mean"])
+        return columns | {"limit": marker and self.table.spelling(marker)}
 
 
 def _require_one_kind(layout: Layout) -> None:
@@ -173,6 +248,14 @@ def _require_one_kind(layout: Layout) -> None:
             ("replicates",),
         )
     for feature in layout.features:
+        errors = feature.spread_role() or feature.plus
+        bounded = layout.plus_minus == "bounds" and (feature.plus or feature.error)
+        if feature.sigmas and ((errors and feature.lower) or bounded):
+            raise InputError(
+                f"It would apply to '{feature.name}', which also has hard bounds. Give errors or"
+                " `lower` and `upper` alone, and leave `plus_minus` at `std`.",
+                ("sigmas",),
+            )
         own = feature.knowledge(layout.plus_minus)
         if own and own != kinds:
             raise InputError(
@@ -180,9 +263,26 @@ def _require_one_kind(layout: Layout) -> None:
                 " uncertain features the same kind of error.",
                 ("features",),
             )
-        if feature.plus and {"std": feature.std, "bounds": feature.lower}[layout.plus_minus]:
+        if feature.plus and (
+            feature.spread_role() if layout.plus_minus == "std" else feature.lower
+        ):
             raise InputError(
                 f"'{feature.name}' has its {layout.plus_minus} twice. Remove `plus` and `minus`, or"
                 " change `plus_minus`.",
                 ("columns",),
             )
+
+
+def _require_use(layout: Layout, options: ColumnOptions) -> None:
+    """Refuse an option that would have no effect."""
+    marked = any(feature.limit for feature in layout.features)
+    if options.columns.limit and not marked:
+        problem = f"No feature has a column '{options.columns.limit}'. Correct or remove it."
+        raise InputError(problem, ("columns", "limit"))
+    for key in ("upper_limits", "lower_limits"):
+        if getattr(options, key) != [] and not marked:
+            raise InputError("Name the markers' column too, as `limit` under `columns`.", (key,))
+    if options.sigmas and not (layout.knowledge() or options.target_error):
+        raise InputError("No feature has errors for it to apply to. Remove it.", ("sigmas",))
+    if layout.correlations and "std" not in layout.knowledge():
+        raise InputError("Correlations need standard deviations. Give those too.", ("columns",))

@@ -1,6 +1,7 @@
 """Missing cells: counting them, and doing what the user chose."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,7 +25,10 @@ class Gaps:
     @classmethod
     def of(cls, rows: Rows) -> Self:
         gaps = np.isnan(rows.fields["mean"])
-        features = {rows.layout.features[j].name: gaps[:, j] for j in np.flatnonzero(gaps.any(0))}
+        layout = rows.layout
+        names = [feature.name for feature in layout.features]
+        names += [column for column, categories in layout.categories.items() for _ in categories]
+        features = {names[j]: gaps[:, j] for j in np.flatnonzero(gaps.any(axis=0))}
         others = {
             name: np.isnan(values) if values.dtype.kind == "f" else values == ""
             for name, values in rows.columns.items()
@@ -38,14 +42,13 @@ class Gaps:
     def incomplete(self) -> Bools:
         return np.asarray(np.any([*self.features.values(), *self.others.values()], axis=0))
 
-    def summary(self) -> str:
-        counts = {name: int(mask.sum()) for name, mask in (self.features | self.others).items()}
-        each = listed(
-            f"{name} {counts[name]:,}" for name in sorted(counts, key=lambda n: -counts[n])
-        )
-        return f"{counted(sum(counts.values()), 'missing cell')} ({each})"
+    def counts(self) -> dict[str, int]:
+        return {name: int(mask.sum()) for name, mask in (self.features | self.others).items()}
 
-    def report(self) -> str:
+    def summary(self) -> str:
+        return summary(self.counts())
+
+    def report(self, origin: str | None = None) -> str:
         """How many cells are missing, and where the first is."""
         incomplete = self.incomplete()
         row = incomplete.argmax()
@@ -53,7 +56,7 @@ class Gaps:
         both = (
             self.rows.second and table is self.rows.table and incomplete[self.rows.in_second].any()
         )
-        origin = f"{table.origin}, with the test file," if both else table.origin
+        origin = origin or (f"{table.origin}, with the test file," if both else table.origin)
         first = next(name for name, mask in (self.features | self.others).items() if mask[row])
         return (
             f"{origin} has {self.summary()}, in {incomplete.sum():,} of {len(incomplete):,}"
@@ -82,6 +85,12 @@ class Gaps:
         error = MissingCellsError("\n  - ".join([f"{self.report()} You can:", *choices]))
         error.gaps = self
         return error
+
+
+def summary(counts: Mapping[str, int]) -> str:
+    """How many cells are missing, from the count for each feature."""
+    each = listed(f"{name} {counts[name]:,}" for name in sorted(counts, key=lambda n: -counts[n]))
+    return f"{counted(sum(counts.values()), 'missing cell')} ({each})"
 
 
 class MissingCellsError(InputError):

@@ -1,5 +1,6 @@
 """Comparing and listing the names that people give to columns and classes."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,10 +12,15 @@ def folded(name: str) -> str:
     return " ".join(words).rstrip(".") or name.strip()
 
 
-def listed(items: Iterable[str], most: int = 8) -> str:
+def plain(name: str) -> str:
+    """A program that holds names as floats writes 1 as 1.0, and a person may write +1."""
+    return re.sub(r"^(?:\+|(-))?([0-9]+)(?:[.,]0+)?$", r"\1\2", name)
+
+
+def listed(items: Iterable[str], most: int = 8, between: str = ", ") -> str:
     every = list(items)
     rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(every[:most]) + rest
+    return between.join(every[:most]) + rest
 
 
 def counted(count: int, noun: str) -> str:

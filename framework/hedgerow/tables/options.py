@@ -1,18 +1,39 @@
 """What a user can say about a table."""
 
 import io
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.validation import as_list
-from hedgerow.tables.layout import Columns, FeatureColumns, PlusMinus
-from hedgerow.tables.names import folded
+from hedgerow.tables.layout import Columns, FeatureColumns, Flag, PlusMinus
+from hedgerow.tables.names import Names, folded
 
 Missing = Literal["refuse", "drop", "keep"]
+Format = Literal["text", "workbook", "parquet", "fits", "votable", "ecsv", "ipac", "mrt"]
+Flags = Flag | list[Flag] | dict[str, Flag | list[Flag]]
 _Size = Annotated[float, Field(ge=0)]
+_Positive = Annotated[float, Field(gt=0)]
+_Marker = str | bool
+_Markers = _Marker | list[_Marker] | dict[str, _Marker | list[_Marker]]
+
+
+class Patterns(Columns):
+    """A pattern of columns for each role."""
+
+    correlation: str | None = param(
+        'Of two features\' errors, with "{}" for each name.', default=None
+    )
+
+
+class Pivot(Declared):
+    """A long table, which has a row for each measurement."""
+
+    names: str = param("The column that says which feature a row measures.")
+    values: str = param("The column of the measurements.")
 
 
 class FileOptions(Declared):
@@ -26,7 +47,10 @@ class FileOptions(Declared):
         "The decimal mark, where the numbers leave it in doubt.", default=None
     )
     encoding: str = param("Of a text file, such as cp1252 or utf-16.", default="utf-8")
-    sheet: str | None = param("The sheet of a workbook that has several tables.", default=None)
+    sheet: str | None = param(
+        "The sheet or table to read, of a file that has several.", default=None
+    )
+    format: Format | None = param("The kind of file, if its suffix does not say.", default=None)
 
     def validate(self) -> None:
         super().validate()
@@ -47,7 +71,7 @@ class ColumnOptions(Declared):
     target: str | None = param("The column of numbers to predict, if not classes.", default=None)
     target_error: str | None = param("The column of the target's errors.", default=None)
     weight: str | None = param("The column of each example's weight in training.", default=None)
-    columns: Columns = param(
+    columns: Patterns = param(
         'Patterns for the columns of every feature, in which "{}" is its name.', default={}
     )
     features: list[FeatureColumns] = param(
@@ -73,19 +97,53 @@ class ColumnOptions(Declared):
     extras: list[str] = param(
         "Columns of numbers that travel with the rows, such as a radius for each.", default=[]
     )
-    flags: float | list[float] | dict[str, float | list[float]] = param(
-        "Numbers that stand for a missing cell: for all features, or by feature.", default=[]
+    flags: Flags = param(
+        "Numbers and words that stand for a missing cell: for all features, or by feature.",
+        default=[],
     )
     missing: Missing = param(
         "Refuse missing values, drop their rows, or keep them for `denoise`.", default="refuse"
     )
+    sigmas: _Positive | dict[str, _Positive] | None = param(
+        "The errors, or `lower` and `upper`, are this many standard deviations: for all features,"
+        " or by feature.",
+        default=None,
+    )
+    correlations: dict[str, tuple[str, str]] = param(
+        "Columns of correlations that follow no pattern, each with its two features.", default={}
+    )
+    upper_limits: _Markers = param(
+        "What marks a value in a `limit` column as one that the truth is below, beside <: for all"
+        " features, or by feature. ? is any character.",
+        default=[],
+    )
+    lower_limits: _Markers = param("The same for one that the truth is above.", default=[])
+    categories: list[str] = param(
+        "Columns of text. Each of their values becomes an exact feature, 0 or 1.", default=[]
+    )
+    pivot: Pivot | None = param(
+        "For a long table: `names`, the column that says what a row measures, and `values`.",
+        default=None,
+    )
 
-    def flags_of(self, name: str) -> list[float]:
-        """The flags for all columns, or those listed for this one."""
-        if not isinstance(self.flags, dict):
-            return as_list(self.flags)
-        own = [flags for key, flags in self.flags.items() if folded(key) == folded(name)]
-        return [flag for flags in own for flag in as_list(flags)]
+    def of_answer(self, key: str) -> list[Any]:
+        """What an option that can be given by feature says of the label or the target."""
+        value, answer = getattr(self, key), folded(self.label or self.target or "")
+        if not isinstance(value, dict):
+            return as_list(value)
+        return [item for name in value if folded(name) == answer for item in as_list(value[name])]
+
+    def patterns(self) -> dict[str, str]:
+        """The pattern of each role. After a pivot, a long table's SD is "{} SD"."""
+        return {
+            role: pattern if "{}" in pattern or not self.pivot else f"{{}} {pattern}"
+            for role, pattern in self.columns.by_role().items()
+        }
+
+    def takes_every_column(self) -> bool:
+        """Whether each column that has no other use is a feature."""
+        patterns = {pattern for role, pattern in self.patterns().items() if role != "limit"}
+        return not (self.features or patterns - {"{}"})
 
     def validate(self) -> None:
         super().validate()
@@ -102,10 +160,31 @@ class ColumnOptions(Declared):
                 raise InputError("It cannot also be the `label` or `target`.", (key,))
         if not {*texts, answer}.isdisjoint(map(folded, self.extras)):
             raise InputError("These cannot be the label or name examples.", ("extras",))
-        for role, pattern in self.columns.by_role().items():
-            if pattern.count("{}") != 1:
+        if self.pivot and not (self.id or self.replicates):
+            problem = (
+                "Name the column that says which example a row is of, as `id` or `replicates`."
+            )
+            raise InputError(problem, ("pivot",))
+        if self.columns.correlation and self.columns.correlation.count("{}") != 2:
+            problem = 'It must have "{}" twice, as in "{}_{}_corr". Or use `correlations`.'
+            raise InputError(problem, ("columns", "correlation"))
+        for role, pattern in self.patterns().items():
+            if pattern.count("{}") != 1 and (role != "limit" or "{}" in pattern):
                 raise InputError(
                     f"'{pattern}' must have \"{{}}\" once, for the feature's name, as in"
                     ' "{}_se". To name single columns, use `features`.',
                     ("columns", role),
                 )
+
+
+def by_feature(key: str, value: Any, names: list[str]) -> list[Any]:
+    """An option's value for each feature, whether it was given once or by name."""
+    if not isinstance(value, Mapping):
+        return [value] * len(names)
+    values, index = [None] * len(names), Names(names)
+    for name, item in value.items():
+        if name not in index:
+            raise InputError(f"'{name}' is not a feature. {suggest(name, names)}", (key,))
+        for j in index.positions(name):
+            values[j] = item
+    return values

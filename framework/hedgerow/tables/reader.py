@@ -9,7 +9,6 @@ from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import param
 from hedgerow.plugin.validation import build
-from hedgerow.tables.matching import match_layout
 from hedgerow.tables.options import ColumnOptions, FileOptions
 
 
@@ -70,18 +69,6 @@ class TableReader(FileOptions, ColumnOptions):
 
 
 def data_from_frame(frame: Any, options: Mapping[str, Any]) -> UncertainData:
-    from hedgerow.tables.formats import frame_table
-    from hedgerow.tables.leaks import refuse_ids
-    from hedgerow.tables.missing import settle_missing
-    from hedgerow.tables.rows import Rows
+    from hedgerow.tables.frames import first_examples_in
 
-    meaning, table = build(ColumnOptions, options), frame_table(frame)
-    if meaning.missing == "drop":
-        problem = "The labels would no longer match the rows. Use `frame.dropna()` first."
-        raise InputError(problem, ("missing",))
-    rows = Rows.read(table, match_layout(table, meaning))
-    refuse_ids(rows, meaning)
-    settle_missing(rows, meaning.missing, can_drop=False)
-    data = rows.data(frame)
-    data.layout = rows.layout
-    return data
+    return first_examples_in(frame, build(ColumnOptions, options))

@@ -1,13 +1,15 @@
 """`Table`: named columns that are read in batches of rows, whatever the format."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from hedgerow.arrays import Ints
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.names import Names, listed
+
+BATCH_ROWS = 1 << 14
 
 
 class Batch(NamedTuple):
@@ -30,6 +32,8 @@ class Table:
     decimal : the decimal mark of numbers that are stored as text, if the user has named it.
     delimiter : between the cells of a text file.
     notes : what the user should know about the reading.
+    units : of the columns for which the file states one, as astropy's objects.
+    source_of : the place and column of a cell in the file, if the table was reshaped.
     """
 
     origin: str
@@ -39,6 +43,8 @@ class Table:
     decimal: str | None = None
     delimiter: str | None = None
     notes: Sequence[str] = ()
+    units: Mapping[str, Any] = field(default_factory=dict)
+    source_of: Callable[[int, str], tuple[int, str]] | None = None
 
     @cached_property
     def index(self) -> Names:
@@ -76,4 +82,6 @@ class Table:
         return {name: position for position, name in owners.items()}
 
     def mistake(self, place: int, column: str, problem: str) -> InputError:
+        if self.source_of:
+            place, column = self.source_of(place, column)
         return InputError(f"{self.origin}, {self.unit} {place}, column '{column}': {problem}")

@@ -1,6 +1,9 @@
 """A file of new examples, read as a model's training table was."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -9,17 +12,24 @@ import pandas as pd
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import param
-from hedgerow.plugin.validation import build
+from hedgerow.plugin.validation import as_list, build
 from hedgerow.tables.formats import open_table
 from hedgerow.tables.layout import Layout
-from hedgerow.tables.missing import Gaps, settle_missing
+from hedgerow.tables.missing import Gaps, settle_missing, summary
 from hedgerow.tables.names import counted
-from hedgerow.tables.options import FileOptions
+from hedgerow.tables.options import FileOptions, Flags, by_feature
+from hedgerow.tables.pivot import pivoted
 from hedgerow.tables.rows import Rows
+from hedgerow.tables.sentinels import Watch, warn_of_sentinels
+from hedgerow.tables.table import Table
+
+#: A block ends with the first batch that takes it past this many values.
+BLOCK_CELLS = 1 << 19
 
 
 class _Options(FileOptions):
     missing: Literal["keep", "drop"] = param("What becomes of incomplete rows.", default="keep")
+    flags: Flags = param("What stands for a missing cell, beside the model's flags.", default=[])
 
 
 class Unlabelled(NamedTuple):
@@ -34,26 +44,104 @@ def read_unlabelled(
     settings: Mapping[str, Any],
     fills_in: Callable[[UncertainData], bool],
 ) -> Unlabelled:
-    """The examples. Missing values are refused unless the model `fills_in` all of them."""
+    """All the examples at once. See `read_blocks`."""
+    [examples] = read_blocks(path, layout, settings, fills_in, cells=None)
+    return examples
+
+
+def read_blocks(
+    path: Path,
+    layout: Layout,
+    settings: Mapping[str, Any],
+    fills_in: Callable[[UncertainData], bool],
+    cells: int | None = BLOCK_CELLS,
+) -> Iterator[Unlabelled]:
+    """The examples in blocks of about that many values, none of them empty.
+
+    Missing values are refused unless the model `fills_in` all of them. A mistake is raised when
+    its block is reached, and the last block has the notes for the whole file. Replicates and long
+    tables come as one block, since the rows of an example can be anywhere.
+    """
     options = build(_Options, settings)
+    layout = _with_flags(layout, options.flags)
+    table, watch = _opened(path, layout, options), Watch(layout.usual)
+    blocks = Rows.blocks(table, layout, watch, cells=None if layout.replicates else cells)
+    tally, held = _Tally(table, options.missing == "drop"), None
+    for rows, following in pairwise(chain(blocks, [None])):
+        assert rows
+        if following or tally.rows:  # So that a message's counts are not taken for the file's.
+            span = f"{table.origin}, in {table.unit}s {rows.places[0]} to {rows.places[-1]},"
+        else:
+            span = table.origin
+        if examples := tally.examples(rows, span, fills_in, is_last=not following):
+            if held:
+                yield held
+            held = examples
+    assert held
+    warn_of_sentinels(watch.judged()[0], layout.owners(), "pass `--set 'flags={}'`")
+    yield held._replace(notes=tally.notes(has_ids=held.ids is not None))
+
+
+def _opened(path: Path, layout: Layout, options: FileOptions) -> Table:
     table = open_table(path, options, [name for name in layout.columns() if name != layout.id])
     if layout.replicates and layout.replicates not in table.index:
         raise InputError(
             f"{table.origin} has no column '{layout.replicates}'. Add it: this model reads the rows"
             " that share its value as the replicates of one example."
         )
-    rows = Rows.read(table, layout)
-    gaps = Gaps.of(rows)
-    if options.missing == "keep" and gaps and (gaps.others or not fills_in(rows.data())):
-        bare = " A value with no error bar counts as missing." if rows.bare.any() else ""
-        raise InputError(
-            f"{gaps.report()}{bare} This model cannot fill them in. Complete them, pass `--set"
-            " missing=drop` to label the other rows, or train with `denoise` or `impute`."
-        )
-    notes = settle_missing(rows, options.missing)
-    ids = rows.ids()
-    if ids is None and options.missing == "drop":  # The output could not be matched otherwise.
-        ids = pd.Series(rows.places, name=table.unit)
-    elif ids is None and (skipped := rows.places[-1] - rows.places[0] + 1 - len(rows.places)):
-        notes.append(f"Skipped {counted(skipped, table.unit)} without data between the rows.")
-    return Unlabelled(rows.data(), ids, notes)
+    return pivoted(replace(table, notes=()), layout.pivot)
+
+
+def _with_flags(layout: Layout, flags: Flags) -> Layout:
+    further = by_feature("flags", flags, [feature.name for feature in layout.features])
+    features = [
+        replace(feature, flags=[*feature.flags, *as_list(own)])
+        for feature, own in zip(layout.features, further, strict=True)
+    ]
+    return replace(layout, features=features)
+
+
+class _Tally:
+    """Settles each block's missing cells, and counts them for the whole file."""
+
+    def __init__(self, table: Table, drops: bool) -> None:
+        self.table, self.drops = table, drops
+        self.rows = self.incomplete = self.first = self.last = 0
+        self.missing = Counter[str]()
+
+    def examples(
+        self, rows: Rows, origin: str, fills_in: Callable[[UncertainData], bool], is_last: bool
+    ) -> Unlabelled | None:
+        self.first, self.last = self.first if self.rows else rows.places[0], rows.places[-1]
+        self.rows += len(rows.places)
+        if gaps := Gaps.of(rows):
+            self.missing.update(gaps.counts())
+            self.incomplete += int(gaps.incomplete().sum())
+            if not self.drops and (gaps.others or not fills_in(rows.data())):
+                bare = " A value with no error bar counts as missing." if rows.bare.any() else ""
+                raise InputError(
+                    f"{gaps.report(origin)}{bare} This model cannot fill them in. Complete them,"
+                    " pass `--set missing=drop` to label the other rows, or train with `denoise`"
+                    " or `impute`."
+                )
+            others_remain = not is_last or self.incomplete < self.rows
+            if self.drops and gaps.incomplete().all() and others_remain:
+                return None
+            settle_missing(rows, "drop" if self.drops else "keep")
+        ids = rows.ids()
+        if ids is None and self.drops:  # The output could not be matched otherwise.
+            ids = pd.Series(rows.places, name=self.table.unit)
+        return Unlabelled(rows.data(), ids, [])
+
+    def notes(self, has_ids: bool) -> list[str]:
+        notes = list(self.table.notes)
+        if self.missing and self.drops:
+            share = f"{self.incomplete:,} of {self.rows:,} rows"
+            notes.append(f"Left out {share}, for {summary(self.missing)}.")
+        elif self.missing:
+            notes.append(f"Kept {summary(self.missing)}.")
+        if not has_ids and (skipped := self.last - self.first + 1 - self.rows):
+            notes.append(
+                f"Skipped {counted(skipped, self.table.unit)} without data between the rows."
+            )
+        return notes

@@ -85,7 +85,7 @@ def test_set_gives_what_cannot_be_guessed(init):
     [
         ("a,y\n1,u\n", [], "--label"),
         ("a,kind\n1,u\n", ["--label", "knid"], "Did you mean 'kind'"),
-        ("a,y\n1,u\n2,u\n>5,v\n4,v\n", ["--label", "y"], "line 4, column 'a'"),
+        ("a,y\n1,u\n2,u\n5kg,v\n4,v\n", ["--label", "y"], "line 4, column 'a'"),
         ("a,y\n1,u\n2,u\n4,v\n", ["--label", "y"], "The class 'v' has one example"),
         ("a,y\n1,u\n", ["--label", "y", "--set", "encoding"], "KEY=VALUE"),
     ],

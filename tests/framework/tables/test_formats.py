@@ -117,7 +117,7 @@ def test_two_sheets_with_the_table_need_a_choice(read, tmp_path):
         ('x,y\n1,a\n"1,234",b\n', "line 3, column 'x': '1,234' .* thousands separators"),
         ("x;y\n1.234;a\n12;b\n", "line 2, column 'x': '1.234' may have decimals or thousands"),
         ("x;y\n0,5;a\n1.234;b\n", "line 3, column 'x': '1.234' .* decimal mark ','"),
-        ("x,y\n1,a\n2 ± 1,b\n", "columns of their own"),
+        ("x,y\n1,a\n2 ± 1,b\n", "have a value, but no error bar"),
         ("x,y\n1,a\n-inf,b\n", "line 3, column 'x': '-inf' is infinite"),
         ("x,y\n1,a\n2,é\n".encode("cp1252"), "line 3: This is not utf-8 text.*`encoding`"),
         ("x,y\n1,a\n".encode("utf-16"), "`encoding`"),

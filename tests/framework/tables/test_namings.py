@@ -1,6 +1,6 @@
 import pytest
 
-from hedgerow.starter.namings import recognise, shared_patterns
+from hedgerow.tables.namings import recognise, shared_patterns
 
 
 @pytest.mark.parametrize(
