@@ -56,4 +56,5 @@ def _led_by(table: Floats, labels: Ints) -> Floats:
     label_first = np.argsort(np.where(is_label, -np.inf, -table), axis=1)
     totals = np.take_along_axis(table, label_first, axis=1).cumsum(axis=1)
     level = (totals / np.arange(1, table.shape[1] + 1)).max(axis=1, keepdims=True)
-    return np.where(is_label, np.nextafter(level, 1), np.minimum(table, level))
+    pooled: Floats = np.where(is_label, np.nextafter(level, 1), np.minimum(table, level))
+    return pooled
