@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from hedgerow.errors import suggest as suggest
     from hedgerow.interfaces.boundary import Boundary as Boundary
     from hedgerow.interfaces.guarantee import Guarantee as Guarantee
+    from hedgerow.interfaces.joint import JointProblem as JointProblem
     from hedgerow.interfaces.kernel import Kernel as Kernel
     from hedgerow.interfaces.learner import FitSummary as FitSummary
     from hedgerow.interfaces.learner import Learner as Learner
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from hedgerow.models.model import Model as Model
     from hedgerow.models.pipeline import PipelineLearner as PipelineLearner
     from hedgerow.models.svm_estimators import RobustSVC as RobustSVC
+    from hedgerow.models.svm_estimators import RobustSVR as RobustSVR
     from hedgerow.plugin.declared import param as param
     from hedgerow.plugin.registry import hookimpl as hookimpl
     from hedgerow.plugin.registry import register as register
@@ -83,6 +85,7 @@ _PUBLIC = {
     ],
     "interfaces.boundary": ["Boundary"],
     "interfaces.guarantee": ["Guarantee"],
+    "interfaces.joint": ["JointProblem"],
     "interfaces.kernel": ["Kernel"],
     "interfaces.learner": ["FitSummary", "Learner"],
     "interfaces.loss": ["Loss"],
@@ -99,7 +102,7 @@ _PUBLIC = {
     "models.estimators": ["UncertainClassifier", "UncertainRegressor"],
     "models.model": ["Model"],
     "models.pipeline": ["PipelineLearner"],
-    "models.svm_estimators": ["RobustSVC"],
+    "models.svm_estimators": ["RobustSVC", "RobustSVR"],
     "plugin.declared": ["param"],
     "plugin.registry": ["hookimpl", "register"],
     "progress_bars": ["progress"],

@@ -1,6 +1,7 @@
 """Seeded problems that are hard for a solver: badly scaled, degenerate or collapsing."""
 
 import contextlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from hedgerow import (
     Boxes,
     Ellipsoids,
     FactorSpread,
+    JointProblem,
     Points,
     Problem,
     SolverError,
@@ -21,9 +23,9 @@ from hedgerow_plugins.solvers import Auto, Clarabel, Native
 SHAPES = ("points", "spheres", "diagonal", "shared", "full", "low-rank", "box", "bernstein")
 
 
-def judge(seed):
+def judge(seed, task="two classes"):
     """What should be true of this problem, and whether it is."""
-    problem, _ = hard_problem(seed)
+    problem, _ = TASKS[task](seed)
     native = ask(Native(), problem)
     planes = [native]
     with contextlib.suppress(SolverError):
@@ -37,11 +39,11 @@ def judge(seed):
     }
 
 
-def hard_problem(seed):
+def hard_problem(seed, most_features=100):
     """The problem, and a line that describes it. Seeds take the shapes in turn."""
     rng = np.random.default_rng(seed)
     shape = SHAPES[seed % len(SHAPES)]
-    n, d = round(_log_uniform(rng, 4, 500)), round(_log_uniform(rng, 1, 100))
+    n, d = round(_log_uniform(rng, 4, 500)), round(_log_uniform(rng, 1, most_features))
     traits = [
         trait
         for trait in ("scaled", "separable", "repeated", "both labels", "100:1", "unknown", "exact")
@@ -88,6 +90,34 @@ def hard_problem(seed):
         norm_bound=norm_bound,
     )
     return problem, ", ".join([f"{shape} {n} x {d}", f"width {width:.2g}", form, *traits])
+
+
+def hard_joint_problem(seed):
+    """The same, with up to 30 features, and with its negative class cut into two to five."""
+    problem, line = hard_problem(seed, most_features=30)
+    rng, last = np.random.default_rng(seed), problem.sets.centres[:, -1]
+    blurred = last + rng.choice([0, 0.5]) * last.std() * rng.normal(size=len(last))
+    parts = blurred.argsort().argsort() * rng.integers(2, 6) // len(last)
+    labels = np.unique(np.where(problem.signs > 0, -1, parts), return_inverse=True)[1]
+    fields = {name: value for name, value in vars(problem).items() if name != "signs"}
+    return JointProblem(labels=labels, **fields), f"{line}, {labels.max() + 1} classes"
+
+
+def hard_tube(seed):
+    """The same sets, with a number for each: from 1e-2 to 1e3 in size, exact to noisy."""
+    problem, line = hard_problem(seed)
+    rng, centres = np.random.default_rng(seed), problem.sets.centres
+    n, d = centres.shape
+    slopes = rng.normal(size=d) / np.sqrt(d) / (centres.std(axis=0) + 1e-9)
+    y = centres @ slopes + rng.choice([0, 0.1, 1]) * rng.normal(size=n)
+    y *= _log_uniform(rng, 1e-2, 1e3)
+    twice, signs = np.tile(np.arange(n), 2), np.repeat([1.0, -1.0], n)
+    margins = signs * y[twice] - rng.choice([0, 0.1, 1]) * y.std()
+    sets, costs = problem.sets.take(twice), problem.costs[twice]
+    return replace(problem, sets=sets, signs=signs, costs=costs, margins=margins), line
+
+
+TASKS = {"two classes": hard_problem, "joint": hard_joint_problem, "tube": hard_tube}
 
 
 def _sets(rng, shape, mean, widths):

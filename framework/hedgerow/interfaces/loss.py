@@ -30,7 +30,7 @@ class Loss(Plugin):
         ----------
         scores : (M,), the signed scores y (w'centre + b).
         reaches : (M,), how far each score can fall within its set.
-        margins : (M,). They are 1, except under `margin: radius`.
+        margins : (M,). They are 1, except under `margin: radius` and for a numeric target.
 
         Returns
         -------

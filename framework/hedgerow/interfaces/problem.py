@@ -1,7 +1,9 @@
 """The one optimization problem behind every method, and a solver's answer to it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +11,47 @@ from hedgerow.arrays import Floats
 from hedgerow.interfaces.loss import Loss
 from hedgerow.sets import Sets
 
+#: The intercept b: a float for one hyperplane, and an array of shape (K,) in a joint program.
+Intercept = Any
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Problem:
+class BaseProblem(ABC):
+    """What `Problem` and `JointProblem` share: a cost for each set's loss, and a short w."""
+
+    sets: Sets
+    costs: Floats
+    margins: Floats
+    loss: Loss
+    norm_bound: float | None = None
+    tol: float = 1e-6
+
+    @abstractmethod
+    def losses(self, w: Floats, b: Intercept) -> Floats:
+        """Each set's loss, of shape (M,)."""
+
+    @abstractmethod
+    def worst_scores(self, w: Floats, b: Intercept) -> Floats:
+        """The least that each set's own class leads by, anywhere in the set, of shape (M,)."""
+
+    def objective(self, w: Floats, b: Intercept) -> float:
+        """The value to minimize. It does not check `norm_bound`."""
+        penalty = np.vdot(w, w) / 2 if self.norm_bound is None else 0.0
+        return float(penalty + self.costs @ self.losses(w, b))
+
+    @staticmethod
+    def gap(objective: float, lower_bound: float) -> float:
+        """How far an objective is above a bound: relative above 1, and absolute below."""
+        return (objective - lower_bound) / max(1.0, objective)
+
+    def _dual_objective(self, alpha: Floats, resultant: Floats) -> float:
+        norm = np.linalg.norm(resultant)
+        penalty = norm**2 / 2 if self.norm_bound is None else self.norm_bound * norm
+        return max(0.0, float(alpha @ self.margins - penalty))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem(BaseProblem):
     """Find the hyperplane w'x + b that solves
 
         min  1/2 |w|^2 + sum_i costs_i loss_i              if `norm_bound` is None, or else
@@ -24,26 +64,19 @@ class Problem:
     sets : the M sets U_i, moved so that their centres lie around the origin.
     signs : (M,), the labels y_i = +-1. Both occur.
     costs : (M,), positive: each set's weight, times C if there is one.
-    margins : (M,), nonnegative.
+    margins : (M,). They are nonnegative for classes, and of either sign for a numeric target.
     tol : the `gap` to reach.
     """
 
-    sets: Sets
     signs: Floats
-    costs: Floats
-    margins: Floats
-    loss: Loss
-    norm_bound: float | None = None
-    tol: float = 1e-6
 
     def losses(self, w: Floats, b: float) -> Floats:
         scores = self.signs * (self.sets.centres @ w + b)
         reaches = self.sets.reach_along(w, self.signs) if w.any() else np.zeros_like(scores)
         return self.loss.values(scores, reaches, self.margins)
 
-    def objective(self, w: Floats, b: float) -> float:
-        penalty = w @ w / 2 if self.norm_bound is None else 0.0
-        return float(penalty + self.costs @ self.losses(w, b))
+    def worst_scores(self, w: Floats, b: float) -> Floats:
+        return self.signs * (self.sets.centres @ w + b) - self.sets.reach_along(w, self.signs)
 
     def lower_bound(self, duals: Floats, points: Floats | Callable[[Floats], Floats]) -> float:
         """A bound on the hinge problem's optimum, from any duals and any `points` x_i in U_i.
@@ -59,13 +92,8 @@ class Problem:
             alpha -= (
                 (self.signs * excess > 0) * alpha * min(1, 2 * abs(excess) / (total + abs(excess)))
             )
-        norm = np.linalg.norm(points(alpha) if callable(points) else (alpha * self.signs) @ points)
-        penalty = norm**2 / 2 if self.norm_bound is None else self.norm_bound * norm
-        return max(0.0, float(alpha @ self.margins - penalty))
-
-    @staticmethod
-    def gap(objective: float, lower_bound: float) -> float:
-        return (objective - lower_bound) / max(1.0, objective)
+        resultant = points(alpha) if callable(points) else (alpha * self.signs) @ points
+        return self._dual_objective(alpha, resultant)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,15 +102,17 @@ class Solution:
 
     Attributes
     ----------
+    w, b : (d,) and a float. For a `JointProblem`, (K, d) and (K,).
     converged : False if the solver stopped early, for whatever reason.
     lower_bound : a value that no hyperplane's objective is below, if one is known.
-    duals : (M,), the multipliers alpha_i of the margin constraints, if known.
+    duals : (M,), the multipliers alpha_i of the margin constraints, if known. For a
+        `JointProblem`, (M, K).
     solver : the name of the solver that did the work, if it was handed on.
     note : why it stopped early or was handed on.
     """
 
     w: Floats
-    b: float
+    b: Intercept
     converged: bool
     lower_bound: float | None = None
     duals: Floats | None = None

@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 
+from hedgerow.errors import NotAvailableError
+from hedgerow.interfaces.joint import JointProblem
 from hedgerow.interfaces.problem import Problem, Solution
 from hedgerow.plugin.base import Plugin
 
@@ -25,6 +27,19 @@ class Solver(Plugin):
         The hyperplane, with a lower bound and duals if they are known.
         """
 
+    def solve_joint(self, problem: JointProblem) -> Solution:
+        """Find every class's hyperplane at once. A solver with this takes `multiclass: joint`.
+
+        Parameters
+        ----------
+        problem : one whose every pair of classes `refusal` has accepted.
+
+        Returns
+        -------
+        The hyperplanes, with a lower bound and duals if they are known.
+        """
+        raise NotAvailableError(f"The solver '{self.name}' cannot take `multiclass: joint`.")
+
     def refusal(self, problem: Problem) -> str | None:
         """Say what the solver cannot handle in a problem.
 
@@ -37,3 +52,12 @@ class Solver(Plugin):
         Words that complete "it cannot take ...", or None if it can solve the problem.
         """
         return f"the loss '{problem.loss.name}'" if problem.loss.smooth else None
+
+
+def refusal_of(solver: Solver, problem: Problem | JointProblem) -> str | None:
+    """`Solver.refusal`, for either kind of problem."""
+    if isinstance(problem, Problem):
+        return solver.refusal(problem)
+    if type(solver).solve_joint is Solver.solve_joint:
+        return "`multiclass: joint`"
+    return next(filter(None, (solver.refusal(pair.problem) for pair in problem.pairs)), None)

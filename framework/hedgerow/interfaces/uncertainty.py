@@ -24,6 +24,7 @@ class UncertaintyModel(Plugin):
     risk : the kind of probability that predictions give with these sets: "gaussian", "chebyshev"
         or "bernstein". None lets the data decide.
     ignores_uncertainty : whether each set is just the mean, which makes an SVM the plain one.
+    narrower : what gives narrower sets, to advise when a fit collapses: "a smaller `radius`".
     """
 
     kind = "uncertainty"
@@ -31,6 +32,7 @@ class UncertaintyModel(Plugin):
 
     risk: ClassVar[RiskKind | None] = None
     ignores_uncertainty: ClassVar[bool] = False
+    narrower: ClassVar[str] = "narrower sets"
 
     @abstractmethod
     def sets(self, data: UncertainData) -> Sets:

@@ -7,31 +7,33 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import SolverError
-from hedgerow.interfaces.problem import Problem, Solution
+from hedgerow.interfaces.joint import JointProblem
+from hedgerow.interfaces.problem import Intercept, Problem, Solution
 from hedgerow.interfaces.solver import Solver
+from hedgerow.linear.ties import best_constant, merge_tied_classes
 from hedgerow.plugin.checks import checked, fault
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Hyperplane:
+class Judged:
     """A solution as the framework judged it. `gap` and `duals` are NaN if the solver has none."""
 
     w: Floats
-    b: float
+    b: Intercept
     objective: float
     gap: float
     duals: Floats
     converged: bool
-    collapsed: bool
     solver: str
     iterations: int
     note: str
 
 
-def solve(problem: Problem, solver: Solver) -> Hyperplane:
-    zero, constant_b = np.zeros(problem.sets.centres.shape[1]), _best_constant(problem)
+def solve(problem: Problem | JointProblem, solver: Solver) -> Judged:
+    (count, d), classes = problem.sets.centres.shape, _class_axis(problem)
+    zero, constant_b = np.zeros((*classes, d)), best_constant(problem)
     values = problem.losses(zero, constant_b)
-    constant = float(problem.costs @ checked(problem.loss, "values", values, problem.signs.shape))
+    constant = float(problem.costs @ checked(problem.loss, "values", values, (count,)))
 
     # Below 1 the gap is absolute, which with a tiny C would let any hyperplane pass.
     tight = replace(problem, tol=problem.tol * (constant if 0 < constant < 1 else 1))
@@ -52,31 +54,36 @@ def solve(problem: Problem, solver: Solver) -> Hyperplane:
     elif converged and problem.norm_bound is not None and objective <= tight.tol:
         w, b = _least_norm(tight, solver, w, b)
         objective = problem.objective(w, b)
+    elif converged and isinstance(problem, JointProblem):
+        w, b = merge_tied_classes(problem, w, b, np.fmin(bound, objective))
+        objective = problem.objective(w, b)
 
-    positive = problem.sets.centres @ w + b > 0
-    return Hyperplane(
+    return Judged(
         w=w,
         b=b,
         objective=objective,
         gap=abs(problem.gap(objective, bound)),
-        duals=np.full(len(problem.sets), np.nan) if solution.duals is None else solution.duals,
+        duals=np.full((count, *classes), np.nan) if solution.duals is None else solution.duals,
         converged=converged,
-        collapsed=converged and bool(positive.all() or not positive.any()),
         solver=solution.solver or solver.name,
         iterations=solution.iterations,
         note=note,
     )
 
 
-def ask(solver: Solver, problem: Problem) -> Solution:
+def ask(solver: Solver, problem: Problem | JointProblem) -> Solution:
     """The solver's answer, checked, and with w inside its bound."""
-    solution = solver.solve(problem)
+    (count, d), classes = problem.sets.centres.shape, _class_axis(problem)
+    solution = (
+        solver.solve(problem) if isinstance(problem, Problem) else solver.solve_joint(problem)
+    )
     if not isinstance(solution, Solution):
         raise fault(solver, f"returned {type(solution).__name__}, not a Solution")
-    w = checked(solver, "w", solution.w, problem.sets.centres.shape[1:]).astype(np.float64)
-    b = float(checked(solver, "b", solution.b, ()))
+    w = checked(solver, "w", solution.w, (*classes, d)).astype(np.float64)
+    b: Intercept = checked(solver, "b", solution.b, classes).astype(np.float64)
+    b = b if classes else float(b)
     if solution.duals is not None:
-        checked(solver, "duals", solution.duals, problem.signs.shape)
+        checked(solver, "duals", solution.duals, (count, *classes))
     if solution.lower_bound is not None:
         checked(solver, "lower bound", solution.lower_bound, ())
     if problem.norm_bound is not None and (norm := np.linalg.norm(w)) > problem.norm_bound:
@@ -84,38 +91,44 @@ def ask(solver: Solver, problem: Problem) -> Solution:
     return replace(solution, w=w, b=b)
 
 
-def _best_constant(problem: Problem) -> float:
-    """The b that minimizes the hinge at w = 0; the least, if several do.
-
-    The slope in b starts at minus the positive class's cost, and each example raises it by its own
-    cost at b = y_i margin_i. With unit margins this gives +-1, for the heavier class.
-    """
-    kinks = problem.signs * problem.margins
-    order = np.argsort(kinks)
-    needed = problem.costs[problem.signs > 0].sum() * (1 - 1e-12)
-    return float(kinks[order[np.searchsorted(np.cumsum(problem.costs[order]), needed)]])
+def _class_axis(problem: Problem | JointProblem) -> tuple[int, ...]:
+    return (problem.n_classes,) if isinstance(problem, JointProblem) else ()
 
 
-def _least_norm(problem: Problem, solver: Solver, w: Floats, b: float) -> tuple[Floats, float]:
+def _least_norm(
+    problem: Problem | JointProblem, solver: Solver, w: Floats, b: Intercept
+) -> tuple[Floats, Intercept]:
     """Among the many hyperplanes of zero loss, the shortest, given one of them.
 
     That is the hard-margin problem, which the C form solves exactly once C exceeds every dual.
     Zero loss survives scaling (w, b) and the margins together, so scale until |w| is about 1;
-    then sum_i alpha_i margin_i = |w|^2 bounds the duals.
+    then sum_i alpha_i margin_i = |w|^2 bounds the duals. A tube has margins of both signs, so
+    there is no such bound, and C is raised until the loss is gone.
     """
-    signs, wanted = problem.signs, problem.margins > 0
-    worst = signs * (problem.sets.centres @ w + b) - problem.sets.reach_along(w, signs)
-    spare = max(1.0, (worst[wanted] / problem.margins[wanted]).min())
+    wanted, tube = problem.margins > 0, bool((problem.margins < 0).any())
+    spare = 1.0 if tube else max(1.0, _least_share_of_margin(problem, w, b))
     scale = float(np.linalg.norm(w) / spare)
     margins = problem.margins / scale
-    costs = np.full(len(signs), 10 / margins[wanted].min())
-    hard = replace(problem, norm_bound=None, margins=margins, costs=costs, tol=problem.tol / 100)
-    shortest = ask(solver, hard)
+    for cost in (
+        10.0 ** np.arange(1, 8, 2) / margins.max() if tube else [10 / margins[wanted].min()]
+    ):
+        costs = np.full(len(margins), cost)
+        hard = replace(
+            problem, norm_bound=None, margins=margins, costs=costs, tol=problem.tol / 100
+        )
+        shortest = ask(solver, hard)
+        v, c = shortest.w * scale, shortest.b * scale
+        if not tube and 0 < (share := _least_share_of_margin(problem, v, c)) < 1:
+            v, c = (
+                v / share,
+                c / share,
+            )  # Stretch away what the solver's tolerance left of the loss.
+        if np.linalg.norm(v) <= np.linalg.norm(w) and problem.objective(v, c) <= problem.tol:
+            return v, c
+    return w, b
 
-    # Stretch away what the solver's tolerance left of the loss.
-    v, c = shortest.w * scale, shortest.b * scale
-    shortfall = (problem.losses(v, c)[wanted] / problem.margins[wanted]).max()
-    if shortfall < 1:
-        v, c = v / (1 - shortfall), c / (1 - shortfall)
-    better = np.linalg.norm(v) <= np.linalg.norm(w) and problem.objective(v, c) <= problem.tol
-    return (v, float(c)) if better else (w, b)
+
+def _least_share_of_margin(problem: Problem | JointProblem, w: Floats, b: Intercept) -> float:
+    """The least ratio of a set's worst score to its margin, among the positive margins."""
+    wanted = problem.margins > 0
+    return float((problem.worst_scores(w, b)[wanted] / problem.margins[wanted]).min())

@@ -1,41 +1,52 @@
-"""How an SVM's fit went, from the state of its hyperplanes."""
+"""How an SVM's fit went, judged by what the model does with its training examples."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hedgerow.data.target import ClassTarget
 from hedgerow.interfaces.learner import FitSummary
-from hedgerow.linear.solve import Hyperplane
+from hedgerow.linear.advice import collapse_cures, convergence_cures, either
+from hedgerow.linear.fit import Fit
+from hedgerow.linear.outliers import huge_error_bars
 
 
-def summarize(planes: Sequence[Hyperplane], target: ClassTarget) -> FitSummary:
+def summarize(fit: Fit) -> FitSummary:
+    solutions = fit.solutions
     summary = FitSummary(
-        solver="+".join(dict.fromkeys(plane.solver for plane in planes)),
-        objective=sum(plane.objective for plane in planes),
-        gap=float(np.max([plane.gap for plane in planes])),
-        note="; ".join(dict.fromkeys(plane.note for plane in planes if plane.note)),
+        solver="+".join(dict.fromkeys(solution.solver for solution in solutions)),
+        objective=sum(solution.objective for solution in solutions),
+        gap=float(np.max([solution.gap for solution in solutions])),
+        note=fit.note,
     )
-    if not all(plane.converged for plane in planes):
-        advice = (
-            f"The solver '{summary.solver}' did not converge: {summary.note}. Standardize the"
-            " features, raise `tol`, or try another solver."
-        )
+    if not fit.converged:
+        fault = f"The solver '{summary.solver}' did not converge: {fit.note}."
+        advice = f"{fault} Try {either(convergence_cures(fit))}."
         return replace(summary, status="unconverged", advice=advice)
-    if any(plane.collapsed for plane in planes):
-        return replace(summary, status="collapsed", advice=_collapse_advice(planes, target))
-    return summary
 
-
-def _collapse_advice(planes: Sequence[Hyperplane], target: ClassTarget) -> str:
-    collapsed = [plane.collapsed for plane in planes]
-    which = f" for {target.classes[collapsed].tolist()}" if len(planes) > 1 else ""
-    cure = (
-        "Raise `C` or `norm_bound`, or set `class_weight` to `balanced`"
-        if any(plane.w.any() for plane in planes if plane.collapsed)
-        else "No hyperplane beats a constant over these sets: use narrower ones (a smaller radius"
-        " or confidence, a larger epsilon), standardize the features, or set `class_weight` to"
-        " `balanced`"
+    outliers = huge_error_bars(fit)
+    if fit.is_constant:
+        cure = outliers or f"Try {either(collapse_cures(fit))}."
+        advice = f"The fit collapsed: it gives every training example {_answer(fit)}. {cure}"
+        return replace(summary, status="collapsed", note=_joined(fit.note, outliers), advice=advice)
+    return replace(
+        summary, note=_joined(fit.note, _never_predicted(fit), outliers), advice=outliers
     )
-    return f"The fit collapsed{which}: every training example is on one side. {cure}."
+
+
+def _answer(fit: Fit) -> str:
+    if isinstance(fit.target, ClassTarget):
+        return "the same label"
+    return "nearly the same number" if fit.has_slope else "the same number"
+
+
+def _never_predicted(fit: Fit) -> str:
+    if not isinstance(fit.target, ClassTarget) or fit.predicted.all():
+        return ""
+    names = [repr(label) for label in fit.target.classes[~fit.predicted].tolist()]
+    return f"On its training examples, the model never predicts {either(names)}."
+
+
+def _joined(solver_note: str, *sentences: str) -> str:
+    remarks = " ".join(filter(None, sentences))
+    return f"{solver_note}. {remarks}" if solver_note and remarks else solver_note or remarks

@@ -6,37 +6,47 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Ints, difference, ratio
-from hedgerow.data.target import ClassTarget, Target
+from hedgerow.arrays import Floats, difference, ratio
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, suggest
 from hedgerow.interfaces.boundary import Boundary, Expansion
 from hedgerow.interfaces.guarantee import BoundaryGuarantee
+from hedgerow.interfaces.joint import JointProblem
 from hedgerow.interfaces.kernel import Kernel, adapt_kernel, feature_radii
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.loss import Loss
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.problem import Problem
 from hedgerow.interfaces.rule import PredictionRule, apply_rule
-from hedgerow.interfaces.solver import Solver
+from hedgerow.interfaces.solver import Solver, refusal_of
 from hedgerow.interfaces.uncertainty import UncertaintyModel, sets_of
 from hedgerow.linear.features import FeatureMap
+from hedgerow.linear.fit import Fit
 from hedgerow.linear.probabilities import class_probabilities
+from hedgerow.linear.problems import Terms, dual_coefficients, problems_of
+from hedgerow.linear.scale import warn_of_scale
 from hedgerow.linear.solve import solve
 from hedgerow.linear.summary import summarize
+from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import require
-from hedgerow.plugin.declared import param
+from hedgerow.plugin.declared import default_of, param
 from hedgerow.sets import Ellipsoids, Points, Sets
+
+_EPSILON = 0.1
+#: The parameters that mean nothing for each kind of target.
+_UNUSED = {"classes": ["epsilon"], "numbers": ["margin", "rule", "class_weight", "multiclass"]}
 
 
 class SVM(Learner):
     """A support vector machine that holds up over each example's whole uncertainty set.
 
-    It fits one hyperplane for two classes, and otherwise one for each class against the rest.
+    It fits one hyperplane for two classes, one for each of more classes, or a tube around a number.
     """
 
     name = "svm"
-    _transient = ("hyperplanes_", "dual_coef_")
+    targets = ("classes", "numbers")
+    _transient = ("dual_coef_", "collapsed_", "n_iter_", "solver_note_")
 
     uncertainty: UncertaintyModel | None = param(
         "The sets to train on. Default: the data's own.", default=None
@@ -56,6 +66,20 @@ class SVM(Learner):
         "A weight per label, or `balanced` to give all classes the same total.", default=None
     )
     tol: float = param("The relative duality gap to reach.", default=1e-6, gt=0, lt=1)
+    multiclass: Literal["one_vs_rest", "joint"] = param(
+        "Fit more than two classes one at a time, or all in one program.", default="one_vs_rest"
+    )
+    worst_case_share: float = param(
+        "The share of an example's loss that is taken at its worst point, and not at its mean.",
+        default=1.0,
+        ge=0,
+        le=1,
+    )
+    epsilon: float | None = param(
+        f"For a numeric target, the largest error that costs nothing. Default: {_EPSILON}.",
+        default=None,
+        ge=0,
+    )
 
     def validate(self) -> None:
         forms = [name for name in ("C", "norm_bound", "margin") if getattr(self, name) is not None]
@@ -65,6 +89,12 @@ class SVM(Learner):
             )
         if self.loss.smooth and forms and forms != ["C"]:
             raise InputError(f"The loss '{self.loss.name}' takes `C`, not `{forms[0]}`.")
+        if self.margin and self.worst_case_share < 1:
+            raise InputError(
+                "`margin: radius` gives a mean no margin, so it cannot share the loss. Use `C` or"
+                " `norm_bound`.",
+                ("worst_case_share",),
+            )
 
     @property
     def gives(self) -> Collection[str]:
@@ -73,72 +103,77 @@ class SVM(Learner):
 
     @property
     def uses_uncertainty(self) -> bool:
-        return bool(
-            not (self.uncertainty and self.uncertainty.ignores_uncertainty)
-            or self.loss.smooth
-            or self.rule.needs
-            or (self.kernel and self.kernel.feature_radius)
-        )
+        ignored = self.uncertainty and self.uncertainty.ignores_uncertainty
+        widened = not ignored or (self.kernel and self.kernel.feature_radius)
+        return bool((widened and self.worst_case_share) or self.loss.smooth or self.rule.needs)
 
     @property
     def role(self) -> Literal["baseline"] | None:
         return None if self.uses_uncertainty else "baseline"
 
+    @property
+    def tube(self) -> float:
+        """The half-width of the tube around a numeric prediction: `epsilon` or its default."""
+        return _EPSILON if self.epsilon is None else self.epsilon
+
     def check(self, data: UncertainData, target: Target) -> None:
-        assert isinstance(target, ClassTarget)
-        next(self._problems(*self._training_sets(data, target), len(target.classes)))
+        next(self._problems(self._terms(data, target), target))
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
-        assert isinstance(target, ClassTarget)
-        sets, labels, weights = self._training_sets(data, target)
-        used = weights > 0
-        if not used.all():
-            sets, labels, weights = sets.take(used), labels[used], weights[used]
-
-        features = None
+        terms, features = self._terms(data, target), None
+        centres = terms.sets.centres
         if self.kernel and not self.kernel.linear:
-            features = FeatureMap.fit(self.kernel, sets.centres)
-            sets = replace(sets, centres=features(sets.centres))
+            features = FeatureMap.fit(self.kernel, centres[: terms.n_leading])
+            centres = features(centres)
 
         # Solvers fail on features far from the origin, and b can absorb any shift.
-        offset = weights @ sets.centres / weights.sum()
-        sets = replace(sets, centres=difference(sets.centres, offset))
-        planes, dual_coef = [], []
-        for problem in self._problems(sets, labels, weights, len(target.classes)):
-            planes.append(solve(problem, self.solver))
-            dual_coef.append(np.zeros(len(used)))
-            dual_coef[-1][used] = problem.signs * planes[-1].duals
+        offset = terms.weights @ centres / terms.weights.sum()
+        terms = replace(terms, sets=replace(terms.sets, centres=difference(centres, offset)))
+        del centres
+        solutions, dual_coef = [], []
+        for problem in self._problems(terms, target):
+            solutions.append(solve(problem, self.solver))
+            dual_coef.append(dual_coefficients(problem, solutions[-1].duals, terms))
 
-        self.coef_ = np.array([plane.w for plane in planes])
-        self.intercept_ = np.array([plane.b for plane in planes]) - self.coef_ @ offset
+        self.coef_ = np.vstack([solution.w for solution in solutions])
+        intercepts = np.hstack([solution.b for solution in solutions]) + terms.level
+        self.intercept_ = intercepts - self.coef_ @ offset
         self.expansion_ = vars(features.expansion(self.coef_)) if features else None
-        self.hyperplanes_, self.dual_coef_ = planes, np.array(dual_coef)
-        self.summary_ = summarize(planes, target)
+        self.dual_coef_ = np.vstack(dual_coef)
+
+        fit = Fit(
+            self, data, target, terms, solutions, terms.sets.centres @ self.coef_.T + intercepts
+        )
+        self.summary_, self.collapsed_, self.solver_note_ = summarize(fit), fit.collapsed, fit.note
+        self.n_iter_ = max(solution.iterations for solution in solutions)
 
     def get_boundary(self) -> Boundary:
         expansion = Expansion(**self.expansion_) if self.expansion_ else None
         return Boundary(self.coef_, self.intercept_, expansion)
 
     def predict(self, data: UncertainData) -> Predictions:
-        return self._predictions(self.get_boundary(), data)
+        return self._predictions(self.get_boundary(), data, numeric=self.n_classes_ is None)
 
     def sample_predictions(self, data: UncertainData, target: Target) -> Predictions:
-        assert isinstance(target, ClassTarget)
-        count, expansion = 1 if len(target.classes) == 2 else len(target.classes), None
+        n_classes = len(target.classes) if isinstance(target, ClassTarget) else 0
+        count, expansion = n_classes if n_classes > 2 else 1, None
         if self.kernel and not self.kernel.linear:
             kernel = adapt_kernel(self.kernel, data.mean)
             expansion = Expansion(kernel, data.mean[:1], np.zeros((1, count)))
         blank = Boundary(np.zeros((count, data.shape[1])), np.ones(count), expansion)
-        return self._predictions(blank, data)
+        return self._predictions(blank, data, numeric=not n_classes)
 
-    def _predictions(self, boundary: Boundary, data: UncertainData) -> Predictions:
+    def _predictions(self, boundary: Boundary, data: UncertainData, numeric: bool) -> Predictions:
         scores, radius = boundary.scores(data), self.kernel.feature_radius if self.kernel else 0.0
+        guarantee = BoundaryGuarantee(boundary, data, radius)
+        if numeric:
+            return Predictions(values=scores[:, 1], boundary=boundary, guarantee=guarantee)
         return Predictions(
             labels=apply_rule(self.rule, boundary, data, self.uncertainty),
             scores=scores,
             probabilities=class_probabilities(self.loss, boundary, data, scores, self.uncertainty),
             boundary=boundary,
-            guarantee=BoundaryGuarantee(boundary, data, radius),
+            guarantee=guarantee,
         )
 
     def _saved_params(self) -> dict[str, Any]:
@@ -148,17 +183,43 @@ class SVM(Learner):
             weights = {str(label): weight for label, weight in weights.items()}
         return self.get_params() | {"solver": "auto", "class_weight": weights}
 
-    def _training_sets(self, data: UncertainData, target: ClassTarget) -> tuple[Sets, Ints, Floats]:
-        """The sets, each with its example's label and weight."""
-        weights = self._weights(target)
-        sets = self._sets(data, weights)
-        owners = slice(None) if sets.owners is None else sets.owners
-        return sets, target.values[owners], weights[owners]
+    def _terms(self, data: UncertainData, target: Target) -> Terms:
+        """The terms of the loss, once the settings are known to suit the data and the target."""
+        self._require_suitable(target)
+        warn_of_scale(self, data, target)
+        weights = self._weights(target) if isinstance(target, ClassTarget) else target.weights
+        if isinstance(target, NumericTarget) and target.std.any() and not data.knowledge:
+            # Only the target has errors. They still count, by the uncertainty model's radius.
+            data = UncertainData(
+                data.mean, std=0.0, lower=data.mean, upper=data.mean, extras=data.extras
+            )
+        sets = sets_of(data, self.uncertainty)
+        terms = Terms.of(self._mapped(sets, data, weights), sets.radii_in_errors(), target, weights)
+        return terms.shared_with(data.mean, self.worst_case_share)
 
-    def _sets(self, data: UncertainData, weights: Floats) -> Sets:
+    def _require_suitable(self, target: Target) -> None:
+        for name in _UNUSED[target.kind]:
+            value, default = getattr(self, name), default_of(self.__dataclass_fields__[name])
+            if (value.name if isinstance(value, Plugin) else value) != default:
+                raise InputError(
+                    f"This has no meaning in predicting {target.kind}. Remove it.", (name,)
+                )
+        if isinstance(target, NumericTarget) and self.loss.has_probabilities():
+            message = (
+                f"The loss '{self.loss.name}' is for classes. Use 'expected_hinge' for a number."
+            )
+            raise InputError(message, ("loss",))
+        several = isinstance(target, ClassTarget) and len(target.classes) > 2
+        if several and self.multiclass == "joint" and self.loss.smooth:
+            raise InputError(
+                f"The joint program takes the worst-case hinge, not the loss '{self.loss.name}'."
+                " Remove `loss` or `multiclass`.",
+                ("multiclass",),
+            )
+
+    def _mapped(self, sets: Sets, data: UncertainData, weights: Floats) -> Sets:
         """The training sets. Under a kernel: the spheres in feature space, not yet moved there."""
         require(self.rule, data)
-        sets = sets_of(data, self.uncertainty)
         if self.loss.smooth and not sets.gaussian:
             raise InputError(
                 f"The loss '{self.loss.name}' is smooth, so it needs ellipsoids or points."
@@ -199,41 +260,9 @@ class SVM(Learner):
         weights: Floats = target.weights * by_class[target.values]
         return weights
 
-    def _problems(
-        self, sets: Sets, labels: Ints, weights: Floats, n_classes: int
-    ) -> Iterator[Problem]:
-        margins, norm_bound = np.ones(len(sets)), self.norm_bound
-        if self.margin == "radius":
-            sets, margins, norm_bound = Points(sets.centres), _radii_as_margins(sets), 1.0
-        for positive in [1] if n_classes == 2 else range(n_classes):
-            problem = Problem(
-                sets=sets,
-                signs=np.where(labels == positive, 1.0, -1.0),
-                costs=weights * (self.C or 1.0),
-                margins=margins,
-                loss=self.loss,
-                norm_bound=norm_bound,
-                tol=self.tol,
-            )
-            if refusal := self.solver.refusal(problem):
+    def _problems(self, terms: Terms, target: Target) -> Iterator[Problem | JointProblem]:
+        for problem in problems_of(self, terms, target):
+            if refusal := refusal_of(self.solver, problem):
                 message = f"The solver '{self.solver.name}' cannot take {refusal}. Use 'auto'."
                 raise InputError(message, ("solver",))
             yield problem
-
-
-def _radii_as_margins(sets: Sets) -> Floats:
-    """The margins of Bhattacharyya's (16)."""
-    radii = sets.sphere_radii()
-    if radii is None:
-        raise InputError(
-            "`margin: radius` needs spheres: ellipsoids whose std is the same for every feature."
-            " Use `C` or `norm_bound` for other sets.",
-            ("margin",),
-        )
-    if not radii.any():
-        raise InputError(
-            "`margin: radius` needs a sphere of positive radius, or w = 0 would have no loss."
-            " Use `C` or `norm_bound` for exact data.",
-            ("margin",),
-        )
-    return radii

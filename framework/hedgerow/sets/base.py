@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Ints, Rows, row_blocks, row_dots
+from hedgerow.arrays import Bools, Floats, Ints, Rows, row_blocks, row_dots
 from hedgerow.data.spread import Spread
 
 if TYPE_CHECKING:
     from cvxpy import Constraint, Expression
+
+_SHORTCUTS = ("gaussian", "reach", "reach_along", "radii", "sphere_radii", "shrink_rows")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -37,7 +39,7 @@ class Sets(ABC):
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False)(cls)
         if "worst_shifts" in vars(cls):  # A new shape, for which its parent's formulas are wrong.
-            for name in ("gaussian", "reach", "reach_along", "radii", "sphere_radii"):
+            for name in _SHORTCUTS:
                 if name not in vars(cls):
                     setattr(cls, name, vars(Sets)[name])
 
@@ -84,6 +86,14 @@ class Sets(ABC):
         """The radii if every set is a sphere, else None."""
         return None
 
+    def shrink_rows(self, rows: Bools) -> "Sets":
+        """The same sets, but with those of a mask (M,) shrunk to their centres."""
+        return PartlyShrunk(self.centres, self, rows, owners=self.owners)
+
+    def radii_in_errors(self) -> Floats:
+        """How many error bars wide each set is, (M,). A numeric target's error counts as often."""
+        return np.ones(len(self))
+
     def __len__(self) -> int:
         return len(self.centres)
 
@@ -107,3 +117,27 @@ class Points(Sets):
 
     def sphere_radii(self) -> Floats:
         return np.zeros(len(self))
+
+    def shrink_rows(self, rows: Bools) -> Self:
+        return self
+
+    def radii_in_errors(self) -> Floats:
+        return np.zeros(len(self))
+
+
+class PartlyShrunk(Sets):
+    """Sets of the shape of `whole`, except that those of the mask `exact` are points."""
+
+    whole: Sets
+    exact: Bools
+
+    def worst_shifts(self, directions: Floats) -> Floats:
+        return np.where(self.exact[:, None], 0.0, self.whole.worst_shifts(directions))
+
+    def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
+        points, rest = np.flatnonzero(self.exact), np.flatnonzero(~self.exact)
+        shaped = self.whole.take(rest).constraints(w, signs[rest], room[rest]) if len(rest) else []
+        return [*shaped, room[points] >= 0] if len(points) else shaped
+
+    def take(self, rows: Rows) -> Self:
+        return replace(super().take(rows), whole=self.whole.take(rows))

@@ -1,10 +1,11 @@
 """Boxes, and their intersections with ellipsoids: the sets of Bhadra et al."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hedgerow.arrays import Floats, difference, ratio, row_blocks, row_dots
+from hedgerow.arrays import Bools, Floats, difference, ratio, row_blocks, row_dots
 from hedgerow.sets.base import Sets
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ class Boxes(Sets):
         # Inside the absolute value, or a huge width would multiply the solver's tolerance on it.
         widest = np.maximum(self.half_widths.max(axis=0), 1)
         return [self.half_widths / widest @ cp.abs(cp.multiply(widest, w)) <= room]
+
+    def shrink_rows(self, rows: Bools) -> Self:
+        return replace(self, half_widths=self.half_widths * ~rows[:, None])
 
 
 class BoxEllipsoids(Sets):
@@ -93,6 +97,14 @@ class BoxEllipsoids(Sets):
         corner = np.linalg.norm(np.maximum(self.below, self.above), axis=1)
         radii: Floats = np.minimum(corner, self.radius * self.scales.max(axis=1))
         return radii
+
+    def shrink_rows(self, rows: Bools) -> Self:
+        kept = ~rows[:, None]
+        below, above, scales = self.below * kept, self.above * kept, self.scales * kept
+        return replace(self, below=below, above=above, scales=scales)
+
+    def radii_in_errors(self) -> Floats:
+        return np.full(len(self), self.radius)
 
 
 def bernstein_scales(mean: Floats, lower: Floats, upper: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """Ellipsoids: the sets of Bhattacharyya's (2)."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Ints, ratio
+from hedgerow.arrays import Bools, Floats, Ints, ratio
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
 from hedgerow.sets.base import Sets
 
@@ -65,3 +66,9 @@ class Ellipsoids(Sets):
     def sphere_radii(self) -> Floats | None:
         one_column = isinstance(self.spread, AxisSpread) and self.spread.std.shape[1] == 1
         return self.radii() if one_column or self.centres.shape[1] == 1 else None
+
+    def shrink_rows(self, rows: Bools) -> Self:
+        return replace(self, radius=np.where(rows, 0.0, self.radius))
+
+    def radii_in_errors(self) -> Floats:
+        return self.radius

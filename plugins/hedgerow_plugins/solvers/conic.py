@@ -2,11 +2,12 @@
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Problem, Solution, Solver, SolverError, param
+from hedgerow import Floats, InputError, JointProblem, Problem, Solution, Solver, SolverError, param
 
 
 class _Conic(Solver):
@@ -30,31 +31,75 @@ class _Conic(Solver):
         room = cp.multiply(signs, sets.centres @ w + b) - problem.margins + slack
         nonnegative = slack >= 0
         constraints = [nonnegative, *sets.constraints(w, signs, room)]
+
+        def certify() -> tuple[Floats, float]:
+            # Stationarity in the slack gives the multiplier of each margin constraint.
+            duals = np.clip(problem.costs - nonnegative.dual_value, 0, problem.costs)
+            return duals, problem.lower_bound(duals, _worst_points(problem, w.value))
+
+        return self._minimize(problem, (w, b, slack), constraints, certify)
+
+    def solve_joint(self, problem: JointProblem) -> Solution:
+        import cvxpy as cp
+
+        (count, d), n_classes = problem.sets.centres.shape, problem.n_classes
+        w, b, slack = cp.Variable((n_classes, d)), cp.Variable(n_classes), cp.Variable(count)
+        constraints, margin_constraints = [slack >= 0, cp.sum(b) == 0], []
+        for k, j, rows, _, pair in problem.pairs:
+            # With variables of its own, each pair is a sparse block, and its duals can be read.
+            difference, room = cp.Variable(d), cp.Variable(len(rows))
+            scores = cp.multiply(pair.signs, pair.sets.centres @ difference + b[k] - b[j])
+            margin_constraints.append(room <= scores - pair.margins + slack[rows])
+            constraints.append(difference == w[k] - w[j])
+            constraints += pair.sets.constraints(difference, pair.signs, room)
+
+        def resultant(pair: Any, alpha: Floats) -> Floats:
+            difference = w.value[pair.positive] - w.value[pair.negative]
+            pull: Floats = alpha * pair.problem.signs @ _worst_points(pair.problem, difference)
+            return pull
+
+        def certify() -> tuple[Floats, float]:
+            duals = np.zeros((count, n_classes))
+            for pair, constraint in zip(problem.pairs, margin_constraints, strict=True):
+                duals[pair.rows, pair.rivals] = np.maximum(constraint.dual_value, 0)
+            return duals, problem.lower_bound(duals, resultant)
+
+        return self._minimize(problem, (w, b, slack), constraints + margin_constraints, certify)
+
+    def _minimize(
+        self,
+        problem: Problem | JointProblem,
+        variables: tuple[Any, Any, Any],
+        constraints: list[Any],
+        certify: Callable[[], tuple[Floats, float]],
+    ) -> Solution:
+        """Solve for (w, b, slack). `certify` then reads the duals, and the bound they prove."""
+        import cvxpy as cp
+
+        w, b, slack = variables
         objective = problem.costs @ slack
         if problem.norm_bound is None:
             objective += cp.sum_squares(w) / 2
         else:
-            constraints.append(cp.norm(w) <= problem.norm_bound)
+            constraints.append(cp.norm(cp.vec(w, order="F")) <= problem.norm_bound)
         program = cp.Problem(cp.Minimize(objective), constraints)
 
         data, raw = self._run(program, problem.tol)
-        if w.value is None or not np.isfinite([*w.value, b.value]).all():
+        if w.value is None or not np.isfinite(np.append(w.value, b.value)).all():
             raise SolverError(f"The solver '{self.name}' failed, with the status {program.status}.")
 
-        # Stationarity in the slack gives the multiplier of each margin constraint.
-        duals = np.clip(problem.costs - nonnegative.dual_value, 0, problem.costs)
-        worst = sets.centres + sets.worst_shifts(signs[:, None] * w.value)
-        value = problem.objective(w.value, float(b.value))
+        intercept = b.value if b.ndim else float(b.value)
+        value, (duals, proven) = problem.objective(w.value, intercept), certify()
         # At a kink the worst point is not unique, and the backend's own bound is the tighter.
         own = self.own_bound(program, data, raw)
-        bound = max(problem.lower_bound(duals, worst), min(value, own or 0.0))
+        bound = max(proven, min(value, own or 0.0))
         gap = problem.gap(value, bound)
         # Without either, there is only the backend's word, and so no gap to report.
         on_trust = own is None and gap > problem.tol and program.status == "optimal"
         converged = (problem.gap(value, program.value) if on_trust else gap) <= problem.tol
         return Solution(
             w=w.value,
-            b=float(b.value),
+            b=intercept,
             converged=converged,
             lower_bound=None if on_trust else bound,
             duals=duals,
@@ -140,6 +185,10 @@ class Cvxpy(_Conic):
 
     def backend(self, tol: float) -> tuple[str, dict[str, Any]]:
         return self.solver.upper(), dict(self.options)
+
+
+def _worst_points(problem: Problem, w: Floats) -> Floats:
+    return problem.sets.centres + problem.sets.worst_shifts(problem.signs[:, None] * w)
 
 
 def _dual_objective(data: Any, x: Floats, z: Floats) -> float:

@@ -37,6 +37,7 @@ class Ellipsoid(_Ellipsoidal):
 
     name = "ellipsoid"
     risk = "gaussian"
+    narrower = "a smaller `radius`"
 
     radius: float | str = param(
         "In standard deviations; or the name of an extra column.", default=1.0, ge=0
@@ -54,6 +55,7 @@ class Gaussian(_Ellipsoidal):
 
     name = "gaussian"
     risk = "gaussian"
+    narrower = "a smaller `confidence`"
 
     confidence: float | str = param(
         "The chance that a margin holds; or the name of an extra column.", default=0.9, ge=0.5, lt=1
@@ -74,6 +76,7 @@ class Chebyshev(_Ellipsoidal):
 
     name = "chebyshev"
     risk = "chebyshev"
+    narrower = "a smaller `confidence`"
 
     confidence: float | str = param(
         "The least chance that a margin holds; or the name of an extra column.",

@@ -11,6 +11,7 @@ class Box(UncertaintyModel):
     name = "box"
     needs = ("bounds",)
     risk = "bernstein"
+    narrower = "the narrower sets of `uncertainty: bernstein`"
 
     def sets(self, data: UncertainData) -> Boxes:
         return Boxes.between(*data.bounds)
@@ -26,6 +27,7 @@ class Bernstein(UncertaintyModel):
     name = "bernstein"
     needs = ("bounds",)
     risk = "bernstein"
+    narrower = "a larger `uncertainty.epsilon`"
 
     epsilon: float = param("The greatest chance that a margin fails.", default=0.1, gt=0, le=1)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from benchmarks.reliability_problems import hard_problem, judge
+from benchmarks.reliability_problems import TASKS, hard_problem, judge
 from benchmarks.speed_data import MODELS, dataset
 from hedgerow import RobustSVC, UncertainData
 
@@ -26,6 +26,15 @@ def test_a_hard_problem_is_solved_with_a_true_certificate(seed):
     assert findings["native certifies"]
     assert findings["auto solves"]
     assert findings["the lower bound is true"]
+
+
+@pytest.mark.parametrize("task", ["joint", "tube"])
+def test_the_other_programs_hard_problems_are_too(task):
+    small = (seed for seed in range(32) if TASKS[task](seed)[0].sets.centres.size <= 150)
+    for seed in small:
+        findings = judge(seed, task)
+        assert findings["auto solves"], seed
+        assert findings["the lower bound is true"], seed
 
 
 @pytest.mark.parametrize("form", [{"C": 1.0}, {"norm_bound": 0.5}], ids=str)

@@ -6,7 +6,7 @@ from hedgerow import Floats, Problem
 from hedgerow_plugins.solvers.native.columns import dots
 from hedgerow_plugins.solvers.native.cones import SecondOrder
 from hedgerow_plugins.solvers.native.hinges import Hinges
-from hedgerow_plugins.solvers.native.newton import System
+from hedgerow_plugins.solvers.native.newton import Curvature
 
 
 class ConicHinges(Hinges):
@@ -25,8 +25,11 @@ class ConicHinges(Hinges):
         super().__init__(problem, centres)
         self._factors, self._slopes = factors, self.gradients.copy()
         self._flat = factors.reshape(len(factors), -1)
-        slack, dual = np.zeros((2, 1 + factors.shape[1], len(self.alpha)))
-        slack[0], dual[0] = self.margins.mean(), self.alpha
+
+    def start(self, alpha: Floats) -> None:
+        super().start(alpha)
+        slack, dual = np.zeros((2, 1 + self._factors.shape[1], len(alpha)))
+        slack[0], dual[0] = np.abs(self.margins).mean(), alpha
         self._norms = SecondOrder(slack, dual)
         self.cones.append(self._norms)
 
@@ -39,10 +42,10 @@ class ConicHinges(Hinges):
         total: Floats = np.append(self._flat @ tails.ravel(), 0.0) - self._slopes @ alpha
         return total
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         axis, stiffness = self._norms.axis, self._norms.stiffness
         corner = 2 * axis[0] ** 2 - 1
-        self._give = 1 / (stiffness * corner)
+        self.give = 1 / (stiffness * corner)
         scaled = axis * np.sqrt(2 / corner)
         self._lean, self._bend = scaled[0], scaled[1:]
         bent = np.einsum("jki,ki->ji", self._factors, self._bend)
@@ -56,20 +59,15 @@ class ConicHinges(Hinges):
         if aim[0].any():
             force[:-1] += self._flat @ self._tail_aim.ravel()
 
-    def compliance(self) -> Floats:
-        total: Floats = super().compliance() + self._give
-        return total
-
     def offsets(self) -> Floats:
-        offsets: Floats = super().offsets() + (self._norms.aim[0] - self.alpha) * self._give
+        offsets: Floats = self.values + (self._norms.aim[0] - self.alpha) * self.give
         return offsets
 
     def follow(self, dx: Floats, d_alpha: Floats) -> None:
-        super().follow(dx, d_alpha)
         cone, alpha = self._norms, self.alpha + d_alpha
         tail = (dx[:-1] @ self._flat).reshape(self._bend.shape)
         along = dots(self._bend, tail)
-        cone.slack_step[0] = (cone.aim[0] - alpha) * self._give - self._lean * along
+        cone.slack_step[0] = (cone.aim[0] - alpha) * self.give - self._lean * along
         cone.slack_step[1:] = tail
         cone.dual_step[0] = d_alpha
         cone.dual_step[1:] = self._tail_aim - cone.dual[1:] - cone.stiffness * tail

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from hedgerow import Floats
+from hedgerow import Floats, Ints
 from hedgerow_plugins.solvers.native.cones import Cone, Orthant, SecondOrder
-from hedgerow_plugins.solvers.native.newton import System
+from hedgerow_plugins.solvers.native.newton import Curvature
 
 
 class Constraint(ABC):
@@ -15,7 +15,7 @@ class Constraint(ABC):
     cone: Cone
 
     @abstractmethod
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         """M += A' H A."""
 
     @abstractmethod
@@ -33,7 +33,7 @@ class Nonnegative(Constraint):
     def __init__(self, weights: Floats, product: float) -> None:
         self.cone = Orthant(weights, product / weights)
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         self._stiffness = self.cone.dual / self.cone.slack
         system.diagonal[:-1] += self._stiffness
 
@@ -47,24 +47,26 @@ class Nonnegative(Constraint):
 
 
 class Ball(Constraint):
-    """|weights| <= radius."""
+    """|x[weights]| <= radius."""
 
     cone: SecondOrder
 
-    def __init__(self, weights: Floats, radius: float, product: float) -> None:
-        self.cone = _centred(radius, weights, product)
-        self._size = len(weights)
+    def __init__(self, x: Floats, weights: Ints, radius: float, product: float) -> None:
+        self.cone = _centred(radius, x[weights], product)
+        self._weights = weights
 
-    def add_curvature(self, system: System) -> None:
-        system.diagonal[: self._size] += self.cone.stiffness
-        system.add_outer(self.cone.axis[1:], 2 * self.cone.stiffness)
+    def add_curvature(self, system: Curvature) -> None:
+        axis = np.zeros((self._weights[-1] + 1, 1))
+        axis[self._weights] = self.cone.axis[1:]
+        system.diagonal[self._weights] += self.cone.stiffness
+        system.add_outer(axis, 2 * self.cone.stiffness)
 
     def add_force(self, force: Floats) -> None:
-        force[: self._size] += self.cone.aim[1:, 0]
+        force[self._weights] += self.cone.aim[1:, 0]
 
     def follow(self, dx: Floats) -> None:
         cone = self.cone
-        cone.slack_step[1:, 0] = dx[: self._size]
+        cone.slack_step[1:, 0] = dx[self._weights]
         cone.dual_step[:] = cone.aim - cone.dual - cone.times(cone.slack_step)
 
 
@@ -77,7 +79,7 @@ class SharedNorm(Constraint):
         self.cone = _centred(head, np.zeros(size if factor is None else len(factor)), product)
         self._factor = factor
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         stiffness = self.cone.stiffness
         system.add_outer(self._adjoint(self.cone.axis[:, 0])[:, None], 2 * stiffness)
         system.diagonal[-2:-1] -= stiffness

@@ -75,7 +75,7 @@ def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Ite
 def _shared(problem: Problem, factor: Floats | None, radii: Floats) -> Program:
     """The head t is the weight of one more feature, -y_i radius_i."""
     features = np.vstack([problem.sets.centres.T, -problem.signs * radii])
-    return Shared(Hinges(problem, features), factor, problem.margins.mean() / radii.mean())
+    return Shared(Hinges(problem, features), factor, _margin(problem) / radii.mean())
 
 
 def _smooth(problem: Problem, reach: Reach, widths: Floats) -> Program:
@@ -96,20 +96,24 @@ def _signed_start(problem: Problem, widths: Floats) -> Floats:
     centres = problem.sets.centres.T
     squares = _mean_squares(centres) + widths + TINY
     w = centres @ problem.signs / squares
-    return _capped(problem, w * problem.margins.mean() / np.sqrt(w**2 @ squares + TINY))
+    return _capped(problem, w * _margin(problem) / np.sqrt(w**2 @ squares + TINY))
 
 
 def _positive_start(problem: Problem, squares: Floats) -> Floats:
     """Weights that give each feature an equal share of scores about the margins' size."""
-    return _capped(problem, problem.margins.mean() / np.sqrt(squares * len(squares) + TINY))
+    return _capped(problem, _margin(problem) / np.sqrt(squares * len(squares) + TINY))
 
 
 def _capped(problem: Problem, weights: Floats) -> Floats:
     """The weights, within half the norm that the bound or the objective at w = 0 allows."""
-    norm = problem.norm_bound or np.sqrt(problem.costs @ problem.margins)
+    norm = problem.norm_bound or np.sqrt(problem.costs @ np.abs(problem.margins))
     limit = norm / 2 / np.sqrt(len(weights))
     capped: Floats = np.clip(weights, -limit, limit)
     return capped
+
+
+def _margin(problem: Problem) -> float:
+    return float(np.abs(problem.margins).mean())
 
 
 def _mean_squares(features: Floats) -> Floats:

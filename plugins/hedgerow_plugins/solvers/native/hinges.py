@@ -1,25 +1,22 @@
-"""The examples' constraints, c_i(x) = margin_i - score_i(x) + reach_i(x) <= xi_i with xi_i >= 0.
-
-Each example's own unknowns are eliminated here, which leaves it one column of the Newton system.
-"""
+"""The examples' constraints, c_i(x) = margin_i - score_i(x) + reach_i(x), with derivatives."""
 
 import numpy as np
 
 from hedgerow import Floats, Problem
 from hedgerow_plugins.solvers.native.columns import TINY, sum_over_blocks
-from hedgerow_plugins.solvers.native.cones import Cone, Orthant
-from hedgerow_plugins.solvers.native.newton import System
+from hedgerow_plugins.solvers.native.cones import Cone
+from hedgerow_plugins.solvers.native.newton import Curvature
 from hedgerow_plugins.solvers.native.reaches import Reach
 
 
 class Hinges:
     """Constraints without a reach: c_i(w, b) = margin_i - y_i (w'centre_i + b).
 
-    The cone pairs the slack xi_i - c_i with alpha_i, and xi_i with cost_i - alpha_i.
-
     Attributes
     ----------
     values, gradients : (M,) and (unknowns, M), those of c at the last `evaluate`.
+    give : (M,) or 0, how far c_i must rise for alpha_i to rise by 1, through unknowns of its own.
+    cones : those that such unknowns lie in.
     """
 
     def __init__(self, problem: Problem, centres: Floats) -> None:
@@ -27,19 +24,12 @@ class Hinges:
         self.gradients = np.empty((len(centres) + 1, len(self.signs)))
         np.multiply(centres, -self.signs, out=self.gradients[:-1])
         self.gradients[-1] = -self.signs
+        self.give: Floats | float = 0.0
+        self.cones: list[Cone] = []
 
-        # Start halfway to the costs, and with sum_i alpha_i y_i = 0, which every step preserves.
-        costs, positive = problem.costs, self.signs > 0
-        totals = np.where(positive, costs @ positive, costs @ ~positive)
-        alpha = costs * totals.min() / totals / 2
-        self.cone = Orthant(np.ones((2, len(costs))), np.array([alpha, costs - alpha]))
-        self.cones: list[Cone] = [self.cone]
-        self.alpha = self.cone.dual[0]
-
-    def start(self) -> None:
-        """Choose slacks that fit the present values, well inside the cone."""
-        room = (np.abs(self.values).mean() + self.margins.mean()) / 2
-        self.cone.slack[:] = np.maximum([-self.values, self.values], 0) + room
+    def start(self, alpha: Floats) -> None:
+        """Take the constraints' duals, which the iteration then changes in place."""
+        self.alpha = alpha
 
     def evaluate(self, x: Floats) -> None:
         self.values = self.margins + x @ self.gradients
@@ -48,31 +38,18 @@ class Hinges:
         """sum_i alpha_i y_i x_i for some points x_i of the sets, and then a 0 for b."""
         return -(self.gradients @ alpha)
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         """M += sum_i alpha_i Hess c_i."""
 
     def add_force(self, force: Floats) -> None:
         """What the examples add to the force besides -G alpha."""
 
-    def compliance(self) -> Floats:
-        """How far c_i must rise for alpha_i to rise by 1."""
-        self._ratios = self.cone.slack / self.cone.dual
-        total: Floats = self._ratios[0] + self._ratios[1]
-        return total
-
     def offsets(self) -> Floats:
-        """How far c_i is above the value at which alpha_i would stay as it is."""
-        self._aims = self._ratios * self.cone.aim
-        offsets: Floats = self.values + self._aims[0] - self._aims[1]
-        return offsets
+        """c, once any unknowns of the examples' own have met their cones' aims."""
+        return self.values
 
     def follow(self, dx: Floats, d_alpha: Floats) -> None:
-        """Recover the eliminated steps."""
-        cone = self.cone
-        cone.dual_step[0] = d_alpha
-        np.negative(d_alpha, out=cone.dual_step[1])
-        self._aims -= cone.slack
-        np.subtract(self._aims, self._ratios * cone.dual_step, out=cone.slack_step)
+        """Recover the steps of those unknowns."""
 
 
 class AxisHinges(Hinges):
@@ -105,7 +82,7 @@ class AxisHinges(Hinges):
 
         self._pooled = sum_over_blocks(weighted_variances, self.centres.shape)
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         variances = self._variances if self._exact else self._pooled[:, None]
         system.diagonal[:-1] += self._pooled
         system.add_outer(variances * self._w[:, None], 1 / (self._w**2 @ variances + TINY), -1)
@@ -129,7 +106,7 @@ class CovarianceHinges(Hinges):
         self.values = self.margins + x @ self._slopes + self._reaches
         np.add(self._slopes[:-1], self._shifts, out=self.gradients[:-1])
 
-    def add_curvature(self, system: System) -> None:
+    def add_curvature(self, system: Curvature) -> None:
         """The Hessian is (S_i - shift_i shift_i') / reach_i."""
         weights = self.alpha / self._reaches
         variances, axes = np.linalg.eigh(np.tensordot(weights, self._covariances, 1))

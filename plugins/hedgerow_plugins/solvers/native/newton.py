@@ -8,6 +8,7 @@ Tall data eliminates d_alpha, and wide data dx.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs, dpotrf, dpotrs
@@ -16,8 +17,8 @@ from hedgerow import Floats
 from hedgerow_plugins.solvers.native.columns import sum_over_blocks
 
 
-class System(ABC):
-    """M is built up by adding to `diagonal` and by `add_outer`."""
+class Curvature(ABC):
+    """M, or a block of it. It is built up by adding to `diagonal` and by `add_outer`."""
 
     def __init__(self, diagonal: Floats) -> None:
         self.diagonal = diagonal.copy()
@@ -26,8 +27,28 @@ class System(ABC):
     def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
         """M += sign sum_i weights_i column_i column_i'. Short columns cover the first unknowns."""
 
+
+class Dense(Curvature):
+    """M as `matrix` plus `diagonal`."""
+
+    def __init__(self, diagonal: Floats) -> None:
+        super().__init__(diagonal)
+        self.matrix = np.zeros((len(diagonal), len(diagonal)))
+
+    def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
+        corner = self.matrix[: len(columns), : len(columns)]
+        (np.add if sign > 0 else np.subtract)(corner, gram(columns, weights), out=corner)
+
+
+class System(Curvature):
+    """The whole of M, with G."""
+
+    def blocks(self) -> Sequence[Curvature]:
+        """The block of M that belongs to each part of the layout."""
+        return [self]
+
     @abstractmethod
-    def factor(self, gradients: Floats, compliance: Floats) -> None:
+    def factor(self, compliance: Floats) -> None:
         """Prepare for `solve`, once M is complete."""
 
     @abstractmethod
@@ -35,30 +56,17 @@ class System(ABC):
         """dx and d_alpha."""
 
 
-class Tall(System):
+class Tall(Dense, System):
     """Cholesky's factorization of M + G G' / compliance, which has a row per unknown."""
 
-    def __init__(self, diagonal: Floats) -> None:
+    def __init__(self, diagonal: Floats, gradients: Floats) -> None:
         super().__init__(diagonal)
-        self._matrix = np.zeros((len(diagonal), len(diagonal)))
+        self._gradients = gradients
 
-    def add_outer(self, columns: Floats, weights: Floats, sign: int = 1) -> None:
-        corner = self._matrix[: len(columns), : len(columns)]
-        (np.add if sign > 0 else np.subtract)(corner, _gram(columns, weights), out=corner)
-
-    def factor(self, gradients: Floats, compliance: Floats) -> None:
-        self._gradients, self._weights = gradients, 1 / compliance
-        self.add_outer(gradients, self._weights)
-        diagonal = _diagonal_of(self._matrix)
-        sizes = diagonal + np.abs(self.diagonal)
-        diagonal += self.diagonal
-        # Rounding can cost the matrix its definiteness. Damping the step a little restores it.
-        for damping in (1e-16, 1e-15, 1e-14, 1e-12, 1e-9, 1e-5):
-            diagonal += damping * np.abs(sizes)
-            self._factor, failed = dpotrf(self._matrix.T, lower=True, clean=False)
-            if not failed:
-                return
-        raise FloatingPointError("the Newton system is singular")
+    def factor(self, compliance: Floats) -> None:
+        self._weights = 1 / compliance
+        self.add_outer(self._gradients, self._weights)
+        self._factor = cholesky(self.matrix, self.diagonal)
 
     def solve(self, force: Floats, offsets: Floats) -> tuple[Floats, Floats]:
         right = force - self._gradients @ (self._weights * offsets)
@@ -72,8 +80,9 @@ class Wide(System):
     The last unknown, b, has no curvature to divide by, so it stays as a border of the matrix.
     """
 
-    def __init__(self, diagonal: Floats) -> None:
+    def __init__(self, diagonal: Floats, gradients: Floats) -> None:
         super().__init__(diagonal)
+        self._gradients = gradients
         self._columns: list[Floats] = []
         self._signs: list[Floats] = []
 
@@ -81,12 +90,13 @@ class Wide(System):
         self._columns.append(columns * np.sqrt(weights))
         self._signs.append(np.full(columns.shape[1], float(sign)))
 
-    def factor(self, gradients: Floats, compliance: Floats) -> None:
+    def factor(self, compliance: Floats) -> None:
+        gradients = self._gradients
         self._basis = np.hstack([gradients[:-1], *self._columns])
         self._inverse = 1 / self.diagonal[:-1]
         own, count = np.concatenate([compliance, *self._signs]), len(compliance)
         matrix = np.zeros((len(own) + 1, len(own) + 1))
-        matrix[:-1, :-1] = _gram(self._basis.T, self._inverse)
+        matrix[:-1, :-1] = gram(self._basis.T, self._inverse)
         matrix[-1, :count] = matrix[:count, -1] = -gradients[-1]
         diagonal = _diagonal_of(matrix)[:-1]
         sizes = diagonal + np.abs(own)
@@ -107,7 +117,21 @@ class Wide(System):
         return dx, solved[: len(offsets)]
 
 
-def _gram(columns: Floats, weights: Floats) -> Floats:
+def cholesky(matrix: Floats, added: Floats | float = 0.0) -> Floats:
+    """The lower factor of a matrix, after a vector is added to its diagonal in place."""
+    diagonal = _diagonal_of(matrix)
+    sizes = np.abs(diagonal + np.abs(added))
+    diagonal += added
+    # Rounding can cost the matrix its definiteness. Damping the step a little restores it.
+    for damping in (1e-16, 1e-15, 1e-14, 1e-12, 1e-9, 1e-5):
+        diagonal += damping * sizes
+        factor, failed = dpotrf(matrix.T, lower=True, clean=False)
+        if not failed:
+            return factor  # type: ignore[no-any-return]
+    raise FloatingPointError("the Newton system is singular")
+
+
+def gram(columns: Floats, weights: Floats) -> Floats:
     """sum_i weights_i column_i column_i'."""
 
     def term(block: slice) -> Floats:

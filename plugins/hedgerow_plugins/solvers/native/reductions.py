@@ -7,16 +7,17 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.linalg.lapack import dormqr
 
-from hedgerow import Boxes, Ellipsoids, FactorSpread, Floats, Problem, Solution
+from hedgerow import Boxes, Ellipsoids, FactorSpread, Floats, JointProblem, Problem, Solution
 from hedgerow_plugins.solvers.native.certificate import Certificate
 
-Minimize = Callable[[Problem], Solution]
+Minimize = Callable[[Problem | JointProblem], Solution]
 
 
-def solve_reduced(problem: Problem, minimize: Minimize) -> Solution:
+def solve_reduced(problem: Problem | JointProblem, minimize: Minimize) -> Solution:
     sets = problem.sets
     count, d = sets.centres.shape
-    if isinstance(sets, Boxes) and count > 2 * d and count * d > 20_000:
+    large = count > 2 * d and count * d > 20_000
+    if isinstance(problem, Problem) and isinstance(sets, Boxes) and large:
         return _on_few_features(problem, sets, minimize)
     if isinstance(sets, Ellipsoids) and isinstance(sets.spread, FactorSpread):
         factors = sets.spread.factors
@@ -29,7 +30,7 @@ def solve_reduced(problem: Problem, minimize: Minimize) -> Solution:
     return minimize(problem)
 
 
-def _in_span(problem: Problem, factors: Floats, minimize: Minimize) -> Solution:
+def _in_span(problem: Problem | JointProblem, factors: Floats, minimize: Minimize) -> Solution:
     """Solve in an orthonormal basis of the centres and the factors' rows.
 
     A part of w outside their span adds to its norm and raises no score, so the optimum has none.
@@ -43,8 +44,10 @@ def _in_span(problem: Problem, factors: Floats, minimize: Minimize) -> Solution:
         sets = replace(sets, spread=FactorSpread(rotated))
 
     solution = minimize(replace(problem, sets=sets))
-    padded = np.append(solution.w, np.zeros(d - len(solution.w)))
-    w = dormqr("L", "N", *reflectors, padded[:, None], 1)[0][:, 0]
+    planes = np.atleast_2d(solution.w).T
+    padded = np.pad(planes, [(0, d - len(planes)), (0, 0)])
+    w = dormqr("L", "N", *reflectors, padded, planes.shape[1])[0].T
+    w = w.reshape(*solution.w.shape[:-1], d)
     gap = problem.gap(problem.objective(w, solution.b), solution.lower_bound or 0.0)
     if solution.converged and abs(gap) > problem.tol:
         note = f"rounding in its change of basis left a gap of {gap:.2g}"

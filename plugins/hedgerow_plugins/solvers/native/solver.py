@@ -8,6 +8,7 @@ from hedgerow import (
     Boxes,
     Ellipsoids,
     FactorSpread,
+    JointProblem,
     Points,
     Problem,
     Solution,
@@ -33,6 +34,12 @@ class Native(Solver):
         return super().refusal(problem)
 
     def solve(self, problem: Problem) -> Solution:
+        return self._minimize(problem)
+
+    def solve_joint(self, problem: JointProblem) -> Solution:
+        return self._minimize(problem)
+
+    def _minimize(self, problem: Problem | JointProblem) -> Solution:
         # These import SciPy, which listing the plugins should not wait for.
         from hedgerow_plugins.solvers.native.columns import own_threads
         from hedgerow_plugins.solvers.native.iteration import minimize
