@@ -49,7 +49,9 @@ def _for_the_sets(fit: Fit) -> Iterator[str]:
         return
     if svm.kernel and svm.kernel.feature_radius:
         yield "a smaller `feature_radius`"
-    if svm.uncertainty and not svm.uncertainty.ignores_uncertainty:
+    if svm.uncertainty is None and fit.data.knowledge:
+        yield "an `uncertainty` with narrower sets"
+    elif svm.uncertainty and not svm.uncertainty.ignores_uncertainty:
         yield svm.uncertainty.narrower
     if not svm.margin:
         yield f"a `worst_case_share` below {svm.worst_case_share:g}"

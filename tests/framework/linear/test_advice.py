@@ -24,10 +24,10 @@ def named_cures(model, X, y):
     ("counts", "std", "params", "cures"),
     [
         ([10, 10], 9, {"uncertainty": "gaussian"}, {"confidence", "worst_case_share"}),
-        ([10, 30], 9, {}, {"worst_case_share", "class_weight: balanced"}),
-        ([10, 30], 9, {"class_weight": "balanced"}, {"worst_case_share"}),
-        ([9, 9, 9], 30, {}, {"worst_case_share", "multiclass: joint"}),
-        ([9, 9, 9], 30, {"multiclass": "joint"}, {"worst_case_share"}),
+        ([10, 30], 9, {}, {"uncertainty", "worst_case_share", "class_weight: balanced"}),
+        ([10, 30], 9, {"class_weight": "balanced"}, {"uncertainty", "worst_case_share"}),
+        ([9, 9, 9], 30, {}, {"uncertainty", "worst_case_share", "multiclass: joint"}),
+        ([9, 9, 9], 30, {"multiclass": "joint"}, {"uncertainty", "worst_case_share"}),
         ([10, 30], 0, {"uncertainty": "none", "C": 1e-4}, {"C", "class_weight: balanced"}),
     ],
 )

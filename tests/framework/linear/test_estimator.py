@@ -93,7 +93,7 @@ def test_wide_sets_collapse_to_the_heavier_class(y, b):
 
 
 def test_a_tiny_c_is_flagged_as_collapsed_though_w_is_not_zero(standardized_wdbc):
-    with pytest.warns(CollapsedModelWarning, match="Raise `C`"):
+    with pytest.warns(CollapsedModelWarning, match="a larger `C`"):
         model = RobustSVC("none", C=1e-4).fit(*standardized_wdbc)
 
     assert model.coef_.any()
