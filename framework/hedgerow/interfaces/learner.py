@@ -31,7 +31,7 @@ class FitSummary:
     status : "solved"; "collapsed" if the model ignores the data; or "unconverged".
     solver, objective, gap : the optimizer's name, its objective and its duality gap, if any.
     note : a remark for the `note` column of the results, such as why the fit stopped early.
-    advice : whole sentences that say what is wrong with a fit that is not solved, and the cure.
+    advice : whole sentences that say what is wrong with the fit, even a solved one, and the cure.
     tables : small tables for the report, by title. Each is a mapping of column names to lists.
     """
 

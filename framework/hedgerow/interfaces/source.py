@@ -1,6 +1,7 @@
 """Data sources."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,7 +32,11 @@ class DataSource(Plugin):
 
 
 def load_dataset(source: DataSource, seed: int) -> Dataset:
-    return checked_dataset(source, source.load(np.random.default_rng(seed)))
+    """The source's examples, indexed by their ids, by which a learner's notes can name them."""
+    dataset = checked_dataset(source, source.load(np.random.default_rng(seed)))
+    data = dataset.data
+    index = np.arange(len(data)) if dataset.ids is None else np.asarray(dataset.ids)
+    return replace(dataset, data=data._with(index=index, layout=data.layout))
 
 
 def checked_dataset(source: DataSource, dataset: Dataset) -> Dataset:

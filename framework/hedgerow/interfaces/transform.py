@@ -220,6 +220,8 @@ def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainD
             raise fault(transform, f"must return UncertainData of {len(data)} examples")
         if values.n_missing and not data.n_missing:
             raise fault(transform, "returned NaN for data that had none")
+        if values.index is None and data.index is not None:
+            values = values._with(index=data.index, layout=values.layout)
     return as_data(values)
 
 

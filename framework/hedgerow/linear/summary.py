@@ -1,10 +1,12 @@
 """How an SVM's fit went, judged by what the model does with its training examples."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from hedgerow.data.target import ClassTarget
+from hedgerow.errors import DataWarning
 from hedgerow.interfaces.learner import FitSummary
 from hedgerow.linear.advice import collapse_cures, convergence_cures, either
 from hedgerow.linear.fit import Fit
@@ -29,9 +31,10 @@ def summarize(fit: Fit) -> FitSummary:
         cure = outliers or f"Try {either(collapse_cures(fit))}."
         advice = f"The fit collapsed: it gives every training example {_answer(fit)}. {cure}"
         return replace(summary, status="collapsed", note=_joined(fit.note, outliers), advice=advice)
-    return replace(
-        summary, note=_joined(fit.note, _never_predicted(fit), outliers), advice=outliers
-    )
+    if outliers:
+        warnings.warn(outliers, DataWarning, stacklevel=2)
+    advice = " ".join(filter(None, [_never_predicted(fit), outliers]))
+    return replace(summary, note=_joined(fit.note, advice), advice=advice)
 
 
 def _answer(fit: Fit) -> str:
@@ -47,6 +50,5 @@ def _never_predicted(fit: Fit) -> str:
     return f"On its training examples, the model never predicts {either(names)}."
 
 
-def _joined(solver_note: str, *sentences: str) -> str:
-    remarks = " ".join(filter(None, sentences))
-    return f"{solver_note}. {remarks}" if solver_note and remarks else solver_note or remarks
+def _joined(solver_note: str, sentences: str) -> str:
+    return ". ".join(filter(None, [solver_note, sentences]))

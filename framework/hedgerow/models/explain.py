@@ -39,6 +39,16 @@ def number_columns(
     return columns
 
 
+def without_guarantees(columns: dict[str, Any]) -> dict[str, Any]:
+    """The columns of a model that did not converge, whose steady label may only be a stuck one.
+
+    The warning is a column too, since a served model's clients see no other.
+    """
+    blanks = {"holds": None, "flip_risk": np.nan, "risk_kind": "not available"}
+    withheld = {name: blank for name, blank in blanks.items() if name in columns}
+    return columns | withheld | {"warning": "the model did not converge"}
+
+
 def decision_values(scores: NDArray[Any]) -> NDArray[Any]:
     """Scores as scikit-learn gives them: of two classes, the positive one's lead."""
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores

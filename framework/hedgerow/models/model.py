@@ -81,6 +81,7 @@ class Model:
         if model.learner.summary_.status == "collapsed":
             message = f"The model {path} collapsed in training, so its labels may ignore the data."
             warnings.warn(f"{message} Choose another.", CollapsedModelWarning, stacklevel=2)
+        model._warn_if_unconverged()
         return model
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -199,7 +200,8 @@ class Model:
         label; `score_min` and `score_max` over the example's set; whether the label `holds` over
         all of it; `flip_risk`, the chance that noise changes the label; `risk_kind`, which says
         what kind of chance that is; and the label's `probability`. For numbers: `value`; `lower`
-        and `upper`, a 90% interval; and `value_min` and `value_max` over the example's set.
+        and `upper`, a 90% interval; and `value_min` and `value_max` over the example's set. A
+        model that did not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
         """
         import pandas as pd
 
@@ -210,6 +212,8 @@ class Model:
             columns = explain.number_columns(predictions, sets)
         else:
             columns = explain.class_columns(predictions, self.classes_, sets)
+        if self.learner.summary_.status == "unconverged":
+            columns = explain.without_guarantees(columns)
         return explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
 
     def error(self, measure: Any, X: Any, y: Any) -> float:
@@ -251,8 +255,19 @@ class Model:
         learner = PipelineLearner.of_fitted(own, self.learner) if own else self.learner
         return replace(self, inputs=transforms[0].inputs_, prepare=shared, learner=learner)
 
+    def _warn_if_unconverged(self) -> None:
+        if self.learner.summary_.status == "unconverged":
+            from sklearn.exceptions import ConvergenceWarning
+
+            message = (
+                "The model did not converge in training, so its predictions may be far from the"
+                " best, or ignore the data. Train it again, with `standardize` if it had none."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=1)  # From one place, so once.
+
     def _examples(self, X: Any) -> tuple[UncertainData, Any]:
         """The prepared examples in X, and their ids as a named Series if it has any."""
+        self._warn_if_unconverged()
         columns = getattr(X, "columns", ())
         if any(isinstance(name, str) for name in columns):
             data, ids = layout_of(self.inputs, columns).examples(X)

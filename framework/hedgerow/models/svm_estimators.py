@@ -1,11 +1,9 @@
 """The scikit-learn estimators of the `svm` learner."""
 
-import warnings
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin
 
-from hedgerow.errors import DataWarning
 from hedgerow.linear.svm import SVM
 from hedgerow.models.estimator_base import Classifier, Estimator
 from hedgerow.models.params import plugin_kinds
@@ -22,8 +20,6 @@ class _Robust(Estimator):
         self.coef_, self.intercept_, self.dual_coef_ = svm.coef_, svm.intercept_, svm.dual_coef_
         self.objective_, self.gap_, self.status_ = summary.objective, summary.gap, summary.status
         self.solver_, self.solver_note_, self.note_ = summary.solver, svm.solver_note_, summary.note
-        if summary.status == "solved" and summary.advice:
-            warnings.warn(summary.advice, DataWarning, stacklevel=3)
         self.collapsed_, self.n_iter_ = svm.collapsed_, svm.n_iter_
         return self
 

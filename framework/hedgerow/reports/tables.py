@@ -80,9 +80,11 @@ def notes(comparison: Comparison) -> list[str]:
     for ranking in comparison.rankings:
         where = f" at {ranking.title}" if ranking.title else ""
         for row in ranking.rows:
+            name = comparison.names.row(row) + where
             if row.status != "solved":
-                name = comparison.names.row(row) + where
                 flagged.setdefault((_word(row), cause(row)), []).append(name)
+            elif row.refit.advice:
+                flagged.setdefault(("note", printable(row.refit.advice)), []).append(name)
     said = [f"{word}: {listing(rows)}. {why}" for (word, why), rows in flagged.items()]
     rows = comparison.results.rows
     unavailable: dict[str, dict[str, None]] = {}

@@ -3,8 +3,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 
-from hedgerow import CollapsedModelWarning, DataWarning, RobustSVC, RobustSVR, UncertainData
+from hedgerow import CollapsedModelWarning, DataWarning, Model, RobustSVC, RobustSVR, UncertainData
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -96,3 +97,17 @@ def test_an_extreme_scale_is_named_before_any_fit(scale, size):
 def test_a_scale_that_the_settings_make_up_for_is_no_fault(params):
     X = np.array([[0.0], [1], [2], [3]]) * 1e-30
     assert RobustSVC(**params).fit(X, [0, 0, 1, 1]).score(X, [0, 0, 1, 1]) == 1
+
+
+def test_a_model_that_did_not_converge_warns_at_each_use_and_promises_nothing(rng, tmp_path):
+    X, y = blobs(rng, [10, 10])
+    with pytest.warns(ConvergenceWarning, match="a larger `max_iter`"):
+        RobustSVC(solver={"name": "native", "max_iter": 1}).fit(X, y).save(tmp_path / "m.json")
+    with pytest.warns(ConvergenceWarning, match="did not converge"):
+        model = Model.load(tmp_path / "m.json")
+    with pytest.warns(ConvergenceWarning):
+        model.predict(X)
+    with pytest.warns(ConvergenceWarning):
+        table = model.explain(X)
+    assert table[["holds", "flip_risk"]].isna().all(axis=None)
+    assert set(table["warning"]) == {"the model did not converge"}
