@@ -1,0 +1,186 @@
+"""Weighing the members by how well they predict rows that they were not trained on.
+
+A member has two weights: one for rows like the training rows, and one for noisier rows. A row mixes
+them by its chance of being noisier. So a member that reads the class from the error bars can lead
+on like data, and give way when the error bars change.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import ndtri
+
+from hedgerow import ClassTarget, Floats, NumericTarget, Predictions, Target
+from hedgerow_plugins.learners.ensemble import quantiles
+from hedgerow_plugins.learners.ensemble.likelihoods import Classes, softmax
+from hedgerow_plugins.learners.ensemble.state import Part
+
+#: How firmly the weights are drawn to their start, in units of one example's loss.
+_CLASS_PULL, _NUMBER_PULL = 5.0, 1.0
+_CALIBRATED_LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+#: With this many held-out rows, half of the calibration is applied.
+_HALF_CALIBRATED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """M members' predictions for N held-out rows, some of them degraded copies.
+
+    Attributes
+    ----------
+    summaries : (M, S, N).
+    noisier : (N,), each row's chance of being a copy.
+    real : how many of the rows are real. They come first.
+    """
+
+    summaries: Floats
+    noisier: Floats
+    target: Target
+    real: int
+
+
+class Blend(Part, ABC):
+    """`weights` are (2, M): for rows like the training rows, and for noisier ones."""
+
+    weights: Floats
+
+    @abstractmethod
+    def predictions(self, pooled: Floats) -> Predictions:
+        """Turn what `pool` returned into predictions."""
+
+    @abstractmethod
+    def pool(self, summaries: Floats, noisier: Floats) -> Floats:
+        """From the members' summaries (M, S, N) to probabilities or quantiles, (S, N)."""
+
+
+class ClassBlend(Blend):
+    """Adds up the members' evidence: their log probabilities, less the classes' log shares.
+
+    The weights need not sum to 1, so they also calibrate the probabilities.
+    """
+
+    prior: Floats
+
+    @classmethod
+    def fit(cls, held_out: HeldOut, start: Floats) -> Self:
+        target = held_out.target
+        assert isinstance(target, ClassTarget)
+        prior = Classes.fit(target.values, target.weights, len(target.classes)).prior[:, None]
+        truth = target.values == np.arange(len(prior))[:, None]
+
+        def loss(evidence: Floats) -> tuple[Floats, Floats]:
+            p = softmax(prior + evidence)
+            return -np.log((p * truth).sum(axis=0) + 1e-300), p - truth
+
+        evidence = replace(held_out, summaries=held_out.summaries - prior)
+        return cls(_best_weights(evidence, loss, start, _CLASS_PULL, sum_to_one=False), prior)
+
+    def pool(self, summaries: Floats, noisier: Floats) -> Floats:
+        return softmax(self.prior + _weighted(self.weights, summaries - self.prior, noisier))
+
+    def predictions(self, pooled: Floats) -> Predictions:
+        return Predictions(probabilities=pooled.T)
+
+
+class NumberBlend(Blend):
+    """Averages the members' quantiles, with the weights that give the least CRPS.
+
+    Attributes
+    ----------
+    scores : (Q, 1). For each level, the normal score at which the average is read, so that as many
+        held-out targets fall below it as should.
+    """
+
+    scores: Floats
+
+    @classmethod
+    def fit(cls, held_out: HeldOut, start: Floats) -> Self:
+        target = held_out.target
+        assert isinstance(target, NumericTarget)
+        # The members predict true values, and the held-out targets are measurements.
+        misses = np.array([quantiles.blurred(own, target.std) for own in held_out.summaries])
+        misses -= target.values
+        misses /= max(np.abs(misses[:, len(quantiles.LEVELS) // 2]).mean(axis=1).min(), 1e-300)
+        levels, masses = quantiles.LEVELS[:, None], quantiles.MASSES[:, None]
+
+        def loss(miss: Floats) -> tuple[Floats, Floats]:
+            size = np.sqrt(miss**2 + 0.01)  # The pinball loss, with its corner rounded.
+            lean = 1 - 2 * levels
+            return (masses * (size + lean * miss)).sum(axis=0), masses * (miss / size + lean)
+
+        held_out = replace(held_out, summaries=misses)
+        weights = _best_weights(held_out, loss, start, _NUMBER_PULL, sum_to_one=True)
+        weights /= weights.sum(axis=1, keepdims=True)
+        real = slice(held_out.real)
+        pooled = _weighted(weights, misses[..., real], held_out.noisier[real])
+        return cls(weights, _calibrated_scores(pooled, target.weights[real]))
+
+    def pool(self, summaries: Floats, noisier: Floats) -> Floats:
+        average = _weighted(self.weights, summaries, noisier)
+        return quantiles.interpolate(self.scores, quantiles.SCORES[:, None], average)
+
+    def predictions(self, pooled: Floats) -> Predictions:
+        return Predictions(values=quantiles.MASSES @ pooled, quantiles=partial(_at_levels, pooled))
+
+
+def _at_levels(pooled: Floats, levels: Floats) -> Floats:
+    scores = ndtri(np.clip(levels, 1e-12, 1 - 1e-12))[:, None]
+    return quantiles.interpolate(scores, quantiles.SCORES[:, None], pooled).T
+
+
+def _weighted(weights: Floats, summaries: Floats, noisier: Floats) -> Floats:
+    alike, degraded = np.tensordot(weights, summaries, 1)
+    mixed: Floats = alike + noisier * (degraded - alike)
+    return mixed
+
+
+def _best_weights(
+    held_out: HeldOut,
+    loss: Callable[[Floats], tuple[Floats, Floats]],
+    start: Floats,
+    pull: float,
+    *,
+    sum_to_one: bool,
+) -> Floats:
+    """Weights of at least 0. `loss` gives each row's loss and its gradient in the weighted sum."""
+    summaries, noisier, counts = held_out.summaries, held_out.noisier, held_out.target.weights
+    regimes = np.array([1 - noisier, noisier]) * counts
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(start.shape)
+        losses, slopes = loss(_weighted(weights, summaries, noisier))
+        value = losses @ counts + pull * ((weights - start) ** 2).sum()
+        gradient = regimes @ np.einsum("msn,sn->nm", summaries, slopes) + 2 * pull * (
+            weights - start
+        )
+        return value / counts.sum(), gradient.ravel() / counts.sum()
+
+    sums = np.kron(np.eye(2), np.ones(start.shape[1]))
+    constraint = {"type": "eq", "fun": lambda flat: sums @ flat - 1, "jac": lambda flat: sums}
+    found = minimize(
+        objective,
+        start.ravel(),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, None)] * start.size,
+        constraints=[constraint] if sum_to_one else [],
+        options={"ftol": 1e-6, "maxiter": 50},
+    )
+    weights: Floats = found.x.reshape(start.shape).clip(0)
+    return weights
+
+
+def _calibrated_scores(misses: Floats, weights: Floats) -> Floats:
+    """`misses` (Q, N) are held-out quantiles less their targets."""
+    scores = quantiles.SCORES[:, None]
+    reached = quantiles.interpolate(np.zeros((1, 1)), misses, scores)[0].clip(-8, 8)
+    found = np.quantile(reached, _CALIBRATED_LEVELS, weights=weights, method="inverted_cdf")
+    nominal = ndtri(_CALIBRATED_LEVELS)
+    share = len(weights) / (len(weights) + _HALF_CALIBRATED)
+    knots = nominal + share * (found - nominal)
+    return quantiles.interpolate(scores, nominal[:, None], knots[:, None])

@@ -1,0 +1,104 @@
+"""`boosting`, `network` and `auto`: which members each one has."""
+
+from dataclasses import replace
+from functools import partial
+
+from hedgerow import param
+from hedgerow_plugins.learners.ensemble.base import Ensemble
+from hedgerow_plugins.learners.ensemble.columns import SmoothColumns, TreeColumns
+from hedgerow_plugins.learners.ensemble.likelihoods import FixedGaussians, FreeGaussians
+from hedgerow_plugins.learners.ensemble.linear import train_linear
+from hedgerow_plugins.learners.ensemble.members import ModelRecipe, Recipe, TrainingSet
+from hedgerow_plugins.learners.ensemble.network import train_networks
+from hedgerow_plugins.learners.ensemble.outcomes import NumericOutcome
+from hedgerow_plugins.learners.ensemble.trees import train_trees
+
+NETWORK = ModelRecipe(
+    name="network",
+    robust=True,
+    copies=8,
+    columns=partial(SmoothColumns.fit, denoised=True),
+    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=5, trend=True),
+    train=train_networks,
+)
+TREES = ModelRecipe(
+    name="boosting",
+    robust=True,
+    copies=2,
+    columns=partial(TreeColumns.fit, denoised=True),
+    numbers=partial(NumericOutcome.fit, shape=FixedGaussians, components=27),
+    train=train_trees,
+)
+PLAIN_TREES = ModelRecipe(
+    name="boosting, as measured",
+    robust=False,
+    copies=0,
+    columns=partial(TreeColumns.fit, denoised=False),
+    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=3),
+    train=train_trees,
+)
+LINEAR = ModelRecipe(
+    name="linear",
+    robust=True,
+    copies=2,
+    columns=partial(SmoothColumns.fit, denoised=True, errors=False),
+    numbers=partial(
+        NumericOutcome.fit, shape=FreeGaussians, components=1, trend=True, straight=True
+    ),
+    train=train_linear,
+)
+PLAIN_LINEAR = replace(
+    LINEAR,
+    name="linear, as measured",
+    robust=False,
+    copies=0,
+    columns=partial(SmoothColumns.fit, denoised=False),
+)
+
+_ROWS_TO_BEND = 50
+
+
+class Boosting(Ensemble):
+    """Boosted trees on denoised values and their error bars, trained also on degraded copies."""
+
+    name = "boosting"
+
+    rate: float = param("How much of each tree's step is taken.", default=0.15, gt=0, le=1)
+    depth: int = param("The depth of each tree.", default=5, ge=1, le=8)
+    rounds: int = param(
+        "The most trees. Held-out rows decide how many are kept.", default=400, ge=1
+    )
+
+    def recipes(self, training: TrainingSet) -> list[Recipe]:
+        train = partial(train_trees, rate=self.rate, depth=self.depth, rounds=self.rounds)
+        return [replace(TREES, train=train)]
+
+
+class Network(Ensemble):
+    """A small neural network on denoised values and error bars, trained also on degraded copies."""
+
+    name = "network"
+
+    width: int = param("The units in each of the two hidden layers.", default=64, ge=1, le=4096)
+    effort: float = param(
+        "How long to train, as a multiple of the usual 7 sqrt(N) steps.", default=1.0, gt=0
+    )
+
+    def recipes(self, training: TrainingSet) -> list[Recipe]:
+        train = partial(train_networks, width=self.width, effort=self.effort)
+        return [replace(NETWORK, train=train)]
+
+
+class Auto(Ensemble):
+    """A weighted average of a network, boosted trees and linear models, with nothing to set."""
+
+    name = "auto"
+
+    def recipes(self, training: TrainingSet) -> list[Recipe]:
+        count, d = training.blocks[0].values.shape
+        recipes: list[Recipe] = [LINEAR]
+        if count >= _ROWS_TO_BEND:
+            recipes += [PLAIN_LINEAR, TREES, PLAIN_TREES]
+            if count > d:
+                recipes.append(NETWORK)
+        return recipes

@@ -1,0 +1,190 @@
+"""What a model's outputs mean: the odds of classes, or the distribution of a number.
+
+Any model can be trained on any likelihood. Outputs are (..., K, N), with the examples last, since
+NumPy reduces slowly over a short last axis.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow import Floats
+from hedgerow_plugins.learners.ensemble import quantiles
+from hedgerow_plugins.learners.ensemble.state import Part
+
+#: Training is in single precision, and prediction in double.
+Reals = NDArray[np.floating[Any]]
+
+# Added to every likelihood, so that one wild example cannot dominate a fit.
+_OUTLIER = 1e-7
+_LEAST_STD = 1e-3
+
+
+def softmax(logits: Reals) -> Reals:
+    """Probabilities along the axis before the last."""
+    odds: Reals = np.exp(logits - logits.max(axis=-2, keepdims=True))
+    odds /= odds.sum(axis=-2, keepdims=True)
+    return odds
+
+
+class Likelihood(Part, ABC):
+    """A loss for K outputs. Outputs of 0 stand for the training target's own distribution."""
+
+    @property
+    @abstractmethod
+    def n_outputs(self) -> int:
+        """K."""
+
+    @abstractmethod
+    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
+        """N targets and their errors, as the array (T, N) that the next two methods take."""
+
+    @abstractmethod
+    def loss(self, outputs: Reals, truth: Reals) -> Reals:
+        """Each example's negative log likelihood, (..., N)."""
+
+    @abstractmethod
+    def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
+        """The loss's gradient, and a positive estimate of its curvature along each output."""
+
+    @abstractmethod
+    def summary(self, outputs: Reals) -> Reals:
+        """What is averaged between models: log probabilities, or quantiles, (S, N)."""
+
+
+class Classes(Likelihood):
+    """Outputs are added to the classes' log shares, `prior` (K,). Two classes need one output."""
+
+    prior: Floats
+
+    @classmethod
+    def fit(cls, values: NDArray[Any], weights: Floats, n_classes: int) -> Self:
+        counts = np.bincount(values, weights, n_classes) + 1e-3
+        return cls(np.log(counts / counts.sum()))
+
+    @property
+    def n_outputs(self) -> int:
+        return 1 if len(self.prior) == 2 else len(self.prior)
+
+    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
+        return values == np.arange(len(self.prior))[:, None]  # type: ignore[no-any-return]
+
+    def loss(self, outputs: Reals, truth: Reals) -> Reals:
+        losses: Reals = -(self.summary(outputs) * truth).sum(axis=-2)
+        return losses
+
+    def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
+        free = slice(-self.n_outputs, None)
+        p = softmax(self._logits(outputs))[..., free, :]
+        return p - truth[..., free, :], p * (1 - p)
+
+    def summary(self, outputs: Reals) -> Reals:
+        logs: Reals = np.log(softmax(self._logits(outputs)) + _OUTLIER)
+        return logs
+
+    def _logits(self, outputs: Reals) -> Reals:
+        if self.n_outputs == 1:
+            outputs = np.concatenate([np.zeros_like(outputs), outputs], axis=-2)
+        return outputs + self.prior.astype(outputs.dtype)[:, None]
+
+
+class Gaussians(Likelihood, ABC):
+    """A mixture of C Gaussians for the true number. A target's error widens each of them.
+
+    Attributes
+    ----------
+    means, stds : (C, 1). They start at equal steps through the training target's quantiles.
+    """
+
+    means: Floats
+    stds: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, weights: Floats, components: int) -> Self:
+        levels = np.linspace(0.002, 0.998, components + 1)
+        edges = np.quantile(values, levels, weights=weights, method="inverted_cdf")[:, None]
+        return cls((edges[1:] + edges[:-1]) / 2, 0.5 * np.diff(edges, axis=0) + _LEAST_STD)
+
+
+class FreeGaussians(Gaussians):
+    """Outputs move each Gaussian's log weight, mean and log width: a mixture density model."""
+
+    @property
+    def n_outputs(self) -> int:
+        return 3 * len(self.means)
+
+    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
+        return np.array([values, errors**2])
+
+    def loss(self, outputs: Reals, truth: Reals) -> Reals:
+        shares, means, stds = self._mixture(outputs)
+        offsets, variances = truth[..., :1, :] - means, truth[..., 1:, :] + stds**2
+        losses: Reals = -np.log((shares * _density(offsets, variances)).sum(axis=-2))
+        return losses
+
+    def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
+        shares, means, stds = self._mixture(outputs)
+        offsets, variances = truth[..., :1, :] - means, truth[..., 1:, :] + stds**2
+        posterior = shares * _density(offsets, variances)
+        posterior /= posterior.sum(axis=-2, keepdims=True)
+        precision, intrinsic = (
+            posterior / variances,
+            posterior * stds * (stds - _LEAST_STD) / variances,
+        )
+        surprise = np.minimum(offsets**2 / variances, 25)
+        gradient = [shares - posterior, -precision * offsets, intrinsic * (1 - surprise)]
+        curvature = [shares * (1 - shares), precision, 2 * intrinsic]
+        return np.concatenate(gradient, axis=-2), np.concatenate(curvature, axis=-2)
+
+    def summary(self, outputs: Reals) -> Reals:
+        return quantiles.of_mixtures(*self._mixture(outputs))
+
+    def _mixture(self, outputs: Reals) -> tuple[Reals, Reals, Reals]:
+        c, dtype = len(self.means), outputs.dtype
+        logits, shifts, logs = (outputs[..., start : start + c, :] for start in (0, c, 2 * c))
+        stds = self.stds.astype(dtype) * np.exp(logs.clip(-10, 5)) + _LEAST_STD
+        return softmax(logits), self.means.astype(dtype) + shifts, stds
+
+
+class FixedGaussians(Gaussians):
+    """Many narrow Gaussians that stay in place, like the bins of a histogram.
+
+    Their log weights are interpolated between the outputs, of which there is one for every other
+    Gaussian. That makes neighbours learn from each other.
+    """
+
+    @property
+    def n_outputs(self) -> int:
+        return (len(self.means) + 1) // 2
+
+    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
+        return _density(values - self.means, self.stds**2 + errors**2)
+
+    def loss(self, outputs: Reals, truth: Reals) -> Reals:
+        losses: Reals = -np.log((softmax(self._basis(outputs) @ outputs) * truth).sum(axis=-2))
+        return losses
+
+    def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
+        basis = self._basis(outputs)
+        shares = softmax(basis @ outputs)
+        posterior = shares * truth
+        posterior /= posterior.sum(axis=-2, keepdims=True)
+        expected = basis.T @ shares
+        return expected - basis.T @ posterior, expected * (1 - expected)
+
+    def summary(self, outputs: Reals) -> Reals:
+        return quantiles.of_mixtures(softmax(self._basis(outputs) @ outputs), self.means, self.stds)
+
+    def _basis(self, outputs: Reals) -> Reals:
+        distances = np.arange(len(self.means))[:, None] / 2 - np.arange(self.n_outputs)
+        basis: Reals = np.maximum(1 - np.abs(distances), 0).astype(outputs.dtype)
+        return basis
+
+
+def _density(offsets: Reals, variances: Reals) -> Reals:
+    """The normal density, up to a constant factor."""
+    exponent = np.maximum(-0.5 * offsets**2 / variances, -50)  # Underflow is slow.
+    density: Reals = np.exp(exponent) / np.sqrt(variances) + _OUTLIER
+    return density

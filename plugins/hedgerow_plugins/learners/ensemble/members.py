@@ -1,0 +1,134 @@
+"""The members of an ensemble. Each is fitted once for every fold."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow import Bools, ClassTarget, Floats, Learner, NumericTarget, Target, UncertainData
+from hedgerow_plugins.learners.ensemble import quantiles
+from hedgerow_plugins.learners.ensemble.columns import Columns
+from hedgerow_plugins.learners.ensemble.likelihoods import Reals
+from hedgerow_plugins.learners.ensemble.noise import Features
+from hedgerow_plugins.learners.ensemble.outcomes import ClassOutcome, Outcome
+from hedgerow_plugins.learners.ensemble.state import Part
+from hedgerow_plugins.learners.ensemble.training import Examples, FoldModel
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The real rows and then each degraded copy of them, with the rows that each fit holds out."""
+
+    blocks: list[Features]
+    target: Target
+    held_out: Bools
+
+
+class Member(Part, ABC):
+    """A fitted member. It predicts summaries: log probabilities, or quantiles."""
+
+    @abstractmethod
+    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
+        """What the model of each of these folds predicts, each (S, N)."""
+
+    def held_out_summaries(self, features: Features, held_out: Bools) -> Floats:
+        """Predictions for the rows that each fold holds out, fold after fold."""
+        parts = [self.summaries(features[rows], [fold])[0] for fold, rows in enumerate(held_out)]
+        return np.hstack(parts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(ABC):
+    """How to fit a member.
+
+    Attributes
+    ----------
+    name : what the report calls it.
+    robust : whether it is meant for rows that are noisier than the training rows.
+    """
+
+    name: str
+    robust: bool
+
+    @abstractmethod
+    def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member: ...
+
+
+class ModelMember(Member):
+    columns: Columns
+    outcome: Outcome
+    models: list[FoldModel]
+
+    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
+        table = self.columns.of(features)
+        return [self.outcome.summary(self.models[fold].outputs(table), features) for fold in folds]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRecipe(Recipe):
+    """Trees, a network or a linear model, trained on some columns.
+
+    Attributes
+    ----------
+    copies : the most degraded copies to train on. Together they weigh as much as the real rows.
+    numbers : fits the outcome of a numeric target.
+    """
+
+    copies: int
+    columns: Callable[[Features], Columns]
+    numbers: Callable[[NumericTarget, list[Features]], tuple[Outcome, Reals]]
+    train: Callable[[Examples, np.random.Generator], list[FoldModel]]
+
+    def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member:
+        blocks, target = training.blocks[: 1 + self.copies], training.target
+        columns, copies = self.columns(blocks[0]), len(blocks) - 1
+        if isinstance(target, NumericTarget):
+            outcome, truth = self.numbers(target, blocks)
+        else:
+            assert isinstance(target, ClassTarget)
+            outcome, truth = ClassOutcome.fit(target, blocks)
+        shares = [0.5] + [0.5 / copies] * copies if copies else [1.0]
+        examples = Examples(
+            table=np.vstack([columns.of(block).astype(np.float32) for block in blocks]),
+            truth=truth.clip(-1e12, 1e12).astype(np.float32) if truth.dtype != bool else truth,
+            weights=np.outer(shares, target.weights).ravel().astype(np.float32),
+            held_out=np.tile(training.held_out, len(blocks)),
+            likelihood=outcome.likelihood,
+        )
+        return ModelMember(columns, outcome, self.train(examples, rng))
+
+
+class LearnerMember(Member):
+    learners: list[Learner]
+
+    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
+        data = _as_data(features)
+        predictions = [self.learners[fold].predictions(data) for fold in folds]
+        return [
+            own.quantiles(quantiles.LEVELS).T
+            if own.has("values")
+            else np.log(own.probabilities + 1e-4).T
+            for own in predictions
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerRecipe(Recipe):
+    """Another learner, which is given the scaled measurements with their error bars."""
+
+    learner: Learner
+
+    def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member:
+        data, target = _as_data(training.blocks[0]), training.target
+        fits = zip(
+            ~training.held_out, rng.integers(2**32, size=len(training.held_out)), strict=True
+        )
+        return LearnerMember(
+            [self.learner.fitted(data[rows], target[rows], int(seed)) for rows, seed in fits]
+        )
+
+
+def _as_data(features: Features) -> UncertainData:
+    limits = features.limits if features.limits.any() else None
+    return UncertainData(features.values, std=np.nan_to_num(features.errors), limits=limits)

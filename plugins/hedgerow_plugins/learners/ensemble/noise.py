@@ -1,0 +1,130 @@
+"""The noise model: what a measurement says of the true value, and how it might have been worse."""
+
+from dataclasses import fields, replace
+from typing import Self
+
+import numpy as np
+
+from hedgerow import Floats, UncertainData
+from hedgerow_plugins.deconvolution import (
+    LowRankGaussian,
+    Measurements,
+    Mixture,
+    fit_low_rank,
+    fit_mixture,
+    pooled_variances,
+)
+from hedgerow_plugins.learners.ensemble.state import Part
+from hedgerow_plugins.transforms import RobustScale
+
+#: Past this many features a mixture costs more than all the members, so one Gaussian stands in.
+_MIXTURE_FEATURES = 32
+_MIXTURE_ROWS = 4000
+_COMPONENTS, _STEPS = 4, 15
+
+
+class Features(Part):
+    """N examples as the members see them. Each array is (N, d), and all but the last are scaled.
+
+    Attributes
+    ----------
+    values, errors : the measurements and their standard deviations; NaN where they are missing.
+    limits : -1 or +1 where the true value is only known to be below or above the measurement.
+    denoised : the posterior means of the true values.
+    uncompressed : the same, without the compression of heavy tails, so linear in the user's units.
+    """
+
+    values: Floats
+    errors: Floats
+    limits: Floats
+    denoised: Floats
+    uncompressed: Floats
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+class NoiseModel(Part):
+    """A robust scale for each feature, and the distribution of the true values on that scale.
+
+    Attributes
+    ----------
+    pooled : (d,), the variance between replicates.
+    prior : the fields of a `Mixture` or a `LowRankGaussian`; None to take values as measured.
+    """
+
+    pooled: Floats
+    scale: RobustScale
+    prior: dict[str, Floats] | None
+
+    @classmethod
+    def fit(
+        cls, data: UncertainData, weights: Floats, deconvolve: bool, rng: np.random.Generator
+    ) -> Self:
+        model = cls(pooled_variances(data), RobustScale().fit(UncertainData(data.mean)), None)
+        if not deconvolve:
+            return model
+        rows = rng.permutation(len(data))[:_MIXTURE_ROWS]
+        seen = model._scaled(model.measurements(data[rows]))
+        if data.shape[1] > _MIXTURE_FEATURES:
+            return replace(model, prior=vars(fit_low_rank(seen, None)))
+        seed = int(rng.integers(2**32))
+        mixture = fit_mixture(seen, _COMPONENTS, weights=weights[rows], seed=seed, steps=_STEPS)
+        return replace(model, prior=vars(mixture))
+
+    def measurements(self, data: UncertainData) -> Measurements:
+        """The values and their noise, in the user's units, whichever way the noise was given."""
+        return Measurements.of(data, self.pooled)
+
+    def features(self, measured: Measurements) -> Features:
+        seen = self._scaled(measured)
+        variances = seen.marginal_variances()
+        missing = np.isinf(variances)
+        limits = np.zeros(missing.shape) if seen.limits is None else seen.limits.astype(float)
+        denoised = seen.values.copy()
+        if self.prior:
+            prior = (Mixture if "weights" in self.prior else LowRankGaussian)(**self.prior)
+            inexact = ((variances > 0) | (limits != 0)).any(axis=1)
+            denoised[inexact] = prior.posterior(seen.take(inexact), "none").means
+        uncompressed = np.sinh(
+            denoised.clip(-50, 50), denoised.copy(), where=self.scale.compressed_
+        )
+        values, errors = np.where(missing, np.nan, [seen.values, np.sqrt(variances)])
+        return Features(values, errors, limits, denoised, uncompressed)
+
+    def _scaled(self, seen: Measurements) -> Measurements:
+        """Each cell's noise is stretched as its error bar is, which keeps the correlations."""
+        missing = np.isinf(seen.variances)
+        errors = np.sqrt(np.where(missing, 0.0, seen.marginal_variances()))
+        scaled = self.scale.apply(UncertainData(seen.values, std=errors))
+        stretch = np.divide(scaled.std, errors, out=np.zeros(errors.shape), where=errors > 0)
+        return Measurements(
+            np.where(missing, 0.0, scaled.mean),
+            np.where(missing, np.inf, np.where(missing, 0.0, seen.variances) * stretch**2),
+            seen.factors * stretch[:, None, :],
+            seen.limits,
+        )
+
+
+def degraded_copies(seen: Measurements, count: int, rng: np.random.Generator) -> list[Measurements]:
+    """The same examples as worse instruments would have measured them. Exact data has no copies.
+
+    Noise is added to the values, and its variance to theirs. Its size is a random multiple of the
+    row's own error bars in every other copy, and of another row's in the rest. The first kind keeps
+    what the pattern of a row's errors says of its target, and the second teaches not to rely on it.
+    """
+    errors = np.sqrt(np.nan_to_num(seen.marginal_variances(), posinf=0.0))
+    copies = []
+    for index in range(count if errors.any() else 0):
+        if index % 2:
+            added = rng.permutation(errors) * rng.lognormal(0.3, 1.0, (len(seen), 1))
+        else:
+            added = errors * rng.lognormal(0.5, 0.8, (len(seen), 1))
+        if seen.limits is not None:
+            added[seen.limits != 0] = 0
+        values = seen.values + added * rng.standard_normal(added.shape)
+        copies.append(replace(seen, values=values, variances=seen.variances + added**2))
+    return copies

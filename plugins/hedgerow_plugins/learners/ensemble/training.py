@@ -1,0 +1,85 @@
+"""What the trees, the network and the linear model have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hedgerow import Bools, Floats, Ints
+from hedgerow_plugins.learners.ensemble.likelihoods import Likelihood, Reals
+from hedgerow_plugins.learners.ensemble.state import Part
+
+_MAX_CHECKED_ROWS = 2500
+
+
+class FoldModel(Part, ABC):
+    """The model of one fold."""
+
+    @abstractmethod
+    def outputs(self, table: Floats) -> Reals:
+        """The likelihood's outputs (K, N) for a table (N, columns)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Training rows, degraded copies included, for F fits that are run side by side.
+
+    Attributes
+    ----------
+    table : (N, columns).
+    truth : (T, N), the targets as the likelihood encodes them.
+    weights : (N,). A row and its copies share one example's weight.
+    held_out : (F, N). A copy is held out with its row.
+    """
+
+    table: Reals
+    truth: Reals
+    weights: Reals
+    held_out: Bools
+    likelihood: Likelihood
+
+    @property
+    def size(self) -> float:
+        """How many examples the rows stand for."""
+        return float(self.weights.sum())
+
+    @cached_property
+    def training_weights(self) -> Reals:
+        """Each fit's weights, (F, N): zero for the rows that it holds out."""
+        return self.weights * ~self.held_out
+
+    @cached_property
+    def checked_rows(self) -> list[Ints]:
+        """The held-out rows on which each fit is checked, thinned evenly if they are many."""
+        rows = [np.flatnonzero(fold) for fold in self.held_out]
+        return [own[:: math.ceil(len(own) / _MAX_CHECKED_ROWS)] for own in rows]
+
+    def held_out_loss(self, outputs: list[Reals]) -> float:
+        """The loss over all the fits, given each one's outputs for its `checked_rows`."""
+        return sum(
+            float(self.likelihood.loss(own, self.truth[:, rows]) @ self.weights[rows])
+            for own, rows in zip(outputs, self.checked_rows, strict=True)
+        )
+
+
+@dataclass
+class EarlyStopping:
+    """Follows the held-out loss. All the fits stop at one step, so that none overfits its fold."""
+
+    patience: int
+    best: float = math.inf
+    checks_since_best: int = 0
+
+    def improved(self, loss: float) -> bool:
+        """Record a check, and say whether it is the best so far."""
+        better = loss < self.best
+        self.best, self.checks_since_best = (
+            (loss, 0) if better else (self.best, self.checks_since_best + 1)
+        )
+        return better
+
+    @property
+    def exhausted(self) -> bool:
+        return self.checks_since_best >= self.patience

@@ -1,0 +1,128 @@
+"""The real tables of the accuracy benchmarks, and the three ways to choose their test rows."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from hedgerow import UncertainData
+from hedgerow.data.target import ClassTarget, NumericTarget
+from hedgerow_plugins.sources.wdbc import WDBC
+
+HEADLINE = [
+    "quasars",
+    "wdbc",
+    "tess_toi",
+    "chandra_muwclass",
+    "kepler",
+    "acs_county_vote",
+    "dwarf_galaxy_abundances",
+]
+OTHERS = [
+    "wpbc",
+    "parkinson",
+    "zircon_strata",
+    "mice_protein",
+    "parkinson_little",
+    "gse2187",
+    "pima",
+    "china",
+    "fungi",
+]
+NUMBERS = ["quasar_redshift", "exoplanet_radius_reg", "boss_photoz_reg"]
+TESTS = ["random", "noisiest", "degraded"]
+
+MAX_TRAIN, MAX_TEST = 2000, 3000
+
+
+def load(folder, name):
+    """A table's `UncertainData` and its target."""
+    match name:
+        case "wdbc":
+            dataset = WDBC().load(np.random.default_rng(0))
+            data = UncertainData(dataset.data.mean, std=dataset.data.std)
+            return data, ClassTarget.of(dataset.labels)
+        case "quasars" | "quasar_redshift":
+            frame = pd.read_csv(folder / "sdss_quasars.csv.gz")
+            frame = frame[(frame.filter(like="_mag") > 0).all(axis=1)]
+            bands = [f"{band}_mag" for band in "ugriz"]
+            std = frame[[f"sig_{band}" for band in bands]].to_numpy()
+            target = (
+                ClassTarget.of(frame.z > 2.2) if name == "quasars" else NumericTarget.of(frame.z)
+            )
+            return UncertainData(frame[bands], std=std), target
+        case "kepler":
+            return _kepler(pd.read_csv(folder / "kepler_koi.csv", comment="#"))
+        case "parkinson":
+            frame = pd.read_csv(folder / "parkinson_replicates.csv").drop(columns="Recording")
+            return _replicates(frame.rename(columns={"ID": "example", "Status": "target"}))
+        case "gse2187":
+            names = {"treatment": "example", "label": "target", "compound": "group"}
+            return _replicates(pd.read_csv(folder / "gse2187.csv.gz").rename(columns=names))
+        case "pima":
+            frame = pd.read_csv(folder / "pima.csv")
+            return UncertainData(frame.drop(columns="diabetes")), ClassTarget.of(frame.diabetes)
+        case "china":
+            frame = pd.read_csv(folder / "china_temperatures.csv")
+            stations = frame.name.str.rsplit("_", n=1).str[0]
+            bounds = frame.filter(like="LB_"), frame.filter(like="UB_")
+            return _intervals(*bounds), ClassTarget.of(frame.GeoReg, groups=stations)
+        case "fungi":
+            frame = pd.read_csv(folder / "fungi.txt", sep=" ")
+            bounds = frame.filter(like=".1"), frame.filter(like=".2")
+            return _intervals(*bounds), ClassTarget.of(frame.category)
+    frame = pd.read_csv(folder / "suite" / f"{name}.csv.gz")
+    return _replicates(frame) if "example" in frame else _error_bars(frame, name in NUMBERS)
+
+
+def split(data, target, test, seed):
+    """The training data and target, then the test data and target."""
+    rng = np.random.default_rng(seed)
+    if test == "noisiest":
+        ranks = rankdata(np.where(np.isnan(data.mean), np.nan, data.std), axis=0, nan_policy="omit")
+        noise = pd.DataFrame(ranks / np.nanmax(ranks, axis=0)).mean(axis=1).fillna(1).to_numpy()
+        order = np.argsort(noise, kind="stable")
+        train, tested = order[: len(data) // 2], order[-len(data) // 5 :]
+    else:
+        held_out = target.holdout(0.3, seed)
+        train, tested = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    train, tested = rng.permutation(train)[:MAX_TRAIN], rng.permutation(tested)[:MAX_TEST]
+    new = data[tested]
+    if test == "degraded":
+        noise = np.sqrt(3**2 - 1) * new.std * rng.standard_normal(new.shape)
+        new = UncertainData(new.mean + noise, std=3 * new.std)
+    return data[train], target[train], new, target[tested]
+
+
+def _error_bars(frame, numeric):
+    features = [c for c in frame if c not in ("target", "group") and not c.endswith("_err")]
+    std = frame.reindex(columns=[f"{name}_err" for name in features]).fillna(0).to_numpy()
+    data, groups = UncertainData(frame[features], std=std), frame.get("group")
+    if numeric:
+        return data, NumericTarget.of(frame.target, std=frame.get("target_err"), groups=groups)
+    return data, ClassTarget.of(frame.target, groups=groups)
+
+
+def _kepler(frame):
+    """The ten columns with errors. A value whose error is not given counts as exact."""
+    features = [
+        c.removesuffix("_err1") for c in frame.filter(like="_err1").dropna(axis=1, how="all")
+    ]
+    table = frame[features].assign(target=frame.koi_disposition, group=frame.kepid)
+    for name in features:
+        table[f"{name}_err"] = (frame[f"{name}_err1"].abs() + frame[f"{name}_err2"].abs()) / 2
+    return _error_bars(table, numeric=False)
+
+
+def _replicates(frame):
+    examples = frame.groupby("example")
+    features = frame.select_dtypes("number").columns.drop(["example", "target"], errors="ignore")
+    values = frame[features].to_numpy(dtype=float)
+    data = UncertainData.from_replicates(values[rows] for rows in examples.indices.values())
+    first = frame.iloc[[rows[0] for rows in examples.indices.values()]]
+    return data, ClassTarget.of(first.target, groups=first.get("group"))
+
+
+def _intervals(lower, upper):
+    """One interval of the fungi is inverted in the source, so the ends are sorted."""
+    lower, upper = np.sort([lower.to_numpy(), upper.to_numpy()], axis=0)
+    return UncertainData(lower=lower, upper=upper)
