@@ -30,7 +30,6 @@ from hedgerow_plugins.learners.ensemble.state import pack, unpack
 #: Copies are made until they hold about this many cells, but there are always from 2 to 8.
 _COPIED_CELLS = 250_000
 _MAX_BLENDED_ROWS = 2000
-_NEGLIGIBLE_WEIGHT = 0.01
 _CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 2048
 
 
@@ -114,7 +113,6 @@ class Ensemble(Learner):
             summaries=np.array([np.hstack(own) for own in summaries]),
             noisier=np.concatenate([self._noisier(block[rows]) for block in blocks]),
             target=replace(target, weights=target.weights * shares),
-            real=len(rows),
         )
         start = np.array([[1, 1 if recipe.robust else 1e-3] for recipe in recipes]).T
         kind = NumberBlend if self.n_classes_ is None else ClassBlend
@@ -127,7 +125,7 @@ class Ensemble(Learner):
     def _pooled(self, data: UncertainData) -> Floats:
         features = self.noise_.features(self.noise_.measurements(data))
         folds = range(self.n_folds_)
-        summaries = [np.mean(member.summaries(features, folds), axis=0) for member in self.members_]
+        summaries = [member.summaries(features, folds) for member in self.members_]
         return self.blend_.pool(np.array(summaries), self._noisier(features))
 
     def _table(self, recipes: list[Recipe], blend: Blend) -> dict[str, list[Any]]:

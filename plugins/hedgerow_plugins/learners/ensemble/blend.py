@@ -22,6 +22,7 @@ from hedgerow_plugins.learners.ensemble.state import Part
 
 #: How firmly the weights are drawn to their start, in units of one example's loss.
 _CLASS_PULL, _NUMBER_PULL = 5.0, 1.0
+_AVERAGED = 0.3
 _CALIBRATED_LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 #: With this many held-out rows, half of the calibration is applied.
 _HALF_CALIBRATED = 10
@@ -35,13 +36,17 @@ class HeldOut:
     ----------
     summaries : (M, S, N).
     noisier : (N,), each row's chance of being a copy.
-    real : how many of the rows are real. They come first.
     """
 
     summaries: Floats
     noisier: Floats
     target: Target
-    real: int
+
+    @property
+    def counts(self) -> Floats:
+        """Each row's weight, shared between like rows and noisier ones, (2, N)."""
+        counts: Floats = np.array([1 - self.noisier, self.noisier]) * self.target.weights
+        return counts
 
 
 class Blend(Part, ABC):
@@ -55,13 +60,15 @@ class Blend(Part, ABC):
 
     @abstractmethod
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        """From the members' summaries (M, S, N) to probabilities or quantiles, (S, N)."""
+        """From M members' summaries for F folds, (M, F, S, N), to probabilities or quantiles."""
 
 
 class ClassBlend(Blend):
     """Adds up the members' evidence: their log probabilities, less the classes' log shares.
 
-    The weights need not sum to 1, so they also calibrate the probabilities.
+    The weights need not sum to 1, so they also calibrate the probabilities. A sum lets one member
+    that is sure overrule the rest, which is costly far from the training data. So a share of the
+    result is the plain weighted average of the probabilities.
     """
 
     prior: Floats
@@ -81,7 +88,11 @@ class ClassBlend(Blend):
         return cls(_best_weights(evidence, loss, start, _CLASS_PULL, sum_to_one=False), prior)
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        return softmax(self.prior + _weighted(self.weights, summaries - self.prior, noisier))
+        chances = np.exp(summaries).mean(axis=1)
+        added = softmax(self.prior + _weighted(self.weights, np.log(chances) - self.prior, noisier))
+        averaged = _weighted(self.weights + 1e-9, chances, noisier)
+        pooled: Floats = (1 - _AVERAGED) * added + _AVERAGED * averaged / averaged.sum(axis=0)
+        return pooled
 
     def predictions(self, pooled: Floats) -> Predictions:
         return Predictions(probabilities=pooled.T)
@@ -92,8 +103,8 @@ class NumberBlend(Blend):
 
     Attributes
     ----------
-    scores : (Q, 1). For each level, the normal score at which the average is read, so that as many
-        held-out targets fall below it as should.
+    scores : (Q, 2). For each level, the normal score at which the average is read, so that as many
+        held-out targets fall below it as should: on like rows, and on noisier ones.
     """
 
     scores: Floats
@@ -116,13 +127,14 @@ class NumberBlend(Blend):
         held_out = replace(held_out, summaries=misses)
         weights = _best_weights(held_out, loss, start, _NUMBER_PULL, sum_to_one=True)
         weights /= weights.sum(axis=1, keepdims=True)
-        real = slice(held_out.real)
-        pooled = _weighted(weights, misses[..., real], held_out.noisier[real])
-        return cls(weights, _calibrated_scores(pooled, target.weights[real]))
+        pooled = _weighted(weights, misses, held_out.noisier)
+        scores = [_calibrated_scores(pooled, counts) for counts in held_out.counts]
+        return cls(weights, np.hstack(scores))
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        average = _weighted(self.weights, summaries, noisier)
-        return quantiles.interpolate(self.scores, quantiles.SCORES[:, None], average)
+        average = _weighted(self.weights, summaries.mean(axis=1), noisier)
+        scores = self.scores @ [1 - noisier, noisier]
+        return quantiles.interpolate(scores, quantiles.SCORES[:, None], average)
 
     def predictions(self, pooled: Floats) -> Predictions:
         return Predictions(values=quantiles.MASSES @ pooled, quantiles=partial(_at_levels, pooled))
@@ -149,7 +161,7 @@ def _best_weights(
 ) -> Floats:
     """Weights of at least 0. `loss` gives each row's loss and its gradient in the weighted sum."""
     summaries, noisier, counts = held_out.summaries, held_out.noisier, held_out.target.weights
-    regimes = np.array([1 - noisier, noisier]) * counts
+    regimes = held_out.counts
 
     def objective(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(start.shape)
@@ -178,9 +190,11 @@ def _best_weights(
 def _calibrated_scores(misses: Floats, weights: Floats) -> Floats:
     """`misses` (Q, N) are held-out quantiles less their targets."""
     scores = quantiles.SCORES[:, None]
+    if not weights.any():
+        return scores
     reached = quantiles.interpolate(np.zeros((1, 1)), misses, scores)[0].clip(-8, 8)
     found = np.quantile(reached, _CALIBRATED_LEVELS, weights=weights, method="inverted_cdf")
     nominal = ndtri(_CALIBRATED_LEVELS)
-    share = len(weights) / (len(weights) + _HALF_CALIBRATED)
+    share = weights.sum() / (weights.sum() + _HALF_CALIBRATED)
     knots = nominal + share * (found - nominal)
     return quantiles.interpolate(scores, nominal[:, None], knots[:, None])

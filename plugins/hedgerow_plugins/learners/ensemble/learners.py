@@ -18,7 +18,7 @@ NETWORK = ModelRecipe(
     robust=True,
     copies=8,
     columns=partial(SmoothColumns.fit, denoised=True),
-    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=5, trend=True),
+    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=5),
     train=train_networks,
 )
 TREES = ModelRecipe(
@@ -43,16 +43,16 @@ LINEAR = ModelRecipe(
     copies=2,
     columns=partial(SmoothColumns.fit, denoised=True, errors=False),
     numbers=partial(
-        NumericOutcome.fit, shape=FreeGaussians, components=1, trend=True, straight=True
+        NumericOutcome.fit, shape=FreeGaussians, components=1, linear=True
     ),
     train=train_linear,
 )
 PLAIN_LINEAR = replace(
     LINEAR,
-    name="linear, as measured",
+    name="linear, with error bars",
     robust=False,
     copies=0,
-    columns=partial(SmoothColumns.fit, denoised=False),
+    columns=partial(SmoothColumns.fit, denoised=True),
 )
 
 _ROWS_TO_BEND = 50

@@ -24,7 +24,8 @@ _LEAST_STD = 1e-3
 
 def softmax(logits: Reals) -> Reals:
     """Probabilities along the axis before the last."""
-    odds: Reals = np.exp(logits - logits.max(axis=-2, keepdims=True))
+    odds: Reals = logits - logits.max(axis=-2, keepdims=True)
+    np.exp(odds, out=odds)
     odds /= odds.sum(axis=-2, keepdims=True)
     return odds
 

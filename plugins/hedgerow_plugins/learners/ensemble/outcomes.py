@@ -9,7 +9,7 @@ from hedgerow import ClassTarget, Floats, NumericTarget, UncertainData
 from hedgerow_plugins.learners.ensemble.likelihoods import Classes, Gaussians, Likelihood, Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
 from hedgerow_plugins.learners.ensemble.state import Part
-from hedgerow_plugins.learners.ensemble.trend import Trend
+from hedgerow_plugins.learners.ensemble.trend import Trend, is_straight
 from hedgerow_plugins.transforms import RobustScale
 
 
@@ -38,16 +38,17 @@ class ClassOutcome(Outcome):
 class NumericOutcome(Outcome):
     """The number is `centre` + `scale` f(trend(x) + `spread` r), and the model learns r.
 
+    Where the target is close to linear in the features, the trend is that line, so predictions
+    follow it beyond the training data. Elsewhere a line would only blur the peaks of r.
+
     Attributes
     ----------
-    compressed : whether the target has heavy tails, so that f is sinh. Otherwise f does nothing.
-    straight : whether the trend is straight in the user's units, with no compression on any side.
+    compressed : whether f is sinh, for a target with heavy tails and no trend. Otherwise f(y) = y.
     """
 
     centre: float
     scale: float
     compressed: bool
-    straight: bool
     trend: Trend
     spread: float
 
@@ -59,24 +60,25 @@ class NumericOutcome(Outcome):
         *,
         shape: type[Gaussians],
         components: int,
-        trend: bool = False,
-        straight: bool = False,
+        linear: bool = False,
     ) -> tuple[Self, Reals]:
-        """The outcome, and the encoded targets of all the blocks' rows."""
+        """The outcome, and the encoded targets of all the blocks' rows. `linear` forces a trend."""
+        x, weights = blocks[0].uncompressed, target.weights
         numbers = UncertainData(target.values[:, None], std=target.std[:, None])
-        scaler = (RobustScale(compress_above=1e300) if straight else RobustScale()).fit(numbers)
+        scaler = RobustScale().fit(numbers)
+        linear = linear or is_straight(x, target.values, weights)
+        scaler.compressed_ &= not linear
         scaled = scaler.apply(numbers)
         y, errors = scaled.mean[:, 0], scaled.std[:, 0]
-        xs = [block.uncompressed if straight else block.denoised for block in blocks]
-        line, pull = Trend.fit(xs[0] * trend, y, target.weights)
-        residuals = np.array([y + pull - line.at(x) for x in xs])
-        spread = max(1.25 * float(np.abs(residuals[0]) @ target.weights) / len(y), 1e-9)
-        likelihood = shape.fit(residuals[0] / spread, target.weights, components)
-        truth = likelihood.encode(residuals.ravel() / spread, np.tile(errors / spread, len(xs)))
+
+        trend, real = Trend.fit(x, y, weights) if linear else (Trend(np.zeros(x.shape[1]), 0.0), y)
+        residuals = np.concatenate([real - (own.uncompressed - x) @ trend.slopes for own in blocks])
+        spread = max(1.25 * float(np.average(np.abs(real), weights=weights)), 1e-9)
+        likelihood = shape.fit(real / spread, weights, components)
+        truth = likelihood.encode(residuals / spread, np.tile(errors / spread, len(blocks)))
         units = float(scaler.centre_[0]), float(scaler.scale_[0]), bool(scaler.compressed_[0])
-        return cls(likelihood, *units, straight, line, spread), truth
+        return cls(likelihood, *units, trend, spread), truth
 
     def summary(self, outputs: Reals, features: Features) -> Floats:
-        line = self.trend.at(features.uncompressed if self.straight else features.denoised)
-        y = line + self.spread * self.likelihood.summary(outputs)
+        y = self.trend.at(features.uncompressed) + self.spread * self.likelihood.summary(outputs)
         return self.centre + self.scale * (np.sinh(y.clip(-50, 50)) if self.compressed else y)

@@ -24,6 +24,8 @@ _PENALTY = 1.0
 _MAX_STEP = 4.0
 _ROUNDS_PER_CHECK = 10
 _SKETCHED_OUTPUTS = 3
+#: A tree is grown on a sample of the rows, which grows as the root of their number.
+_MIN_SAMPLE = 1500
 _ROWS_PER_BLOCK = 256
 
 
@@ -67,23 +69,28 @@ def train_trees(
 ) -> list[FoldModel]:
     """A sum of trees for each fold, cut back to the round with the least held-out loss."""
     table, likelihood = np.ascontiguousarray(examples.table.T), examples.likelihood
-    weights = examples.training_weights[:, None]
-    outputs = np.zeros((len(weights), likelihood.n_outputs, table.shape[1]), dtype=np.float32)
-    searched = min(table.shape[1], max(1500, int(30 * math.sqrt(examples.size))))
+    count, folds = table.shape[1], len(examples.held_out)
+    outputs = np.zeros((folds, likelihood.n_outputs, count), dtype=np.float32)
+    sampled = min(count, int(max(_MIN_SAMPLE, 45 * math.sqrt(examples.size))))
     trees: list[tuple[Ints, Reals, Reals]] = []
     stopping, best = EarlyStopping(patience=3), 0
     for _ in progress(range(math.ceil(rounds / _ROUNDS_PER_CHECK)), "Growing trees"):
         for _ in range(_ROUNDS_PER_CHECK):
-            gradient, curvature = likelihood.derivatives(outputs, examples.truth)
-            gradient, curvature = gradient * weights, curvature * weights
+            rows = np.sort(rng.choice(count, sampled, replace=False, shuffle=False))
+            weights = examples.training_weights.take(rows, axis=1)[:, None] * (count / sampled)
+            derivatives = likelihood.derivatives(outputs.take(rows, 2), examples.truth.take(rows, 1))
+            gradient, curvature = (weights * own for own in derivatives)
+
             columns, thresholds = _random_questions(table, rng)
-            rows = rng.choice(table.shape[1], searched, replace=False, shuffle=False)
-            answers = table[columns] > thresholds[:, None]
-            sketch = _sketch(gradient.take(rows, axis=2), curvature.take(rows, axis=2), rng)
-            chosen = _best_questions(answers.take(rows, axis=1), sketch, depth)
-            leaves, change = _newton_step(answers[chosen], gradient, curvature, rate)
-            outputs += change
-            trees.append((columns[chosen], thresholds[chosen], leaves))
+            answers = examples.table.take(rows, axis=0).T[columns] > thresholds[:, None]
+            chosen = _best_questions(answers, _sketch(gradient, curvature, rng), depth)
+            columns, thresholds = columns[chosen], thresholds[chosen]
+            leaves = rate * _newton_steps(answers[chosen], gradient, curvature)
+
+            reached = _leaf_numbers(table[columns] > thresholds[..., None])
+            for fold in range(folds):
+                outputs[fold] += leaves[fold].take(reached[fold], axis=0).T
+            trees.append((columns, thresholds, leaves))
         held_out = [own[:, rows] for own, rows in zip(outputs, examples.checked_rows, strict=True)]
         if stopping.improved(examples.held_out_loss(held_out)):
             best = len(trees)
@@ -131,15 +138,12 @@ def _best_questions(answers: Bools, sketch: Reals, depth: int) -> Ints:
     return np.transpose(chosen)
 
 
-def _newton_step(
-    answers: Bools, gradient: Reals, curvature: Reals, rate: float
-) -> tuple[Reals, Reals]:
-    """The leaves' values, (F, 2^D, K), and what they add to each row's outputs, (F, K, N)."""
+def _newton_steps(answers: Bools, gradient: Reals, curvature: Reals) -> Reals:
+    """The step in each leaf, (F, 2^D, K)."""
     numbers = np.arange(1 << answers.shape[1], dtype=np.uint8)[:, None]
     inside = (_leaf_numbers(answers)[:, None] == numbers).astype(np.float32)
-    steps = -(inside @ gradient.mT) / (inside @ curvature.mT + _PENALTY)
-    leaves = rate * steps.clip(-_MAX_STEP, _MAX_STEP)
-    return leaves, leaves.mT @ inside
+    steps: Reals = -(inside @ gradient.mT) / (inside @ curvature.mT + _PENALTY)
+    return steps.clip(-_MAX_STEP, _MAX_STEP)
 
 
 def _leaf_numbers(answers: Bools) -> NDArray[np.uint8]:

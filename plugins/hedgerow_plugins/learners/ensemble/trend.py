@@ -8,6 +8,9 @@ from hedgerow import Floats
 from hedgerow_plugins.learners.ensemble.state import Part
 
 _PENALTIES = np.logspace(4, -8, 25)
+#: The most that curves may explain, as a share of what the line does, for the line to be trusted.
+_MAX_CURVATURE = 0.05
+_MAX_CHECKED_ROWS = 4000
 
 
 class Trend(Part):
@@ -20,8 +23,7 @@ class Trend(Part):
     def fit(cls, x: Floats, y: Floats, weights: Floats) -> tuple[Self, Floats]:
         """Ridge regression, with the penalty that gives the least leave-one-out error.
 
-        Also returns how far each row pulls the line toward itself. Without that pull its residual
-        is that of a new row, which is what the models have to learn the spread of.
+        Also returns the leave-one-out residuals, which are as wide as those of new rows.
         """
         shares, roots = weights / weights.sum(), np.sqrt(weights)
         centre, level = shares @ x, shares @ y
@@ -29,10 +31,25 @@ class Trend(Part):
         projected = left.T @ ((y - level) * roots)
         kept = singular**2 / (singular**2 + _PENALTIES[:, None])
         residuals = y - level - (kept * projected) @ left.T / roots
-        unseen = residuals / np.maximum(1 - shares - kept @ left.T**2, 1e-12)
-        best = np.argmin(unseen**2 @ shares)
+        residuals /= np.maximum(1 - shares - kept @ left.T**2, 1e-12)
+        best = np.argmin(residuals**2 @ shares)
         slopes = (singular / (singular**2 + _PENALTIES[best]) * projected) @ right
-        return cls(slopes, float(level - centre @ slopes)), unseen[best] - residuals[best]
+        return cls(slopes, float(level - centre @ slopes)), residuals[best]
 
     def at(self, x: Floats) -> Floats:
         return x @ self.slopes + self.intercept
+
+
+def is_straight(x: Floats, y: Floats, weights: Floats) -> bool:
+    """Whether a line explains nearly all that it would with bends in the features and in itself."""
+    rows = slice(None, None, 1 + len(y) // _MAX_CHECKED_ROWS)
+    x, y, weights = x[rows], y[rows], weights[rows]
+    line, residuals = Trend.fit(x, y, weights)
+    along = line.at(x)[:, None]
+    z = np.arcsinh(np.hstack([x, (along - along.mean()) / (along.std() + 1e-12)]))
+    bends = np.hstack([z, np.abs(z), np.tanh(2 * z), z * z[:, -1:]])
+    left_over = Trend.fit(bends, residuals, weights)[1]
+    total, after_line, after_bends = (
+        weights @ own**2 for own in (y - np.average(y, weights=weights), residuals, left_over)
+    )
+    return bool(after_line - after_bends < _MAX_CURVATURE * (total - after_line))
