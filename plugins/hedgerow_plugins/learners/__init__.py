@@ -2,6 +2,7 @@
 
 from hedgerow import SVM, PipelineLearner
 from hedgerow_plugins.learners.constant import Constant
+from hedgerow_plugins.learners.ensemble import Auto, Boosting, Network
 from hedgerow_plugins.learners.scikit_learn import ScikitLearn
 
-__all__ = ["SVM", "Constant", "PipelineLearner", "ScikitLearn"]
+__all__ = ["SVM", "Auto", "Boosting", "Constant", "Network", "PipelineLearner", "ScikitLearn"]

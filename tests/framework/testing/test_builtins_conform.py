@@ -10,6 +10,8 @@ BUILT_IN = [e.plugin for e in default_registry().entries() if e.origin.name == "
 
 #: The options of the plugins that require some.
 OPTIONS = {
+    "boosting": {"rounds": 1, "depth": 2},
+    "network": {"width": 4, "effort": 0.1},
     "pipeline": {"prepare": "standardize", "learner": "constant"},
     "sklearn": {"estimator": "sklearn.tree.DecisionTreeClassifier"},
     "select": {"keep": 2},

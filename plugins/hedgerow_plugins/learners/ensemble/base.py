@@ -27,9 +27,10 @@ from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel, degra
 from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows
 from hedgerow_plugins.learners.ensemble.state import pack, unpack
 
-#: Copies are made until they hold about this many cells, but there are always from 2 to 8.
+#: Copies are made until they hold about this many cells, but at least one of each kind.
 _COPIED_CELLS = 250_000
 _MAX_BLENDED_ROWS = 2000
+_NEGLIGIBLE_WEIGHT = 1e-9
 _CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 2048
 
 
@@ -51,27 +52,29 @@ class Ensemble(Learner):
         return True
 
     @abstractmethod
-    def recipes(self, training: TrainingSet) -> list[Recipe]:
-        """The members that suit these training rows."""
+    def recipes(self, count: int, d: int) -> list[Recipe]:
+        """The members that suit this many distinct rows of d features."""
 
     def check(self, data: UncertainData, target: Target) -> None:
         _distinct_rows(data, target)
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         data, target = _distinct_rows(data, target)
-        rng = np.random.default_rng(seed)
+        recipes, rng = self.recipes(*data.shape), np.random.default_rng(seed)
         # Sums are rounded differently on more threads, and the matrices are too small to gain.
         with _thread_pools().limit(limits=1):
             self.noise_ = NoiseModel.fit(data, target.weights, self.noise_model, rng)
-            training = TrainingSet(self._blocks(data, rng), target, held_out_rows(target, seed))
-            recipes = self.recipes(training)
+            blocks = self._blocks(data, max(recipe.copies for recipe in recipes), rng)
+            training = TrainingSet(blocks, target, held_out_rows(target, seed))
             members = [recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")]
-            real, *copies = training.blocks[:3]
+            real, *copies = blocks[:3]
             self.gate_ = Gate.fit(real, copies) if copies else None
             blend = self._blend(members, recipes, training, rng)
         self.n_folds_ = len(training.held_out)
-        used = blend.weights.any(axis=0)
-        self.members_ = [member for member, is_used in zip(members, used, strict=True) if is_used]
+        # A member of no weight is neither saved nor asked. One is kept even if none has any.
+        largest = blend.weights.max(axis=0)
+        used = np.flatnonzero(largest >= min(_NEGLIGIBLE_WEIGHT, largest.max()))
+        self.members_ = [members[index] for index in used]
         self.blend_ = replace(blend, weights=blend.weights[:, used])
         if len(recipes) > 1:
             self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes, blend)})
@@ -88,10 +91,10 @@ class Ensemble(Learner):
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state({name: unpack(value) for name, value in state.items()})
 
-    def _blocks(self, data: UncertainData, rng: np.random.Generator) -> list[Features]:
+    def _blocks(self, data: UncertainData, most: int, rng: np.random.Generator) -> list[Features]:
         """The real rows, and then each degraded copy of them."""
         seen = self.noise_.measurements(data)
-        count = int(np.clip(_COPIED_CELLS // seen.values.size, 2, 8)) if self.noise_model else 0
+        count = int(np.clip(_COPIED_CELLS // seen.values.size, 2, most)) if self.noise_model else 0
         return [self.noise_.features(own) for own in [seen, *degraded_copies(seen, count, rng)]]
 
     def _blend(

@@ -79,7 +79,7 @@ class SmoothColumns(Columns):
         floors = _error_floors(features.errors) if errors else None
         blocks = _smooth_blocks(features, denoised, axes, floors)
         table = np.hstack(blocks)
-        kept = _varying(np.nan_to_num(table, nan=_column_means(table)))
+        kept = _varying(np.where(np.isnan(table), _column_means(table), table))
         # Error bars that hardly vary, and gaps that are rare, are not blown up to unit variance.
         least = np.repeat([0, 1, 0.5, 1, 1][: len(blocks)], [block.shape[1] for block in blocks])
         scale = np.maximum(np.nanstd(table[:, kept], axis=0), least[kept]) + 1e-12

@@ -8,7 +8,7 @@ from hedgerow_plugins.learners.ensemble.base import Ensemble
 from hedgerow_plugins.learners.ensemble.columns import SmoothColumns, TreeColumns
 from hedgerow_plugins.learners.ensemble.likelihoods import FixedGaussians, FreeGaussians
 from hedgerow_plugins.learners.ensemble.linear import train_linear
-from hedgerow_plugins.learners.ensemble.members import ModelRecipe, Recipe, TrainingSet
+from hedgerow_plugins.learners.ensemble.members import ModelRecipe, Recipe
 from hedgerow_plugins.learners.ensemble.network import train_networks
 from hedgerow_plugins.learners.ensemble.outcomes import NumericOutcome
 from hedgerow_plugins.learners.ensemble.trees import train_trees
@@ -32,7 +32,6 @@ TREES = ModelRecipe(
 PLAIN_TREES = ModelRecipe(
     name="boosting, as measured",
     robust=False,
-    copies=0,
     columns=partial(TreeColumns.fit, denoised=False),
     numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=3),
     train=train_trees,
@@ -42,9 +41,7 @@ LINEAR = ModelRecipe(
     robust=True,
     copies=2,
     columns=partial(SmoothColumns.fit, denoised=True, errors=False),
-    numbers=partial(
-        NumericOutcome.fit, shape=FreeGaussians, components=1, linear=True
-    ),
+    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=1, linear=True),
     train=train_linear,
 )
 PLAIN_LINEAR = replace(
@@ -54,6 +51,8 @@ PLAIN_LINEAR = replace(
     copies=0,
     columns=partial(SmoothColumns.fit, denoised=True),
 )
+#: For numbers, the error bars set the width of the distribution.
+LINE = replace(LINEAR, columns=PLAIN_LINEAR.columns)
 
 _ROWS_TO_BEND = 50
 
@@ -69,7 +68,7 @@ class Boosting(Ensemble):
         "The most trees. Held-out rows decide how many are kept.", default=400, ge=1
     )
 
-    def recipes(self, training: TrainingSet) -> list[Recipe]:
+    def recipes(self, count: int, d: int) -> list[Recipe]:
         train = partial(train_trees, rate=self.rate, depth=self.depth, rounds=self.rounds)
         return [replace(TREES, train=train)]
 
@@ -84,7 +83,7 @@ class Network(Ensemble):
         "How long to train, as a multiple of the usual 7 sqrt(N) steps.", default=1.0, gt=0
     )
 
-    def recipes(self, training: TrainingSet) -> list[Recipe]:
+    def recipes(self, count: int, d: int) -> list[Recipe]:
         train = partial(train_networks, width=self.width, effort=self.effort)
         return [replace(NETWORK, train=train)]
 
@@ -94,11 +93,14 @@ class Auto(Ensemble):
 
     name = "auto"
 
-    def recipes(self, training: TrainingSet) -> list[Recipe]:
-        count, d = training.blocks[0].values.shape
-        recipes: list[Recipe] = [LINEAR]
-        if count >= _ROWS_TO_BEND:
-            recipes += [PLAIN_LINEAR, TREES, PLAIN_TREES]
-            if count > d:
-                recipes.append(NETWORK)
-        return recipes
+    def recipes(self, count: int, d: int) -> list[Recipe]:
+        classes, bends = self.n_classes_ is not None, count >= _ROWS_TO_BEND
+        suitable = {
+            LINEAR: classes,
+            PLAIN_LINEAR: classes and bends,
+            LINE: not classes,
+            TREES: bends,
+            PLAIN_TREES: bends,
+            NETWORK: bends and count > d,
+        }
+        return [recipe for recipe, suits in suitable.items() if suits]

@@ -15,7 +15,7 @@ from hedgerow_plugins.learners.ensemble import quantiles
 from hedgerow_plugins.learners.ensemble.state import Part
 
 #: Training is in single precision, and prediction in double.
-Reals = NDArray[np.floating[Any]]
+Reals = NDArray[Any]
 
 # Added to every likelihood, so that one wild example cannot dominate a fit.
 _OUTLIER = 1e-7

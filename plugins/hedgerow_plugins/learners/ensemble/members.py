@@ -46,10 +46,12 @@ class Recipe(ABC):
     ----------
     name : what the report calls it.
     robust : whether it is meant for rows that are noisier than the training rows.
+    copies : the most degraded copies to train on. Together they weigh as much as the real rows.
     """
 
     name: str
     robust: bool
+    copies: int = 0
 
     @abstractmethod
     def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member: ...
@@ -71,11 +73,9 @@ class ModelRecipe(Recipe):
 
     Attributes
     ----------
-    copies : the most degraded copies to train on. Together they weigh as much as the real rows.
     numbers : fits the outcome of a numeric target.
     """
 
-    copies: int
     columns: Callable[[Features], Columns]
     numbers: Callable[[NumericTarget, list[Features]], tuple[Outcome, Reals]]
     train: Callable[[Examples, np.random.Generator], list[FoldModel]]

@@ -128,7 +128,7 @@ def _batches(examples: Examples, count: int, size: int, rng: np.random.Generator
 def _orthogonalized(matrices: Reals) -> Reals:
     """The matrices with their singular values brought near 1, by Newton-Schulz steps."""
     tall = matrices.shape[1] > matrices.shape[2]
-    x = matrices.mT if tall else matrices
+    x: Reals = matrices.mT if tall else matrices
     x = x / (np.sqrt((x * x).sum(axis=(1, 2), keepdims=True)) + 1e-12)
     for _ in range(4):
         gram = x @ x.mT

@@ -20,7 +20,7 @@ from hedgerow_plugins.transforms import RobustScale
 #: Past this many features a mixture costs more than all the members, so one Gaussian stands in.
 _MIXTURE_FEATURES = 32
 _MIXTURE_ROWS = 4000
-_COMPONENTS, _STEPS = 4, 15
+_COMPONENTS, _ROWS_PER_COMPONENT, _STEPS = 4, 50, 15
 
 
 class Features(Part):
@@ -72,7 +72,9 @@ class NoiseModel(Part):
         if data.shape[1] > _MIXTURE_FEATURES:
             return replace(model, prior=vars(fit_low_rank(seen, None)))
         seed = int(rng.integers(2**32))
-        mixture = fit_mixture(seen, _COMPONENTS, weights=weights[rows], seed=seed, steps=_STEPS)
+        components = min(_COMPONENTS, 1 + len(seen) // _ROWS_PER_COMPONENT)
+        steps = _STEPS if components > 1 else 1  # It starts from a fit of one Gaussian.
+        mixture = fit_mixture(seen, components, weights=weights[rows], seed=seed, steps=steps)
         return replace(model, prior=vars(mixture))
 
     def measurements(self, data: UncertainData) -> Measurements:

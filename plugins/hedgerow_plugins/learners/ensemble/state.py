@@ -19,14 +19,14 @@ def pack(value: Any) -> Any:
     """Replace each `Part` in a value by a dict of its name and its fields."""
     if isinstance(value, Part):
         own = {field.name: pack(getattr(value, field.name)) for field in fields(value)}
-        return {"part": type(value).__name__, **own}
+        return {"part": type(value).__name__, "fields": own}
     return [pack(item) for item in value] if isinstance(value, list) else value
 
 
 def unpack(value: Any) -> Any:
     """Undo `pack`."""
     match value:
-        case {"part": name, **own}:
+        case {"part": name, "fields": own}:
             return _PARTS[name](**{field: unpack(item) for field, item in own.items()})
         case list():
             return [unpack(item) for item in value]

@@ -78,7 +78,9 @@ def train_trees(
         for _ in range(_ROUNDS_PER_CHECK):
             rows = np.sort(rng.choice(count, sampled, replace=False, shuffle=False))
             weights = examples.training_weights.take(rows, axis=1)[:, None] * (count / sampled)
-            derivatives = likelihood.derivatives(outputs.take(rows, 2), examples.truth.take(rows, 1))
+            derivatives = likelihood.derivatives(
+                outputs.take(rows, 2), examples.truth.take(rows, 1)
+            )
             gradient, curvature = (weights * own for own in derivatives)
 
             columns, thresholds = _random_questions(table, rng)
@@ -114,8 +116,8 @@ def _sketch(gradient: Reals, curvature: Reals, rng: np.random.Generator) -> Real
     (Iosipoi and Vakhrushev, "SketchBoost").
     """
     if gradient.shape[1] > _SKETCHED_OUTPUTS:
-        mixes = rng.standard_normal((_SKETCHED_OUTPUTS, gradient.shape[1]), dtype=np.float32)
-        mixes = mixes @ (gradient @ gradient.mT)
+        random = rng.standard_normal((_SKETCHED_OUTPUTS, gradient.shape[1]), dtype=np.float32)
+        mixes = random @ (gradient @ gradient.mT)
         gradient = mixes / (np.linalg.norm(mixes, axis=2, keepdims=True) + 1e-20) @ gradient
     return np.concatenate([gradient, curvature.mean(axis=1, keepdims=True)], axis=1)
 
