@@ -26,7 +26,16 @@ class InputError(HedgerowError, ValueError):
         return f"{'.'.join(map(str, self.path))}: {self.message}" if self.path else self.message
 
     def under(self, *keys: str | int) -> "InputError":
-        """The same mistake, seen from further out."""
+        """Place the mistake under more keys of the config.
+
+        Parameters
+        ----------
+        *keys : the keys that lead to `path`.
+
+        Returns
+        -------
+        An error with the longer path.
+        """
         return InputError(self.message, (*keys, *self.path))
 
 

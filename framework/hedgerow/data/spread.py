@@ -16,11 +16,29 @@ class Spread(ABC):
 
     @abstractmethod
     def times(self, directions: Floats) -> Floats:
-        """S_i g_i for directions g of shape (N, d)."""
+        """Multiply each covariance by a direction.
+
+        Parameters
+        ----------
+        directions : (N, d), a direction g_i for each example.
+
+        Returns
+        -------
+        S_i g_i, of shape (N, d).
+        """
 
     @abstractmethod
     def variance_along(self, directions: Floats) -> Floats:
-        """g_i' S_i g_i, of shape (N,)."""
+        """Compute each example's variance along a direction.
+
+        Parameters
+        ----------
+        directions : (N, d), a direction g_i for each example.
+
+        Returns
+        -------
+        g_i' S_i g_i, of shape (N,).
+        """
 
     @abstractmethod
     def diagonal(self) -> "AxisSpread":
@@ -28,7 +46,16 @@ class Spread(ABC):
 
     @abstractmethod
     def as_factors(self, n_features: int) -> Floats:
-        """F of shape (N or 1, k, d) with S_i = F_i' F_i."""
+        """Factor the covariances.
+
+        Parameters
+        ----------
+        n_features : d, which spheres do not know.
+
+        Returns
+        -------
+        F of shape (N or 1, k, d), with S_i = F_i' F_i.
+        """
 
     @abstractmethod
     def largest_std(self) -> Floats:
@@ -36,16 +63,40 @@ class Spread(ABC):
 
     @abstractmethod
     def take(self, rows: Rows) -> "Spread":
-        """The covariances of some examples."""
+        """Select examples.
+
+        Parameters
+        ----------
+        rows : indices, a mask or a slice.
+
+        Returns
+        -------
+        Their covariances.
+        """
 
     @abstractmethod
     def map_features(self, keep: Ints | slice, scale: Floats) -> "Spread":
-        """The covariances of `x[keep] * scale`."""
+        """Select and rescale features.
+
+        Parameters
+        ----------
+        keep : the indices of the features to keep, or a slice.
+        scale : a factor for each of those.
+
+        Returns
+        -------
+        The covariances of `x[keep] * scale`.
+        """
 
 
 @dataclass(frozen=True, eq=False)
 class AxisSpread(Spread):
-    """S_i = diag(std_i^2), with `std` of shape (N or 1, d or 1). One column makes spheres."""
+    """Independent errors: the covariance of example i is S_i = diag(std_i^2).
+
+    Parameters
+    ----------
+    std : (N or 1, d or 1). One column makes spheres.
+    """
 
     std: Floats
 
@@ -85,7 +136,12 @@ class AxisSpread(Spread):
 
 @dataclass(frozen=True, eq=False)
 class FactorSpread(Spread):
-    """S_i = F_i' F_i, with `factors` of shape (N or 1, k, d): full, singular or low-rank."""
+    """Correlated errors: the covariance of example i is S_i = F_i' F_i, and may be singular.
+
+    Parameters
+    ----------
+    factors : (N or 1, k, d).
+    """
 
     factors: Floats
 

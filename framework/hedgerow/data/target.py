@@ -44,7 +44,16 @@ class Target(ABC):
 
     @abstractmethod
     def decode(self, values: NDArray[Any]) -> NDArray[Any]:
-        """`values`, or predictions of them, as the user knows them: labels for indices."""
+        """Turn values into what the user knows: indices into labels, while numbers stay.
+
+        Parameters
+        ----------
+        values : (N,), like `self.values`.
+
+        Returns
+        -------
+        An array of shape (N,).
+        """
 
     @abstractmethod
     def describe(self) -> str:

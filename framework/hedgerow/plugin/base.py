@@ -20,6 +20,7 @@ class Plugin(Declared, ABC):
     noun: ClassVar[str]
 
     def spec(self) -> dict[str, Any]:
+        """The name and the parameters as plain data, as a config would give them."""
         return {"name": self.name, **super().spec()}
 
     def _saved_params(self) -> dict[str, Any]:

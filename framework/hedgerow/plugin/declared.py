@@ -26,7 +26,18 @@ def param(
     lt: float | None = None,
     le: float | None = None,
 ) -> Any:
-    """Declare a parameter. It is required unless it has a default; the limits bind numbers."""
+    """Declare a plugin's parameter, as the value of an annotated class attribute.
+
+    Parameters
+    ----------
+    description : what it means, for the reference and for error messages.
+    default : its value if none is given. Without one, it is required.
+    gt, ge, lt, le : a number must be >, >=, < or <= these.
+
+    Returns
+    -------
+    The declaration.
+    """
     limits = {"gt": gt, "ge": ge, "lt": lt, "le": le}
     metadata = {
         "description": description,
@@ -67,9 +78,29 @@ class Declared:
         return {name: plain(value) for name, value in self.get_params(deep=False).items()}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Get the parameters.
+
+        Parameters
+        ----------
+        deep : has no effect; scikit-learn passes it.
+
+        Returns
+        -------
+        The values by name.
+        """
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     def set_params(self, **params: Any) -> Self:
+        """Set parameters. Their values are checked when the plugin is used.
+
+        Parameters
+        ----------
+        **params : the values by name.
+
+        Returns
+        -------
+        The plugin itself.
+        """
         known = self.get_params()
         for name, value in params.items():
             if name not in known:

@@ -168,7 +168,16 @@ def default_registry() -> Registry:
 
 
 def register(plugin: P) -> P:
-    """Make a plugin class available by its name in this process. Works as a decorator."""
+    """Make a plugin available by its name in this process. It works as a decorator.
+
+    Parameters
+    ----------
+    plugin : the plugin's class.
+
+    Returns
+    -------
+    That class.
+    """
     # Not `default_registry`: that would import an installed caller while it is half done.
     _REGISTRY.add(plugin, origin_of(plugin))
     return plugin

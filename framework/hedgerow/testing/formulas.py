@@ -15,7 +15,12 @@ from hedgerow.testing.samples import some_rows
 
 
 def check_kernel(plugin: Any) -> None:
-    """Check that `gram` is an inner product, and that `feature_distance` bounds its distances."""
+    """Check that `gram` is an inner product, and that `feature_distance` bounds its distances.
+
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    """
     kernel, rng = built(Kernel, plugin), np.random.default_rng(0)
     cases = {
         "positive points": rng.uniform(0.1, 1, (30, 3)),
@@ -59,7 +64,12 @@ def _check_gram(kernel: Kernel, points: Floats) -> None:
 
 
 def check_loss(plugin: Any) -> None:
-    """Check that a wrong score costs more than a right one, and the slopes and probabilities."""
+    """Check that a wrong score costs more than a right one, and the slopes and probabilities.
+
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    """
     loss, rng = built(Loss, plugin), np.random.default_rng(0)
     scores, reaches, ones = np.sort(rng.uniform(-4, 4, 40)), rng.uniform(0.1, 2, 40), np.ones(40)
     cases = {

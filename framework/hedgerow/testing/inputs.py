@@ -17,7 +17,12 @@ from hedgerow.testing.samples import samples, separating, some_rows
 
 
 def check_source(plugin: Any) -> None:
-    """Check that the examples and labels are usable, and that the seed fixes them."""
+    """Check that the examples and labels are usable, and that the seed fixes them.
+
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    """
     source = built(DataSource, plugin)
     with blaming(source):
         try:
@@ -30,7 +35,10 @@ def check_source(plugin: Any) -> None:
 def check_transform(plugin: Any, data: UncertainData | None = None) -> None:
     """Check that it maps each example on its own, uncertainty included, and can be saved.
 
-    `data` replaces the kit's own samples, for a transform that needs something special.
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    data : replaces the kit's own samples, for a transform that needs something special.
     """
     transform = built(Transform, plugin)
 

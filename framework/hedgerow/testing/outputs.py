@@ -45,7 +45,10 @@ class _Reversed(Transform):
 def check_rule(plugin: Any, data: UncertainData | None = None) -> None:
     """Check that it labels each example on its own, and follows the boundary in clear cases.
 
-    `data` replaces the kit's own samples, for a rule that needs something special.
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    data : replaces the kit's own samples, for a rule that needs something special.
     """
     rule = built(PredictionRule, plugin)
 

@@ -17,7 +17,10 @@ from hedgerow.testing.samples import samples, some_rows
 def check_uncertainty(plugin: Any, data: UncertainData | None = None) -> None:
     """Check that the sets' worst points, cvxpy constraints and row selection agree.
 
-    `data` replaces the kit's own samples, for a model that needs something special.
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
+    data : replaces the kit's own samples, for a model that needs something special.
     """
     model = built(UncertaintyModel, plugin)
 

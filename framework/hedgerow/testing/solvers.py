@@ -20,6 +20,10 @@ def check_solver(plugin: Any) -> None:
 
     They cover each shape of set, each form of the problem, and smooth losses. Those that the
     solver's `refusal` turns down are skipped.
+
+    Parameters
+    ----------
+    plugin : its class, an instance, its name, or a mapping with `name`.
     """
     solver = built(Solver, plugin)
     run_cases(solver, known_optima(), lambda known: _check(solver, known))
