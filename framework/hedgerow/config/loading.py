@@ -134,6 +134,8 @@ class _Loader:
             if not isinstance(models, dict) or not models:
                 message = "Expected models under their names, such as `svm: {uncertainty: none}`."
                 raise InputError(message, ("models",))
+            if "measures" in varied and not varied["measures"]:
+                raise InputError("Name at least one, such as `nominal_error`.", ("measures",))
             if config.baseline not in (None, *models):
                 message = f"There is no such model. {suggest(config.baseline, models)}"
                 raise InputError(message, ("baseline",))

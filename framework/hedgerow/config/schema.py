@@ -8,6 +8,9 @@ from hedgerow.interfaces.measure import Measure
 from hedgerow.interfaces.source import DataSource
 from hedgerow.interfaces.transform import Transform
 from hedgerow.plugin.declared import Declared, param
+from hedgerow.plugin.validation import build
+
+_DEFAULT_MEASURES = {"classes": ["nominal_error"], "numbers": ["rmse", "mae", "r2"]}
 
 
 class Split(Declared):
@@ -49,14 +52,16 @@ class Config(Declared):
     split: Split = param("How examples are held out.", default={})
     tuning: Tuning = param("How `tune` chooses.", default={})
     measures: list[Measure] = param(
-        "What to report. The first ranks the table.", default=["nominal_error"]
+        "What to report. The first ranks the table. Default: `nominal_error`; for a numeric"
+        " target, `rmse`, `mae` and `r2`.",
+        default=[],
     )
     sweep: Grid = param("Values to try for any key above, for all models.", default=None)
 
     @property
     def measure_labels(self) -> list[str]:
         return [
-            measure.label or measure.name + ("_train" if measure.data == "train" else "")
+            measure.label or measure.default_label + ("_train" if measure.data == "train" else "")
             for measure in self.measures
         ]
 
@@ -65,9 +70,9 @@ class Config(Declared):
         return dict(zip(self.measure_labels, self.measures, strict=True))
 
     def validate(self) -> None:
+        defaults = _DEFAULT_MEASURES[self.data.target_kind]
+        self.measures = self.measures or [build(Measure, name) for name in defaults]
         labels = self.measure_labels
-        if not labels:
-            raise InputError("Name at least one, such as `nominal_error`.", ("measures",))
         for index, label in enumerate(labels):
             if label in labels[:index]:
                 message = f"Two measures are labelled '{label}'. Give one a `label` of its own."
@@ -82,6 +87,8 @@ class Config(Declared):
                 f"No measure is labelled '{tuning.measure}'. {suggest(tuning.measure, labels)}"
             )
             raise InputError(message, ("tuning", "measure"))
-        on_test = (label for label, m in self.labelled_measures.items() if m.data == "test")
-        measure = tuning.measure or next(on_test, labels[0])
+        # A measure with an ideal, such as coverage, is met as well by a model that says nothing.
+        measures = self.labelled_measures.items()
+        suitable = (label for label, m in measures if m.data == "test" and m.ideal is None)
+        measure = tuning.measure or next(suitable, labels[0])
         return Tuning(measure=measure, folds=tuning.folds, repeats=tuning.repeats)

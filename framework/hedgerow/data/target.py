@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from hedgerow.arrays import Bools, Floats, Ints, Rows
 from hedgerow.data import splitting
 from hedgerow.data.checks import as_floats
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, suggest
 
 TargetKind = Literal["classes", "numbers"]
 
@@ -144,6 +144,19 @@ class ClassTarget(Target):
         """How many examples each class has, (K,)."""
         return np.bincount(self.values, minlength=len(self.classes))
 
+    def index(self, label: Any) -> int:
+        """Find the class that a user names, or raise `InputError`.
+
+        Parameters
+        ----------
+        label : the class, or its text. `1` finds "1", and "1" finds 1.0.
+
+        Returns
+        -------
+        Its index in `classes`.
+        """
+        return class_index(self.classes, label)
+
     def decode(self, values: NDArray[Any]) -> NDArray[Any]:
         return self.classes[values]  # type: ignore[no-any-return]
 
@@ -251,6 +264,24 @@ def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
             f"The labels have only one class, {classes.tolist()[0]!r}. Give two or more."
         )
     return classes, indices
+
+
+def class_index(classes: NDArray[Any], label: Any) -> int:
+    """The class with the label's text; or else the only one that differs in spelling alone."""
+    names = [str(one) for one in classes]
+    if str(label) in names:
+        return names.index(str(label))
+    alike = [index for index, name in enumerate(names) if _meaning(name) == _meaning(str(label))]
+    if len(alike) != 1:
+        raise InputError(f"There is no class '{label}'. {suggest(label, names)}")
+    return alike[0]
+
+
+def _meaning(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text.casefold()
 
 
 def _weights_and_groups(

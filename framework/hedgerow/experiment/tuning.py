@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Ints
+from hedgerow.arrays import Ints
 from hedgerow.config.loading import Candidate, Search, describe
 from hedgerow.config.schema import Split
 from hedgerow.errors import InputError, SolverError
@@ -72,20 +72,21 @@ def _ranked(search: Search, split: PreparedSplit, notes: list[str]) -> list[Cand
     # A fold on which the measure is undefined for all, such as AUC on one class, is left out.
     defined = np.isfinite(values).any(axis=0)
     sizes = np.array([len(test) for _, test in folds])
-    totals = values[:, defined] @ sizes[defined]
-    usable = np.isfinite(totals) & ~failed & defined.any()
+    means = values[:, defined] @ sizes[defined] / max(sizes[defined].sum(), 1)
+    usable = np.isfinite(means) & ~failed & defined.any()
     notes += [
         _passed_over(candidates[index], reasons[index])
         for index in np.flatnonzero(~usable).tolist()
     ]
-    sign = -1 if split.study.config.labelled_measures[label].greater_is_better else 1
-    order = np.lexsort((_rounded(sign * totals), flagged))
+    measure = split.study.config.labelled_measures[label]
+    losses = np.array([_rounded(measure.as_loss(mean)) for mean in means])
+    order = np.lexsort((losses, flagged))
     return [candidates[index] for index in order if usable[index]]
 
 
-def _rounded(totals: Floats) -> Floats:
-    """So that totals tie if they differ by rounding error alone, in any unit."""
-    return np.array([float(f"{total:.11g}") for total in totals])
+def _rounded(loss: float) -> float:
+    """So that losses tie if they differ by rounding error alone, in any unit."""
+    return float(f"{loss:.11g}")
 
 
 def _passed_over(candidate: Candidate, reason: object) -> str:

@@ -5,10 +5,11 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from hedgerow.arrays import Floats
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError
@@ -55,6 +56,9 @@ class Learner(Stateful):
     ----------
     n_classes_ : how many classes there are; None for a numeric target. It is set before `fit`.
     summary_ : how the fit went, as a `FitSummary`. It says "solved" unless `fit` replaces it.
+    held_out_ : None, unless `fit` holds examples out and keeps here what it predicted for them:
+        probabilities (N, K) or values (N,), with NaN for the other examples. It spares the extra
+        fits behind label sets and `calibrate`, and is not saved.
 
     Examples
     --------
@@ -75,9 +79,14 @@ class Learner(Stateful):
     kind = "learner"
     noun = "learner"
 
+    _transient: ClassVar[tuple[str, ...]] = ("held_out_",)
+
     if TYPE_CHECKING:  # Set by the framework; not parameters.
         n_classes_: int | None = field(init=False)
         summary_: FitSummary = field(init=False)
+        held_out_: Floats | None = field(init=False)
+    else:
+        held_out_ = None
 
     @property
     def targets(self) -> Collection[str]:

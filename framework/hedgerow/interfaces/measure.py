@@ -13,12 +13,13 @@ from hedgerow.interfaces.wrappers import model_in
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import checked, fault, require
 from hedgerow.plugin.declared import param
+from hedgerow.plugin.registry import default_registry
 
 
 class Measure(Plugin):
     """A plugin that scores predictions against the truth.
 
-    An instance is also a scikit-learn scorer, whose sign is such that greater is better.
+    An instance is also a scikit-learn scorer. It returns minus `as_loss`, so greater is better.
 
     Attributes
     ----------
@@ -41,6 +42,31 @@ class Measure(Plugin):
     label: str | None = param("The column's name, if not the measure's.", default=None)
     data: Literal["test", "train"] = param("The side of the split to measure.", default="test")
 
+    @property
+    def default_label(self) -> str:
+        """The column's name when `label` is not given. Default: the measure's name."""
+        return self.name
+
+    @property
+    def ideal(self) -> float | None:
+        """The best value, for a measure that can be too high as well as too low. Default: None."""
+        return None
+
+    def as_loss(self, value: float) -> float:
+        """Restate a value of the measure so that lower is better, for ranking and tuning.
+
+        Parameters
+        ----------
+        value : what `evaluate_predictions` returned, or a mean of such values.
+
+        Returns
+        -------
+        Its distance from the `ideal`, if there is one; else the value, with a sign that suits.
+        """
+        if self.ideal is not None:
+            return abs(value - self.ideal)
+        return -value if self.greater_is_better else value
+
     @abstractmethod
     def evaluate_predictions(
         self, predictions: Predictions, data: UncertainData, target: Target
@@ -59,8 +85,7 @@ class Measure(Plugin):
         """
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
-        value: float = model_in(estimator).error(self, X, y)
-        return value if self.greater_is_better else -value
+        return -self.as_loss(model_in(estimator).error(self, X, y))
 
     def _accept_sample_weight(self) -> bool:
         """scikit-learn asks this of every scorer. Weights are for training, not for measuring."""
@@ -116,9 +141,10 @@ def take_measure(
     measure: Measure, predictions: Predictions, data: UncertainData, target: Target
 ) -> float:
     if target.kind not in measure.targets:
+        known = [entry.plugin for entry in default_registry().entries(Measure.kind)]
+        usable = ", ".join(m.name for m in known if target.kind in getattr(m, "targets", ()))
         raise InputError(
-            f"The measure '{measure.name}' is not for {target.kind}. See `hedgerow plugins` for"
-            " those that are."
+            f"The measure '{measure.name}' is not for {target.kind}. Choose from: {usable}."
         )
     require(measure, data)
     for output in measure.reads:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hedgerow.data.dataset import Dataset
+from hedgerow.data.target import TargetKind
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import fault
@@ -16,6 +17,11 @@ class DataSource(Plugin):
 
     kind = "source"
     noun = "data source"
+
+    @property
+    def target_kind(self) -> TargetKind:
+        """What its examples have, "classes" (the default) or "numbers", for default measures."""
+        return "classes"
 
     @abstractmethod
     def load(self, rng: np.random.Generator) -> Dataset:

@@ -91,6 +91,7 @@ class PipelineLearner(Learner):
     def _hold(self, transforms: Sequence[Transform], learner: Learner) -> None:
         self.transforms_, self.learner_ = list(transforms), learner
         self.n_classes_, self.summary_ = learner.n_classes_, learner.summary_
+        self.held_out_ = learner.held_out_
 
     def _stages(
         self, data: UncertainData, target: Target

@@ -85,15 +85,14 @@ def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
 
 
 def _check_direction(measure: Measure, data: UncertainData, target: Target) -> None:
-    sign, word = (-1, "True") if measure.greater_is_better else (1, "False")
     right, wrong = (
         take_measure(measure, made_up_predictions(data, target, correct), data, target)
         for correct in (True, False)
     )
     expect(
-        sign * right <= sign * wrong + 1e-9,
+        measure.as_loss(right) <= measure.as_loss(wrong) + 1e-9,
         f"gives {right:.4g} for right predictions and {wrong:.4g} for wrong ones, though"
-        f" `greater_is_better` is {word}",
+        f" `greater_is_better` is {measure.greater_is_better}",
     )
 
 

@@ -1,6 +1,7 @@
 """A user's own table."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,10 @@ class Table(TableReader, DataSource):
     """
 
     name = "table"
+
+    @property
+    def target_kind(self) -> Literal["classes", "numbers"]:
+        return "classes" if self.target is None else "numbers"
 
     def load(self, rng: np.random.Generator) -> Dataset:
         return self.read()

@@ -14,6 +14,7 @@ OPTIONS = {
     "network": {"width": 4, "effort": 0.1},
     "pipeline": {"prepare": "standardize", "learner": "constant"},
     "sklearn": {"estimator": "sklearn.tree.DecisionTreeClassifier"},
+    "cost": {"matrix": {0: {1: 5}}},
     "select": {"keep": 2},
     "table": {"path": "table.csv", "label": "kind", "columns": {"mean": "{}", "std": "{}_se"}},
 }
