@@ -3,8 +3,12 @@
 import os
 import re
 import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from hedgerow.errors import HedgerowError
 
 # What a spreadsheet would evaluate: a leading operator, unless the cell is just a number or signs.
 _FORMULA = re.compile(r"(?![+-]+\Z|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
@@ -12,16 +16,49 @@ _FORMULA = re.compile(r"(?![+-]+\Z|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """A crash leaves the old version of the file or the new one, never half of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+        write_synced(draft, content)
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
+
+
+def write_synced(path: Path, content: str | bytes) -> None:
+    """Return only when the disk has the content, or has said that it is full."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def move_all(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Make each move, from and to. If one fails or is interrupted, undo those before it."""
+    begun = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            begun.append((source, target))
+            source.replace(target)
+    except BaseException:
+        for source, target in reversed(begun):
+            if not source.exists():
+                target.replace(source)
+        raise
+
+
+@contextmanager
+def writing(path: Path | None, cure: str = "") -> Iterator[None]:
+    """Turn the system's refusal into a plain message. Without a path, it names the system's."""
+    try:
+        yield
+    except OSError as error:
+        # That is how Windows reports a file that is open, as in Excel.
+        hint = " Close it, if another program has it open." * isinstance(error, PermissionError)
+        message = f"Cannot write {path or error.filename}: {error.strerror}.{hint} {cure}"
+        raise HedgerowError(message.strip()) from error
 
 
 def csv_text(frame: Any) -> str:

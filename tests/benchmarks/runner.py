@@ -5,6 +5,7 @@ python tests/benchmarks/runner.py
 
 import contextlib
 import io
+import json
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,6 @@ from printing import markdown
 
 import hedgerow
 from hedgerow.cli.check import checked_plan
-from hedgerow.experiment.folder import OutputFolder
 
 CONFIG = """
 data: wdbc
@@ -38,7 +38,8 @@ def overhead():
         start = time.perf_counter()
         hedgerow.run("study.yaml", out="timed", fresh=True)
         total = time.perf_counter() - start
-    fitting = sum(outcome.seconds for outcome in OutputFolder(Path("timed")).finished().values())
+    journal = Path("timed/.hedgerow/fits.jsonl").read_text().splitlines()
+    fitting = sum(json.loads(line)[1]["seconds"] for line in journal)
     return {"Fits": fits(), "Time": f"{total:.1f} s", "Not fitting": f"{1 - fitting / total:.0%}"}
 
 

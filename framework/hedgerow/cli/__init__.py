@@ -1,14 +1,17 @@
 """The `hedgerow` command. Each subcommand is the module of its name, and imports late."""
 
+import errno
 import warnings
 from importlib import import_module
 from typing import Any
 
 import click
 
+from hedgerow.cli.streams import any_text_printable
 from hedgerow.errors import HedgerowError, InputError
 
 _COMMANDS = ["init", "check", "run", "ui", "predict", "plugins", "schema"]
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 
 class _Commands(click.Group):
@@ -21,7 +24,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run a subcommand, and turn what it raises or warns on purpose into plain messages."""
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), any_text_printable("utf-8"):
             warnings.showwarning = lambda message, *_, **__: click.echo(
                 f"Warning: {message}", err=True
             )
@@ -32,11 +35,14 @@ class _Commands(click.Group):
                 ctx.exit(2 if isinstance(error, InputError) else 1)
             except (click.ClickException, click.Abort, click.exceptions.Exit):
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 from hedgerow.plugin.blame import blamed
 
                 if bug := blamed(error):
                     raise click.ClickException(str(bug)) from None
+                if isinstance(error, OSError) and error.errno in _DISK_FAULTS:
+                    place = f"{error.filename}: " if error.filename else ""
+                    raise click.ClickException(f"{place}{error.strerror}.") from None
                 raise
 
 

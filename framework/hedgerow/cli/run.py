@@ -1,6 +1,7 @@
 """`hedgerow run`, and the same from Python."""
 
 import gc
+import os
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hedgerow.cli.check import checked_plan, config_argument, set_option
+from hedgerow.cli.streams import any_text_printable
 from hedgerow.errors import InputError
 from hedgerow.progress_bars import progress_bar
 
@@ -44,12 +46,27 @@ tracking_option = click.option(
 @click.option("--fail-fast", is_flag=True, help="Stop at the first fit that fails.")
 def command(config: Path, assignments: Sequence[str], **options: Any) -> None:
     """Run an experiment, print the comparison, and log it to MLflow."""
+    # macOS's BLAS can be held to one thread only so, and only before NumPy is imported.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     with interruptible("Stopped. Finished fits are kept: the same command resumes."):
         summary = run(config, *assignments, **options)
     if (summary["status"] == "failed").any():
         raise SystemExit(1)
 
 
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """Let neither a plugin's `sys.exit` nor a character that cannot be printed end the caller."""
+    from hedgerow.plugin.blame import blamed
+
+    try:
+        with any_text_printable():
+            yield
+    except SystemExit as stop:
+        raise blamed(stop) or stop from None
+
+
+@_as_a_command()
 def run(
     config: str | PathLike[str],
     *assignments: str,
@@ -62,8 +79,20 @@ def run(
 ) -> Any:
     """Do what `hedgerow run` does, with the plugins that this process has registered.
 
-    `assignments` are those of `--set`, such as "models.svm.C=10". Returns the table of
-    `summary.csv`, as a DataFrame.
+    Parameters
+    ----------
+    config : the YAML file.
+    *assignments : changes to its keys, as for `--set`, such as "models.svm.C=10".
+    out : the folder for the results. Default: `results/<name>`.
+    jobs : the number of worker processes; -1 for one per core.
+    scheduler : the address of a Dask cluster to run on.
+    tracking_uri : the MLflow store. Default: MLFLOW_TRACKING_URI, or `mlflow.db`.
+    fresh : whether to do every fit again, even those already finished.
+    fail_fast : whether to stop at the first fit that fails.
+
+    Returns
+    -------
+    The table of `summary.csv`, as a DataFrame.
     """
     from hedgerow.experiment.folder import OutputFolder
     from hedgerow.experiment.outputs import summary_table
@@ -81,6 +110,8 @@ def run(
         database.ensure_soon(store.path)
     folder = OutputFolder(Path(out or Path("results", file_name(experiment.name))))
     with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
+        if not out:
+            folder.require_owner(experiment)
         with _progress_bar() as progress:
             fits = run_plan(
                 plan,
@@ -106,12 +137,14 @@ def _report(results: "Results", folder: "OutputFolder", store: "Store") -> None:
     from hedgerow.reports.page import report_files
     from hedgerow.reports.terminal import print_comparison
 
-    comparison = Comparison.of(results)
+    comparison, config = Comparison.of(results), results.experiment.document.path
     files: dict[str, str | bytes] = {**result_files(results)}
     try:
         files |= report_files(comparison)
-    finally:  # A figure that cannot be drawn must not cost the numbers.
-        folder.publish(files)
+    except Exception:  # A figure that cannot be drawn must not cost the numbers.
+        folder.publish(files, config)
+        raise
+    folder.publish(files, config)
     print_comparison(comparison, Console())
     click.echo(f"Report: {folder.path / 'report.html'}")
 

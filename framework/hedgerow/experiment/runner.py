@@ -25,7 +25,7 @@ def run_plan(
     fail_fast: bool = False,
 ) -> dict[Trial, TrialResult]:
     keys = plan.keys()
-    earlier = {} if fresh else folder.finished()
+    earlier = folder.journal.resume(keys.values(), fresh)
     results = {trial: earlier[key] for trial, key in keys.items() if key in earlier}
     pending = [trial for trial in keys if trial not in results]
 
@@ -33,14 +33,11 @@ def run_plan(
     total = len(counted)
     reused = done = len(counted & results.keys())
     progress(reused, done, total)
-    with (
-        folder.journal({keys[trial]: result for trial, result in results.items()}) as record,
-        closing(run_trials(plan, pending, jobs, scheduler)) as finished,
-    ):
+    with closing(run_trials(plan, pending, jobs, scheduler)) as finished:
         for trial, result in finished:
             results[trial] = result
             if result.status != "failed":  # A failure may be the machine's, so it is tried again.
-                record(keys[trial], result)
+                folder.journal.add(keys[trial], result)
             elif fail_fast:
                 raise HedgerowError(f"{_describe(plan, trial)} FAILED: {result.note}")
             if trial in counted:

@@ -67,7 +67,7 @@ class TrialRunner:
             # The preflight has given the warnings about the data, once.
             with warnings.catch_warnings(action="ignore", category=DataWarning):
                 return self._run(trial)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return TrialResult.of_failure(error)
 
     def _prepare(self, index: int, fold: int | None) -> PreparedSplit:

@@ -5,6 +5,7 @@ order of floating-point sums, and so each result, the same for any number of the
 """
 
 import functools
+import io
 import os
 import pickle
 import sys
@@ -12,10 +13,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import psutil
 from threadpoolctl import threadpool_limits
 
 from hedgerow.errors import HedgerowError, InputError
@@ -93,12 +96,21 @@ def _pack(plan: Plan) -> bytes:
     modules = [sys.modules[name] for name in loose if name in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
+    packed = io.BytesIO()
     try:
-        packed: bytes = cloudpickle.dumps((plan, origins, installed))
+        _PortablePickler(packed).dump((plan, origins, installed))
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
-    return packed
+    return packed.getvalue()
+
+
+class _PortablePickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        """A `WindowsPath` would not load on a Linux worker, nor a `PosixPath` on Windows."""
+        if isinstance(value, Path):
+            return Path, (value.as_posix(),)
+        return super().reducer_override(value)
 
 
 @functools.lru_cache(maxsize=1)
@@ -133,11 +145,14 @@ def _exit_with(parent: int) -> None:
     """A parent that is killed outright cannot stop its workers, so they watch for it."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        # Not by `os.getppid`, which on Windows goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
-    if os.getppid() == parent:
+    if os.getpid() != parent:
         threading.Thread(target=watch, daemon=True).start()
 
 

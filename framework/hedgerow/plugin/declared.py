@@ -1,6 +1,7 @@
 """Parameters that are declared once. Validation, documentation and `get_params` all read them."""
 
 import dataclasses
+import inspect
 import typing
 from collections.abc import Mapping
 from pathlib import Path
@@ -64,7 +65,7 @@ class Declared:
         dataclasses.dataclass(kw_only=True)(cls)
         cls.__doc__ = doc  # `dataclass` makes one up from the signature.
         # Resolved now, since a class sent to a worker leaves its module's names behind.
-        own = vars(cls).get("__annotations__", {})
+        own = inspect.get_annotations(cls)
         hints = typing.get_type_hints(cls, include_extras=True) if own else {}
         for field in dataclasses.fields(cls):
             if field.name in own:

@@ -77,8 +77,10 @@ def _package_digest(name: str) -> str:
     """
     path = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     if path.is_file():
-        sources = sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
-        digest = hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+        sources = path.parent.rglob("*.py") if path.name == "__init__.py" else [path]
+        # In the same order and with the same line ends on Windows as on its Linux workers.
+        code = b"\0".join(source.read_bytes() for source in sorted(sources, key=Path.as_posix))
+        digest = hashlib.sha256(code.replace(b"\r\n", b"\n")).hexdigest()
         if _FIRST_SEEN.setdefault((name, path), digest) == digest:
             return digest
     return uuid.uuid4().hex

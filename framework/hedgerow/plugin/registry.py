@@ -110,7 +110,7 @@ class Registry:
             try:
                 for plugin in self._provided_by(entry_point.load(), entry_point.module):
                     self.add(plugin, origin)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 message = f"The plugin '{entry_point.name}' from {origin} failed to load"
                 why = cause(error, package_of(entry_point.module))
                 warnings.warn(f"{message}: {why}", PluginWarning, stacklevel=2)
@@ -131,7 +131,7 @@ class Registry:
             try:
                 for plugin in self._provided_by(_executed(name, path, source), name):
                     self.add(plugin, origin_of(plugin))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 message = f"The plugin file {path} failed to load: {cause(error, name)}"
                 raise InputError(message) from None
 

@@ -1,17 +1,18 @@
-"""A light MLflow server that never outlives its caller. As a program, it is that server."""
+"""A light MLflow server that never outlives its caller. As a program, it is its keeper."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
+
+import psutil
 
 from hedgerow.errors import InputError, TrackingError
 from hedgerow.tracking.store import Store
@@ -78,15 +79,31 @@ def _free(*ports: int) -> int:
     raise InputError(f"Cannot listen on port {ports[0]}. Choose another `--port`, or leave it out.")
 
 
-def _stop_with_caller() -> None:
-    """The pipe closes however the caller ends, even by SIGKILL."""
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def _keep(options: list[str]) -> None:
+    """Run the server until it stops, or the caller's pipe closes, as it does even after SIGKILL.
+
+    The server is another process for the sake of Windows. There, importing NumPy hangs while a
+    thread reads standard input, and a process that is told to stop leaves its children running.
+    """
+    command = [sys.executable, "-P", "-m", "mlflow", "server", *options]
+    server = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+    ended = threading.Event()
+
+    def watch(wait: Callable[[], object]) -> None:
+        wait()
+        ended.set()
+
+    for wait in server.wait, lambda: os.read(sys.stdin.fileno(), 1):
+        threading.Thread(target=watch, args=[wait], daemon=True).start()
+    ended.wait()
+    family = psutil.Process().children(recursive=True)
+    for process in family:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    for process in psutil.wait_procs(family, timeout=5)[1]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_stop_with_caller, daemon=True).start()
-
-    from mlflow.cli import cli
-
-    cli(["server", *sys.argv[1:]])
+    _keep(sys.argv[1:])

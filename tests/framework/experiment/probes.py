@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Spy(Transform):
 
 
 class Watched(Solver):
-    """Logs each call. The file `broken` fails it; `hold` stalls it past that many calls."""
+    """Logs each call. The files `broken` and `exit` end it; `hold` stalls it past N calls."""
 
     name = "watched"
     folder: Path
@@ -52,6 +53,8 @@ class Watched(Solver):
             print(os.getpid(), file=file)
         if (self.folder / "broken").exists():
             raise RuntimeError("out of order")
+        if (self.folder / "exit").exists():
+            sys.exit(0)
         if hold.exists() and len(log.read_text().split()) > int(hold.read_text()):
             while hold.exists():
                 time.sleep(0.02)

@@ -9,7 +9,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from hedgerow import InputError, Model
-from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.outputs import result_files
 
 
@@ -107,23 +106,3 @@ def test_what_would_stop_a_fit_is_refused_before_any(perform, fits, text, messag
     with pytest.raises(InputError, match=message):
         perform(f"data: blobs\nmodels:\n  a: {{solver: {{name: watched, folder: HERE}}}}\n{text}")
     assert not fits()
-
-
-def test_publishing_removes_an_earlier_runs_files_and_nobody_elses(tmp_path):
-    folder = OutputFolder(tmp_path)
-    with folder.claimed(print):
-        folder.publish({"models/old.json": "", "summary.csv": "old"})
-        (tmp_path / "models/mine.json").touch()
-        folder.publish({"summary.csv": "new"})
-
-    assert [path.name for path in (tmp_path / "models").iterdir()] == ["mine.json"]
-    assert (tmp_path / "summary.csv").read_text() == "new"
-
-
-def test_a_folder_with_a_users_own_files_of_those_names_is_refused(tmp_path):
-    (tmp_path / "config.yaml").write_text("mine")
-    with (
-        pytest.raises(InputError, match="would be overwritten"),
-        OutputFolder(tmp_path).claimed(print),
-    ):
-        pass

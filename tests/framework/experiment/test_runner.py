@@ -97,6 +97,34 @@ def test_a_changed_file_or_a_reloaded_module_repeats_every_fit(
     assert len(fits()) == 6 * PER_MODEL
 
 
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_run_with_other_settings_keeps_the_finished_fits(perform, fits, fresh):
+    perform(CONFIG)
+    perform(CONFIG, "seed=7", fresh=fresh)
+    perform(CONFIG)
+    assert len(fits()) == 4 * PER_MODEL
+
+
+def test_past_the_journals_limit_the_oldest_spare_fits_go(perform, fits, tmp_path, monkeypatch):
+    perform(CONFIG)
+    one_run = (tmp_path / "out/.hedgerow/fits.jsonl").stat().st_size
+    monkeypatch.setattr("hedgerow.experiment.journal.SPARE_BYTES", 1.05 * one_run)
+    for seed in [1, 2, 1]:
+        perform(CONFIG, f"seed={seed}")
+    assert len(fits()) == 6 * PER_MODEL
+    perform(CONFIG)
+    assert len(fits()) == 8 * PER_MODEL
+
+
+def test_a_plugin_that_exits_fails_its_fit_and_is_named(perform, tmp_path):
+    (tmp_path / "exit").touch()
+    failed, other = perform(CONFIG, "models.b.solver=auto").rows
+
+    assert (failed.status, other.status) == ("failed", "solved")
+    assert "'watched'" in failed.worst.note
+    assert "SystemExit" in failed.worst.note
+
+
 def test_fresh_starts_over(perform, fits):
     perform(CONFIG)
     perform(CONFIG, fresh=True)
