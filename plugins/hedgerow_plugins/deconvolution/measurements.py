@@ -69,6 +69,21 @@ class Measurements:
         limits = None if self.limits is None else self.limits[rows]
         return Measurements(self.values[rows], self.variances[rows], self.factors[rows], limits)
 
+    def features(self, kept: Ints) -> "Measurements":
+        """Some of the features."""
+        arrays = self.values[:, kept], self.variances[:, kept], self.factors[:, :, kept]
+        return Measurements(*arrays, None if self.limits is None else self.limits[:, kept])
+
+    def with_feature(self, values: Floats | float, variances: Floats | float) -> "Measurements":
+        """With one more feature at the end, whose noise is independent of the others'."""
+        d = self.values.shape[1]
+        return Measurements(
+            np.insert(self.values, d, values, axis=1),
+            np.insert(self.variances, d, variances, axis=1),
+            np.insert(self.factors, d, 0.0, axis=2),
+            None if self.limits is None else np.insert(self.limits, d, 0, axis=1),
+        )
+
     def marginal_variances(self) -> Floats:
         """The diagonal of each example's noise covariance, (N, d)."""
         shared: Floats = np.einsum("ikj,ikj->ij", self.factors, self.factors)

@@ -1,6 +1,6 @@
 """A mixture of Gaussians for the true values, and what it says of noisy measurements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +42,16 @@ class Mixture:
     weights: Floats
     means: Floats
     covariances: Floats
+
+    @classmethod
+    def blend(cls, mixtures: Sequence["Mixture"], shares: Floats) -> "Mixture":
+        """The weighted average of some mixtures' densities."""
+        weights = [share * part.weights for part, share in zip(mixtures, shares, strict=True)]
+        return cls(
+            np.concatenate(weights) / shares.sum(),
+            np.concatenate([part.means for part in mixtures]),
+            np.concatenate([part.covariances for part in mixtures]),
+        )
 
     def covariance(self) -> Floats:
         """The covariance of the whole mixture, (d, d)."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hedgerow import Floats, InputError
+from hedgerow import Floats, InputError, progress
 from hedgerow_plugins.deconvolution.measurements import Measurements
 from hedgerow_plugins.deconvolution.mixture import Mixture
 
@@ -56,6 +56,8 @@ def fit_mixture(
     seed: int = 0,
     steps: int = 25,
     shrinkage: float = 0.0,
+    restarts: int = 1,
+    toward: Mixture | None = None,
 ) -> Mixture:
     """Fit the distribution of the true values, on at most 20,000 of the examples.
 
@@ -68,6 +70,8 @@ def fit_mixture(
     steps : the most EM steps to take.
     shrinkage : the share by which each covariance moves toward its diagonal. Besides, each is
         averaged with the overall covariance over K^(2/d), which counts as d/2 + 1 examples.
+    restarts : how many fits to average. The result has the components of them all.
+    toward : a mixture whose covariance stands in for the overall one, to help few examples.
 
     Returns
     -------
@@ -76,13 +80,23 @@ def fit_mixture(
     d = seen.values.shape[1]
     require_narrow(d)
     rng = np.random.default_rng(seed)
-    seen, weights = training_sample(seen, weights, rng)
-    units = seen.feature_moments()
+    seen, weights = _training_sample(seen, weights, rng)
+    if toward is None:
+        units, anchor = seen.feature_moments(), np.eye(d)
+    else:
+        covariance = toward.covariance()
+        units = toward.weights @ toward.means, np.diag(covariance)
+        anchor = covariance / np.sqrt(np.outer(units[1], units[1]))
     seen = seen.standardized(*units)
-    overall = fit_overall(seen, weights)
-    mixture = split(overall, seen, weights, components, rng)
-    penalty = Penalty(mixture.covariances[0], d / 2 + 1, shrinkage)
-    return run_em(mixture, seen, weights, penalty, steps).unstandardized(*units)
+    start = Mixture(np.ones(1), np.zeros((1, d)), anchor[None])
+    overall = run_em(start, seen, weights, Penalty(anchor, d / 2 + 1), _OVERALL_STEPS)
+
+    k = min(components, supported_components(len(seen), d))
+    anchor = overall.covariances[0] if toward is None else anchor
+    penalty = Penalty(anchor / k ** (2 / d), d / 2 + 1, shrinkage)
+    starts = (_split(overall, seen, weights, k, rng) for _ in range(restarts if k > 1 else 1))
+    fits = [run_em(start, seen, weights, penalty, steps) for start in starts]
+    return Mixture.blend(fits, np.ones(len(fits))).unstandardized(*units)
 
 
 def require_narrow(d: int) -> None:
@@ -94,7 +108,7 @@ def require_narrow(d: int) -> None:
         )
 
 
-def training_sample(
+def _training_sample(
     seen: Measurements, weights: Floats | None, rng: np.random.Generator
 ) -> tuple[Measurements, Floats]:
     """The examples to fit on, and their weights, which are positive and average 1."""
@@ -105,21 +119,12 @@ def training_sample(
     return seen.take(rows), weights[rows] / weights[rows].mean()
 
 
-def fit_overall(seen: Measurements, weights: Floats) -> Mixture:
-    """One Gaussian, roughly fitted to standardized measurements."""
-    d = seen.values.shape[1]
-    start = Mixture(np.ones(1), np.zeros((1, d)), np.eye(d)[None])
-    return run_em(start, seen, weights, Penalty(np.eye(d), d / 2 + 1), _OVERALL_STEPS)
-
-
-def split(
-    overall: Mixture, seen: Measurements, weights: Floats, most: int, rng: np.random.Generator
+def _split(
+    overall: Mixture, seen: Measurements, weights: Floats, k: int, rng: np.random.Generator
 ) -> Mixture:
     """A start for EM: components that share one Gaussian's volume, at k-means centres."""
     from sklearn.cluster import kmeans_plusplus
 
-    count, d = seen.values.shape
-    k = min(most, supported_components(count, d))
     points = overall.posterior(seen, "none").means
     state = int(rng.integers(2**32))
     centres: Floats = kmeans_plusplus(points, k, sample_weight=weights, random_state=state)[0]
@@ -128,7 +133,7 @@ def split(
         members = (nearest == np.arange(k)[:, None]) * weights
         sizes = members.sum(axis=1, keepdims=True)
         np.divide(members @ points, sizes, out=centres, where=sizes > 0)
-    covariances = np.repeat(overall.covariances / k ** (2 / d), k, axis=0)
+    covariances = np.repeat(overall.covariances / k ** (2 / points.shape[1]), k, axis=0)
     return Mixture(np.full(k, 1 / k), centres, covariances)
 
 
@@ -142,7 +147,7 @@ def run_em(
 ) -> Mixture:
     """Take EM steps until the mean log-likelihood changes by less than `tolerance`."""
     before = -np.inf
-    for _ in range(steps):
+    for _ in progress(range(steps), "Deconvolving"):
         mixture, log_likelihood = em_step(mixture, seen, weights, penalty)
         if abs(log_likelihood - before) < tolerance:
             break

@@ -1,0 +1,75 @@
+"""Counting a learner's votes over noisy copies of each example, in batches of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow import FactorSpread, Floats, Ints, Learner, UncertainData, progress
+
+_CELLS_PER_BATCH = 1 << 19
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Normal draws of standard deviation `scale`. Every example gets the same ones.
+
+    If `mirrored`, each of the `count` draws comes with its opposite, and one more is zero. Their
+    vote is far steadier, and exact for a straight boundary, but they are not independent.
+    """
+
+    seed: tuple[int, int]
+    count: int
+    scale: float
+    mirrored: bool
+
+    def __len__(self) -> int:
+        return 2 * self.count + 1 if self.mirrored else self.count
+
+    def chunks(self, d: int, size: int) -> Iterator[Floats]:
+        """All the draws, as arrays of d columns and about `size` rows at most."""
+        # NumPy keeps this generator's numbers the same in every version, as a saved model needs.
+        generator = np.random.RandomState(self.seed)
+        step = max(1, size // 2) if self.mirrored else size
+        for start in range(0, self.count, step):
+            chunk = self.scale * generator.standard_normal((min(step, self.count - start), d))
+            zeros = np.zeros((int(start == 0), d))
+            yield np.concatenate([zeros, chunk, -chunk]) if self.mirrored else chunk
+
+
+def count_votes(base: Learner, data: UncertainData, draws: Draws, description: str) -> Ints:
+    """How many of the draws give each example each label, (N, K)."""
+    (count, d), n_classes = data.shape, base.n_classes_ or 0
+    rank = data.spread.factors.shape[1] if isinstance(data.spread, FactorSpread) else 0
+    batch = max(1, _CELLS_PER_BATCH // (d * (1 + rank) + n_classes))
+    step = max(1, batch // len(draws))
+    votes = np.zeros((count, n_classes), dtype=np.intp)
+    kept = list(draws.chunks(d, batch)) if len(draws) <= batch else None
+    for start in progress(range(0, count, step), description):
+        examples = data[start : start + step]
+        for normals in kept or draws.chunks(d, batch):
+            labels = base.predictions(noisy_copies(examples, normals[None])).labels
+            cells = (
+                labels.reshape(len(examples), -1) + n_classes * np.arange(len(examples))[:, None]
+            )
+            tally = np.bincount(cells.ravel(), minlength=len(examples) * n_classes)
+            votes[start : start + step] += tally.reshape(-1, n_classes)
+    return votes
+
+
+def noisy_copies(data: UncertainData, normals: Floats) -> UncertainData:
+    """Each example at mean + S^(1/2) z for each z in `normals`, (N or 1, copies, d), in that order.
+
+    The copies keep their example's error bars. They lose its bounds and replicates, which would
+    give away where the mean was.
+    """
+    if isinstance(data.spread, FactorSpread):
+        # The symmetric root, unlike the factors, depends on nothing but the example's covariance.
+        factors = data.spread.factors
+        left, _, right = np.linalg.svd(factors, full_matrices=False)
+        offsets = normals @ (left @ right).mT @ factors
+    else:
+        offsets = normals * data.std[:, None]
+    copies = normals.shape[1]
+    offsets = np.broadcast_to(offsets, (len(data), *normals.shape[1:])).reshape(-1, data.shape[1])
+    return data.moved(0.0)[np.arange(len(data)).repeat(copies)].moved(offsets)

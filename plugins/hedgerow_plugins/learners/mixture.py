@@ -1,0 +1,175 @@
+"""The learner that models the true values themselves, by extreme deconvolution."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from hedgerow import (
+    FitSummary,
+    Floats,
+    InputError,
+    Ints,
+    Learner,
+    NumericTarget,
+    Predictions,
+    Target,
+    UncertainData,
+    param,
+    progress,
+)
+from hedgerow_plugins.deconvolution import (
+    Measurements,
+    Mixture,
+    fit_line,
+    fit_mixture,
+    pooled_variances,
+    require_narrow,
+)
+from hedgerow_plugins.transforms import RobustScale
+
+_CELLS_PER_BLOCK = 1 << 18
+
+
+class MixtureLearner(Learner):
+    """A mixture of Gaussians for the true values, which each example's own noise then blurs.
+
+    Each class has its own mixture, and Bayes' rule gives the probabilities. For a number, one
+    mixture covers the features and the target together, and gives the true target's distribution.
+    With `components: 1` that is errors-in-variables linear regression, and the report gives the
+    slopes and the intrinsic scatter with their intervals. It takes at most 64 columns.
+    """
+
+    name = "mixture"
+    targets = ("classes", "numbers")
+    gives = ("probabilities", "quantiles")
+    accepts_missing = True
+    uses_limits = True
+
+    components: int = param(
+        "The most Gaussians to mix; each needs 2 d examples. Above 1, `robust_scale` comes first.",
+        default=8,
+        ge=1,
+        le=256,
+    )
+    restarts: int = param("How many fits to average.", default=3, ge=1, le=100)
+    steps: int = param("The most EM steps in a fit of several Gaussians.", default=25, ge=1)
+
+    def check(self, data: UncertainData, target: Target) -> None:
+        data = data[target.weights > 0]
+        d = len(_varying(data))
+        if not d:
+            raise InputError("Every feature is constant, so a mixture has nothing to learn from.")
+        require_narrow(d + isinstance(target, NumericTarget))
+        if isinstance(target, NumericTarget) and self.components == 1 and len(data) < d + 3:
+            raise InputError(
+                f"A line through {d} features needs at least {d + 3} examples, and there are"
+                f" {len(data)}. Keep fewer features, or raise `components`, which shrinks the fit."
+            )
+
+    def fit(self, data: UncertainData, target: Target, seed: int) -> None:
+        self.check(data, target)
+        data, target = data[target.weights > 0], target[target.weights > 0]
+        self.features_ = _varying(data)
+        self.scale_ = RobustScale().fit(data) if self.components > 1 else None
+        self.pooled_ = pooled_variances(self._scaled(data))
+        self.widening_ = 1.0
+        seen = self._measurements(data)
+        if not isinstance(target, NumericTarget):
+            self._fit_classes(seen, target, seed)
+            return
+        seen = seen.with_feature(target.values, target.std**2)
+        if self.components == 1:
+            self._fit_line(seen, target, data.feature_names)
+        else:
+            self.mixtures_ = [vars(self._fit_mixture(seen, target.weights, seed))]
+
+    def predict(self, data: UncertainData) -> Predictions:
+        from scipy.special import softmax
+
+        seen, mixtures = self._measurements(data), [Mixture(**state) for state in self.mixtures_]
+        if self.n_classes_:
+            joint = np.full((len(data), self.n_classes_), -np.inf)
+            for label, share, mixture in zip(self.labels_, self.shares_, mixtures, strict=True):
+                joint[:, label] = np.log(share) + mixture.log_likelihood(seen)
+            return Predictions(probabilities=softmax(joint, axis=1))
+        weights, means, variances = mixtures[0].last_feature(seen.with_feature(0.0, np.inf))
+        quantiles = partial(_quantiles, weights, means, np.sqrt(self.widening_ * variances))
+        return Predictions(values=(weights * means).sum(axis=1), quantiles=quantiles)
+
+    def _fit_classes(self, seen: Measurements, target: Target, seed: int) -> None:
+        """A class with few examples borrows the covariance that the classes have on average."""
+        self.labels_ = np.unique(target.values)
+        self.shares_ = np.bincount(target.values, target.weights)[self.labels_]
+        self.shares_ /= self.shares_.sum()
+        members = [target.weights * (target.values == label) for label in self.labels_]
+        rough = partial(fit_mixture, seen, 1, seed=seed, steps=1)
+        overall = rough(weights=target.weights)
+        classes = Mixture.blend(
+            [rough(weights=own, toward=overall) for own in members], self.shares_
+        )
+        within = replace(classes, means=np.broadcast_to(overall.means, classes.means.shape))
+        self.mixtures_ = [
+            vars(self._fit_mixture(seen, own, seed, within))
+            for own in progress(members, "Fitting each class")
+        ]
+
+    def _fit_mixture(
+        self, seen: Measurements, weights: Floats, seed: int, toward: Mixture | None = None
+    ) -> Mixture:
+        return fit_mixture(
+            seen,
+            self.components,
+            weights=weights,
+            seed=seed,
+            steps=self.steps,
+            restarts=self.restarts,
+            toward=toward,
+        )
+
+    def _fit_line(self, seen: Measurements, target: Target, names: tuple[str, ...] | None) -> None:
+        line = fit_line(seen, target.weights, target.groups)
+        count, d = seen.values.shape
+        self.mixtures_ = [vars(line.joint)]
+        self.widening_ = (count + d) / (count - d)  # For the error in the line itself.
+        slopes = [f"slope of {names[j] if names else f'x{j}'}" for j in self.features_]
+        table = {
+            "term": [*slopes, "intercept", "intrinsic scatter"],
+            "estimate": line.estimates.tolist(),
+            "lower": line.lower.tolist(),
+            "upper": line.upper.tolist(),
+        }
+        self.summary_ = FitSummary(tables={"The true values' line, with 95% intervals": table})
+
+    def _scaled(self, data: UncertainData) -> UncertainData:
+        return self.scale_.apply(data) if self.scale_ else data
+
+    def _measurements(self, data: UncertainData) -> Measurements:
+        return Measurements.of(self._scaled(data), self.pooled_).features(self.features_)
+
+
+def _varying(data: UncertainData) -> Ints:
+    """The features that take more than one value. The others have no density to compare."""
+    return np.flatnonzero(np.fmax.reduce(data.mean) > np.fmin.reduce(data.mean))
+
+
+def _quantiles(weights: Floats, means: Floats, stds: Floats, levels: Floats) -> Floats:
+    """The quantiles (N, Q) of N mixtures of K Gaussians in one dimension."""
+    from scipy.optimize.elementwise import find_root
+    from scipy.special import ndtr, ndtri
+
+    def excess(x: Floats, rows: Ints, level: Floats) -> Floats:
+        below = weights[rows] * ndtr((x[..., None] - means[rows]) / stds[rows])
+        total: Floats = below.sum(axis=-1)
+        return total - level
+
+    quantiles = np.empty((len(means), len(levels)))
+    step = _CELLS_PER_BLOCK // (means.shape[1] * len(levels)) + 1
+    for start in range(0, len(means), step):
+        rows = np.arange(start, min(start + step, len(means)))[:, None]
+        # A mixture's quantile lies between the least and the greatest of its components'.
+        own = means[rows] + stds[rows] * ndtri(levels)[:, None]
+        bracket = (own - stds[rows]).min(axis=2), (own + stds[rows]).max(axis=2)
+        found = find_root(excess, bracket, args=(rows, levels), tolerances={"fatol": 1e-12})
+        quantiles[rows[:, 0]] = found.x
+    return quantiles

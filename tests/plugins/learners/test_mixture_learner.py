@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from scipy.stats import norm, t
+
+from hedgerow import InputError, Model, UncertainClassifier, UncertainData, UncertainRegressor
+
+LINE = {"name": "mixture", "components": 1}
+
+
+def classifier(learner="mixture"):
+    return UncertainClassifier(learner, random_state=0)
+
+
+def regressor(learner="mixture"):
+    return UncertainRegressor(learner, random_state=0)
+
+
+def line_of(model):
+    """Each term's estimate, lower end and upper end."""
+    (table,) = model.learner_.summary_.tables.values()
+    return {term: numbers for term, *numbers in zip(*table.values(), strict=True)}
+
+
+def test_probabilities_are_those_of_bayes_rule_under_each_examples_noise(rng):
+    y = rng.random(4000) < 0.25
+    std = rng.uniform(0.1, 2, (4000, 1))
+    X = UncertainData(rng.normal(rng.normal(2.0 * y)[:, None], std), std=std)
+    new = UncertainData(
+        [[2.0], [2.0], [np.nan], [0.0]], std=[[0], [3], [0], [0]], limits=[[0], [0], [0], [1]]
+    )
+    ratios = [np.exp(2), np.exp(2 / 10), 1, norm.cdf(2) / 0.5]
+    expected = [ratio / (3 + ratio) for ratio in ratios]
+    np.testing.assert_allclose(
+        classifier(LINE).fit(X, y).predict_proba(new)[:, 1], expected, atol=0.03
+    )
+
+
+def test_it_learns_a_curved_boundary_and_survives_a_file(rng):
+    truth = rng.normal(2 * rng.choice([-1, 1], (400, 2)), 0.5)
+    X, y = UncertainData(rng.normal(truth, 0.5), std=0.5), truth.prod(axis=1) > 0
+    model = classifier().fit(X[:200], y[:200])
+    assert model.score(X[200:], y[200:]) > 0.95
+    loaded = Model.from_json(Model.of(model).to_json())
+    np.testing.assert_array_equal(loaded.predict_proba(X[:1]), model.predict_proba(X)[:1])
+
+
+def test_thirty_rows_with_a_class_of_three_and_a_constant_feature(rng):
+    y = np.repeat([0, 1, 2], [14, 13, 3])
+    values = rng.normal(size=(2, 30, 10)) + 6 * np.eye(10)[y]
+    padded = np.pad(values, [(0, 0), (0, 0), (0, 1)], constant_values=7)
+    plain, constant = (
+        classifier().fit(UncertainData(old, std=0.3), y).predict_proba(UncertainData(new, std=0.3))
+        for old, new in (values, padded)
+    )
+    np.testing.assert_allclose(constant, plain)
+    assert np.mean(plain.argmax(axis=1) == y) > 0.9
+    assert (plain.argmax(axis=1)[-3:] == 2).all()
+
+
+def test_weights_set_the_classes_shares(rng):
+    y = np.arange(90) % 3
+    model = classifier().fit(rng.normal(size=(90, 1)), y, sample_weight=np.array([1, 3, 0])[y])
+    np.testing.assert_allclose(model.predict_proba([[np.nan]]), [[0.25, 0.75, 0]])
+
+
+@pytest.mark.parametrize(
+    ("values", "cure"),
+    [
+        (np.eye(5, 2650) + np.arange(5)[:, None], "`select`"),
+        (np.eye(5), "at least 8"),
+        (np.ones((5, 2)), "constant"),
+    ],
+)
+def test_what_it_cannot_fit_is_refused_with_the_cure(values, cure):
+    with pytest.raises(InputError, match=cure):
+        regressor(LINE).fit(values, np.arange(5.0))
+
+
+def test_the_line_has_the_true_slope_where_least_squares_has_half(rng):
+    truth = rng.normal(5, 1, 4000)
+    x, y = rng.normal(truth, 1), rng.normal(rng.normal(truth + 2, 0.8), 0.5)
+    X = UncertainData(x[:, None], std=1.0, feature_names=["mass"])
+    line = line_of(regressor(LINE).fit(X, y, y_std=0.5))
+
+    assert np.polyfit(x, y, 1)[0] == pytest.approx(0.5, abs=0.04)
+    for term, true in {"slope of mass": 1, "intercept": 2, "intrinsic scatter": 0.8}.items():
+        _, lower, upper = line[term]
+        assert lower < true < upper < lower + 0.5 * true
+
+
+def test_on_exact_data_the_line_is_least_squares_with_whites_errors(rng):
+    x = rng.normal([100, -3], [20, 0.01], (40, 2))
+    y = x @ [0.1, 200] + rng.normal(size=40)
+    design = np.c_[x, np.ones(40)]
+    inverse = np.linalg.pinv(design)
+    residuals = y - design @ inverse @ y
+    reach = t.ppf(0.975, 37) * np.sqrt(inverse**2 @ residuals**2 * 40 / 37)
+    *coefficients, scatter = line_of(regressor(LINE).fit(x, y)).values()
+
+    expected = (inverse @ y)[:, None] + reach[:, None] * [0, -1, 1]
+    np.testing.assert_allclose(coefficients, expected, rtol=1e-4)
+    assert scatter[0] == pytest.approx(np.sqrt(residuals @ residuals / 37), rel=1e-4)
+
+
+def test_repeating_rows_within_groups_does_not_narrow_the_intervals(rng):
+    x = rng.normal(size=(100, 1))
+    y, rows = rng.normal(x[:, 0]), np.arange(100).repeat(4)
+    once = line_of(regressor(LINE).fit(x, y))["slope of x0"]
+    repeated = line_of(regressor(LINE).fit(x[rows], y[rows], groups=rows))["slope of x0"]
+    np.testing.assert_allclose(repeated, once, atol=0.005)
+
+
+def test_intervals_are_for_the_true_target_and_widen_with_the_error_bars(rng):
+    truth = rng.normal(size=(2000, 1))
+    y = rng.normal(rng.normal(2 * truth[:, 0], 0.5), 0.5)
+    model = regressor(LINE).fit(UncertainData(rng.normal(truth, 0.2), std=0.2), y, y_std=0.5)
+    std = np.array([0.0, 0.5, 2.0])
+    quantiles = model.predict_quantiles(
+        UncertainData(np.ones((3, 1)), std=std[:, None]), [0.05, 0.95]
+    )
+
+    trust = 1 / (1 + std[:, None] ** 2)
+    expected = norm.ppf([0.05, 0.95], 2 * trust, np.sqrt(0.25 + 4 * (1 - trust)))
+    np.testing.assert_allclose(quantiles, expected, atol=0.15)
+
+
+def test_a_target_may_have_two_peaks(rng):
+    x = rng.normal(size=(600, 1))
+    y = rng.normal(np.where(rng.random(600) < 0.3, -5, 5) + x[:, 0], 0.3)
+    model = regressor({"name": "mixture", "components": 2}).fit(UncertainData(x, std=0.1), y)
+    new = UncertainData([[1.0]], std=0.1)
+    np.testing.assert_allclose(model.predict_quantiles(new, [0.15, 0.65]), [[-4, 6]], atol=0.3)
+    assert model.predict(new)[0] == pytest.approx(3, abs=0.8)
