@@ -128,7 +128,8 @@ def _influences(
     information = (total_score(np.zeros(len(steps))) - moved) / _STEP
     solved = np.linalg.lstsq(information, in_parameters(gradients).T)[0]
     moves = [in_parameters(scores) @ solved for _, scores in _scores(joint, seen)]
-    return weights[:, None] * np.concatenate(moves)
+    influences: Floats = weights[:, None] * np.concatenate(moves)
+    return influences
 
 
 def _scores(joint: Mixture, seen: Measurements) -> Iterator[tuple[Ints, _Gradients]]:

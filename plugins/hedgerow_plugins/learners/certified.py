@@ -57,7 +57,10 @@ class Certified(Learner):
     accepts_missing = True  # If the base does not, it says so.
     uses_limits = True
 
-    base: Learner = param("The learner that votes.", default="network")
+    base: Learner = param(
+        "The learner that votes. It sees means and spreads, but no bounds or replicates.",
+        default="network",
+    )
     scale: float = param(
         "The added noise, in error bars. More certifies larger radii, and blurs the boundary.",
         default=2.0,

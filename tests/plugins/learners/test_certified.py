@@ -151,7 +151,7 @@ def test_the_base_trains_on_noisy_copies_that_do_not_give_the_mean_away():
 
 
 def test_noise_is_drawn_before_the_models_own_transforms(rng):
-    """`denoise` is affine here, so the SVM behind it gives the true radius in the raw error bars."""
+    """`denoise` is affine, so the SVM behind it gives the true radius in the raw error bars."""
     truth = rng.normal(size=(100, 2))
     X, y = UncertainData(rng.normal(truth, 0.5), std=0.5), truth[:, 0] > 0
     inner = Certified(base={"name": "svm", "uncertainty": "none"}, scale=1, copies=2)
