@@ -1,8 +1,7 @@
 """The keys of a config."""
 
-from typing import Literal
-
 from hedgerow.config.models import Grid, ModelConfig, Tuning
+from hedgerow.config.splits import Split
 from hedgerow.errors import InputError, suggest
 from hedgerow.interfaces.measure import Measure
 from hedgerow.interfaces.source import DataSource
@@ -11,30 +10,6 @@ from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.validation import build
 
 _DEFAULT_MEASURES = {"classes": ["nominal_error"], "numbers": ["rmse", "mae", "r2"]}
-
-
-class Split(Declared):
-    """Seeded, stratified splits that keep each group on one side."""
-
-    name: Literal["kfold", "holdout"] = param("The scheme.", default="kfold")
-    folds: int | None = param("For `kfold`. Default: 5.", default=None, ge=2, le=100_000)
-    test_size: float | None = param(
-        "For `holdout`: the share to test on. Default: 0.3.", default=None, gt=0, lt=1
-    )
-    repeats: int = param("How many times, each shuffled anew.", default=1, ge=1, le=1000)
-
-    @property
-    def n_folds(self) -> int:
-        return self.folds or 5
-
-    @property
-    def test_share(self) -> float:
-        return 1 / self.n_folds if self.name == "kfold" else self.test_size or 0.3
-
-    def validate(self) -> None:
-        other, key = ("holdout", "test_size") if self.name == "kfold" else ("kfold", "folds")
-        if getattr(self, key) is not None:
-            raise InputError(f"This belongs to `name: {other}`. Set that, or remove it.", (key,))
 
 
 class Config(Declared):

@@ -13,8 +13,9 @@ from hedgerow.config.loading import Experiment, Search
 from hedgerow.data.dataset import Dataset
 from hedgerow.data.target import Target
 from hedgerow.errors import InputError, under
+from hedgerow.experiment.splits import load_for
 from hedgerow.experiment.study import Study
-from hedgerow.interfaces.source import DataSource, load_dataset
+from hedgerow.interfaces.source import DataSource
 from hedgerow.plugin.base import Plugin, plugins_in
 from hedgerow.plugin.origins import code_digest
 
@@ -90,10 +91,11 @@ def make_plan(experiment: Experiment) -> Plan:
     studies = []
     try:
         for point in experiment.points:
-            source, seed = point.config.data, point.config.seed
-            if (key := _digest(source.spec(), seed)) not in loaded:
+            source, split, seed = point.config.data, point.config.split, point.config.seed
+            key = _digest(source.spec(), seed, split.path, split.column, split.test)
+            if key not in loaded:
+                dataset = load_for(split, source, seed)
                 with under("data"):
-                    dataset = load_dataset(source, seed)
                     loaded[key] = dataset, dataset.as_target(), dataset.digest()
             studies.append(Study.of(point, *loaded[key]))
     except InputError as error:

@@ -26,10 +26,14 @@ class Side(NamedTuple):
 
 
 class PreparedSplit:
-    """The top-level transforms are fitted on the training rows alone, and once for all models."""
+    """The top-level transforms are fitted on the training rows alone, and once for all models.
 
-    def __init__(self, study: Study, train: Ints, test: Ints) -> None:
+    An inner split is one of tuning's. It lies within a training side, and so is never degraded.
+    """
+
+    def __init__(self, study: Study, train: Ints, test: Ints, is_inner: bool = False) -> None:
         self.study, self.train_rows, self.test_rows = study, train, test
+        self._tested = study.dataset.data if is_inner else study.test_data
         target = study.target[train]
         self._prepare, data = fit_transforms(
             study.config.prepare, study.dataset.data[train], target.strata
@@ -38,7 +42,7 @@ class PreparedSplit:
 
     @cached_property
     def test(self) -> Side:
-        data = apply_transforms(self._prepare, self.study.dataset.data[self.test_rows])
+        data = apply_transforms(self._prepare, self._tested[self.test_rows])
         return Side(data, self.study.target[self.test_rows])
 
     def fit(self, learner: Learner) -> Learner:

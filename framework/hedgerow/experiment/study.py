@@ -10,10 +10,12 @@ from hedgerow.config.grids import Point
 from hedgerow.config.loading import Candidate, Search, SweepPoint
 from hedgerow.config.models import ModelConfig
 from hedgerow.config.schema import Config
+from hedgerow.config.splits import Split
 from hedgerow.data.dataset import Dataset
 from hedgerow.data.target import Target
-from hedgerow.errors import InputError
-from hedgerow.experiment.splits import Fold, imbalance, make_folds
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError, under
+from hedgerow.experiment.splits import Fold, as_tested, imbalance, outer_folds
 from hedgerow.interfaces.learner import Learner
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import build
@@ -29,6 +31,7 @@ class Study:
     searches : the constant model, and then the config's.
     digest : of the data.
     notes : what the user should know about the data and the splits.
+    test_data : every example as it is when tested. It is the data set's, unless that is degraded.
     """
 
     swept: Point
@@ -39,15 +42,19 @@ class Study:
     digest: str
     folds: list[Fold]
     notes: list[str]
+    test_data: UncertainData
 
     @classmethod
     def of(cls, point: SweepPoint, dataset: Dataset, target: Target, digest: str) -> Self:
         config = point.config
-        folds = make_folds(config.split, target, (config.seed, 1))
-        _require_usable(folds, target, "examples" if dataset.groups is None else "groups")
+        with under("split"):
+            folds = outer_folds(config.split, dataset, target, config.seed)
+            unit = "examples" if dataset.groups is None else "groups"
+            _require_usable(config.split, folds, target, unit)
+            test_data = as_tested(config.split, dataset.data, config.seed)
         notes = [*dataset.notes, *filter(None, [imbalance(config.split, folds, target)])]
         searches = [_constant(config), *point.searches]
-        return cls(point.swept, config, searches, dataset, target, digest, folds, notes)
+        return cls(point.swept, config, searches, dataset, target, digest, folds, notes, test_data)
 
     @property
     def models(self) -> list[Search]:
@@ -68,15 +75,12 @@ def _constant(config: Config) -> Search:
     return Search("(constant)", {}, [Candidate({}, model)], config.tuning, role="constant")
 
 
-def _require_usable(folds: list[Fold], target: Target, unit: str) -> None:
+def _require_usable(split: Split, folds: list[Fold], target: Target, unit: str) -> None:
     for fold in folds:
         if lacking := target[fold.train].lacking():
-            raise InputError(
-                f"{lacking} has too few {unit} to be in every training set. Add some, or leave it"
-                " out.",
-                ("split",),
-            )
+            where = "to be in every training set" if split.is_random else "outside the test set"
+            raise InputError(f"{lacking} has too few {unit} {where}. Add some, or leave it out.")
         if not fold.is_test.any():
             count = target.groups.max() + 1
-            message = f"With {count} {unit}, a split has nothing to test on. Use fewer folds."
-            raise InputError(message, ("split",))
+            cure = "Use fewer folds" if split.is_random else "Mark some test examples"
+            raise InputError(f"With {count} {unit}, a split has nothing to test on. {cure}.")

@@ -4,7 +4,7 @@ import numpy as np
 
 from hedgerow.arrays import Ints
 from hedgerow.config.loading import Candidate, Search, describe
-from hedgerow.config.schema import Split
+from hedgerow.config.splits import Split
 from hedgerow.errors import InputError, SolverError
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.splits import make_folds
@@ -57,7 +57,7 @@ def _ranked(search: Search, split: PreparedSplit, notes: list[str]) -> list[Cand
     flagged, failed = np.zeros((2, len(candidates)), dtype=bool)
     reasons: dict[int, object] = {}
     for fold, rows in enumerate(folds):
-        inner = PreparedSplit(split.study, *rows)
+        inner = PreparedSplit(split.study, *rows, is_inner=True)
         for index in np.flatnonzero(~failed).tolist():
             try:
                 fitted = inner.fit(candidates[index].model.whole)

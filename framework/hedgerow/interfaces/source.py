@@ -2,12 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from hedgerow.data.dataset import Dataset
 from hedgerow.data.target import TargetKind
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import fault
 
@@ -35,6 +37,26 @@ class DataSource(Plugin):
         -------
         The examples, with their labels or numbers.
         """
+
+    def load_given(
+        self, rng: np.random.Generator, path: Path | None, column: str | None, test: list[str]
+    ) -> Dataset:
+        """Load training and test examples together, for the split `given`. Default: refuse.
+
+        Parameters
+        ----------
+        rng : as for `load`.
+        path : a file of test examples, or None.
+        column, test : in place of `path`, the column and its values that mark the test examples.
+
+        Returns
+        -------
+        All the examples, with `is_test` set.
+        """
+        raise InputError(
+            f"The data source '{self.name}' cannot read test examples from a file or a column. Use"
+            " the source `table`, or another split."
+        )
 
 
 def load_dataset(source: DataSource, seed: int) -> Dataset:

@@ -26,5 +26,4 @@ class Table(TableReader, DataSource):
     def load_given(
         self, rng: np.random.Generator, path: Path | None, column: str | None, test: list[str]
     ) -> Dataset:
-        """Training and test examples together, for the split `given`. See `read_given`."""
         return self.read_given(path, column, test)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hedgerow import ClassTarget
-from hedgerow.config.schema import Split
+from hedgerow.config.splits import Split
 from hedgerow.experiment.splits import imbalance, make_folds
 from hedgerow.experiment.statistics import Estimate
 
