@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.arrays import Bools, Floats, Signs, ratio
+from hedgerow.data.annotated import mask_of
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
 from hedgerow.errors import InputError
 
@@ -22,8 +23,8 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
         if np.iscomplexobj(array):
             raise TypeError("they are complex")
         view = array.astype(np.float64, copy=False).view()
-        if isinstance(values, np.ma.MaskedArray):
-            view = np.where(values.mask, np.nan, view)
+        if (mask := mask_of(values)) is not None:
+            view = np.where(mask, np.nan, view)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must be an array of real numbers: {error}") from None
     view.flags.writeable = False
@@ -38,15 +39,6 @@ def as_matrix(values: ArrayLike, name: str) -> Floats:
             " feature, at least one of each. For a single feature, use `values.reshape(-1, 1)`."
         )
     return matrix
-
-
-def require_same_order(first: object, **others: object) -> None:
-    """DataFrames are paired by position, which is a mistake if their columns are shuffled."""
-    names = list(getattr(first, "columns", ()))
-    for key, other in others.items():
-        own = list(getattr(other, "columns", ()))
-        if own != names and set(own) == set(names):
-            raise InputError(f"`{key}` has its columns in another order. Use `{key}[{names}]`.")
 
 
 @dataclass(frozen=True)
@@ -87,7 +79,7 @@ class Checker:
         signs = np.asarray(values)
         if signs.dtype == bool:
             raise InputError(f"`limits` is true or false, which has no direction. {_SIGNS}")
-        if signs.dtype != np.int8 or signs.shape != self.shape:
+        if signs.dtype != np.int8 or mask_of(values) is not None or signs.shape != self.shape:
             signs = self.cells(values, "limits")
         missing = np.isnan(mean)
         known = (signs == 0) | (np.abs(signs) == 1) | missing
@@ -118,6 +110,12 @@ class Checker:
                 f" value per example, or {(1, d)} for one per feature."
             )
         return shaped
+
+    def factors(self, values: ArrayLike) -> Spread:
+        (n, d), factors = self.shape, as_floats(values, "factors")
+        if factors.ndim != 3 or factors.shape[::2] != (n, d) or not np.isfinite(factors).all():
+            raise InputError(f"`factors` must be finite numbers of the shape ({n}, k, {d}).")
+        return FactorSpread(factors)
 
     def covariance(self, values: ArrayLike) -> Spread:
         n, d = self.shape

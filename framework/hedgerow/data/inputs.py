@@ -43,7 +43,10 @@ class Inputs:
     def is_table(self, X: Any) -> bool:
         """Whether X is a DataFrame to be read by the layout, and not just the features' values."""
         columns = list(getattr(X, "columns", ()))
-        return bool(self.layout and columns and columns != list(self.feature_names or ()))
+        if not (self.layout and columns):
+            return False
+        # A table of just the features may still have flags, limits or cells such as 1.2 ± 0.3.
+        return columns != list(self.feature_names or ()) or set(self.layout.columns()) <= {*columns}
 
     def read(self, X: Any) -> UncertainData:
         """The examples in X, if they have these features."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints, Rows
 from hedgerow.data import splitting
+from hedgerow.data.annotated import require_unmasked
 from hedgerow.data.checks import as_floats
 from hedgerow.errors import InputError, suggest
 
@@ -248,6 +249,7 @@ def strata_of(y: ArrayLike) -> Ints:
 
 def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each label's index among them."""
+    require_unmasked(labels, "labels")
     values = np.asarray(labels)
     if values.shape != (count,):
         raise InputError(
@@ -291,6 +293,7 @@ def _weights_and_groups(
         raise InputError(
             f"`groups` has shape {np.shape(groups)}; give one for each of {count} rows."
         )
+    require_unmasked(groups, "groups")
     names = np.arange(count) if groups is None else np.asarray(groups, dtype=str)
     given = np.ones(count) if weights is None else _nonnegative(weights, "sample_weight", count)
     if count and not given.any():

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.arrays import Floats, Ints, Signs
-from hedgerow.data.checks import Checker, as_floats, as_matrix, require_same_order
+from hedgerow.data.annotated import in_unit_of, require_aligned, require_same_columns
+from hedgerow.data.checks import Checker, as_floats, as_matrix
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import Spread
 from hedgerow.errors import DataWarning, InputError, suggest
@@ -39,13 +40,15 @@ class UncertainData:
     """N examples of d features, each known up to a spread, bounds or replicates.
 
     It is indexed by row like an array, so scikit-learn can split it, but it refuses to become one.
-    The arrays are viewed, not copied, and never written to.
+    The arrays are viewed, not copied, and never written to. A masked cell is missing, errors and
+    bounds with astropy's units are converted to the mean's, and DataFrames must be in one order.
 
     Parameters
     ----------
     mean : (N, d). NaN marks a missing value. Default: the midpoint of the bounds.
     std : (N, d); or (N, 1) for spheres, (1, d) for one per feature, or a number.
     covariance : (N, d, d), or (d, d) if shared. It may be singular.
+    factors : (N, k, d). In place of `covariance`, each example's F such that it is F'F.
     lower, upper : (N, d). Hard bounds on the true value.
     limits : (N, d). -1 where the true value is below the number in `mean`, +1 where it is above,
         and 0 for a measured cell. A limit needs no `std`.
@@ -74,6 +77,7 @@ class UncertainData:
         *,
         std: ArrayLike | None = None,
         covariance: ArrayLike | None = None,
+        factors: ArrayLike | None = None,
         lower: ArrayLike | None = None,
         upper: ArrayLike | None = None,
         limits: ArrayLike | None = None,
@@ -84,11 +88,19 @@ class UncertainData:
             raise InputError("Give `lower` and `upper` together.")
         if std is not None and covariance is not None:
             raise InputError("Give `std` or `covariance`, not both.")
+        if factors is not None and (std is not None or covariance is not None):
+            raise InputError("Give `factors` in place of `std` or `covariance`.")
         first, name = (mean, "mean") if mean is not None else (lower, "lower")
         if first is None:
             raise InputError("Give `mean`, or `lower` and `upper`.")
         shape = as_matrix(first, name).shape
-        require_same_order(first, std=std, lower=lower, upper=upper, limits=limits)
+        require_aligned(first, std=std, lower=lower, upper=upper, limits=limits)
+        require_aligned(first, **{f"extras['{key}']": own for key, own in (extras or {}).items()})
+        require_same_columns(first, covariance, "covariance")
+        std, lower, upper = (
+            in_unit_of(first, values, key)
+            for key, values in [("std", std), ("lower", lower), ("upper", upper)]
+        )
 
         self.feature_names = _names(feature_names, first, shape[1])
         self.index = first.index if hasattr(first, "columns") and hasattr(first, "index") else None
@@ -106,7 +118,9 @@ class UncertainData:
         if std is not None:
             self.spread = check.std(std, np.isnan(self.mean), self.limits)
         if covariance is not None:
-            self.spread = check.covariance(covariance)
+            self.spread = check.covariance(in_unit_of(first, covariance, "covariance", power=2))
+        if factors is not None:
+            self.spread = check.factors(in_unit_of(first, factors, "factors"))
 
     @classmethod
     def from_replicates(
@@ -117,9 +131,14 @@ class UncertainData:
         extras: Mapping[str, ArrayLike] | None = None,
     ) -> Self:
         """From N arrays of shape (r_i, d): their means, ranges and sample covariances."""
-        stacks = [as_matrix(array, f"arrays[{i}]") for i, array in enumerate(arrays)]
-        if not stacks:
+        given: list[Any] = list(arrays)
+        if not given:
             raise InputError("Give the replicates of at least one example.")
+        stacks = []
+        for i, array in enumerate(given):
+            name = f"arrays[{i}]"
+            stacks.append(as_matrix(in_unit_of(given[0], array, name), name))
+            require_same_columns(given[0], array, name)
         for i, stack in enumerate(stacks):
             if stack.shape[1] != stacks[0].shape[1]:
                 raise InputError(

@@ -218,7 +218,7 @@ def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainD
         values = transform.apply(data)
         if not isinstance(values, UncertainData) or len(values) != len(data):
             raise fault(transform, f"must return UncertainData of {len(data)} examples")
-        if values.n_missing and not data.n_missing:
+        if values.n_missing and not (data.n_missing or data.n_limits):
             raise fault(transform, "returned NaN for data that had none")
         if values.index is None and data.index is not None:
             values = values._with(index=data.index, layout=values.layout)

@@ -14,6 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from hedgerow.arrays import Floats
+from hedgerow.data.annotated import in_unit_of, mask_of, require_unmasked
+from hedgerow.data.checks import as_floats
 from hedgerow.data.inputs import Inputs, warn_of_error_columns
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
@@ -148,6 +150,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _data(self, X: Any, reset: bool) -> UncertainData:
         if not isinstance(X, UncertainData):
+            X = X if mask_of(X) is None else as_floats(X, "X")
             mean = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")
             return UncertainData(mean, feature_names=getattr(self, "feature_names_in_", None))
         if reset:
@@ -161,11 +164,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if y is None:
             name = type(self).__name__
             raise InputError(f"{name} requires y to be passed, but the target y is None.")
+        require_unmasked(y, "y")
         column: NDArray[Any] = column_or_1d(y, warn=True)
         return column
 
-    def _numbers(self, y: Any, **options: Any) -> NumericTarget:
-        return NumericTarget.of(self._column(y), **options)
+    def _numbers(self, y: Any, std: Any = None, **options: Any) -> NumericTarget:
+        return NumericTarget.of(self._column(y), std=in_unit_of(y, std, "y_std"), **options)
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]

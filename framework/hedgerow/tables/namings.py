@@ -154,4 +154,4 @@ def _numbered_pairs(columns: Sequence[str]) -> list[FeatureColumns] | None:
 def _pattern(column: str, name: str) -> str:
     if column.startswith(name):
         return "{}" + column.removeprefix(name)
-    return column.removesuffix(name) + "{}" * column.endswith(name)
+    return "{}".join(column.rsplit(name, 1))

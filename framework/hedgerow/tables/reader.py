@@ -15,7 +15,10 @@ from hedgerow.tables.options import ColumnOptions, FileOptions
 class TableReader(FileOptions, ColumnOptions):
     """The options of the `table` source. `read` gives the labelled examples that they describe."""
 
-    path: Path = param("Delimited text (also .gz, .bz2, .xz or .zip), a workbook, or Parquet.")
+    path: Path = param(
+        "Delimited text (also .gz, .bz2, .xz or .zip), a workbook, Parquet, FITS, VOTable, ECSV,"
+        " IPAC or MRT."
+    )
     classes: list[str | bool] = param("The classes to use; other rows are left out.", default=[])
     positive: str | bool | None = param(
         "Of two classes, the one with positive scores. Default: the last when sorted.", default=None

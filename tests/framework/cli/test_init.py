@@ -95,3 +95,11 @@ def test_a_mistake_gives_status_2_and_no_config(tmp_path, content, arguments, me
     result = CliRunner().invoke(main, ["init", str(tmp_path / "t.csv"), *arguments])
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_out_writes_the_path_relative_to_the_config(tmp_path):
+    (tmp_path / "t.csv").write_text("a,y\n1,u\n2,u\n3,v\n4,v\n")
+    arguments = ["init", str(tmp_path / "t.csv"), "--label", "y", "--out"]
+    assert CliRunner().invoke(main, [*arguments, str(tmp_path / "runs/c.yaml")]).stdout == ""
+    assert parse_value((tmp_path / "runs/c.yaml").read_text())["data"]["path"] == "../t.csv"
+    assert "the table itself" in CliRunner().invoke(main, [*arguments, arguments[1]]).stderr

@@ -17,6 +17,13 @@ from hedgerow.tables.namings import recognise, shared_patterns
         {"mean": "{}", "plus": "{}_err1", "minus": "{}_err2"},
         {"mean": "{}", "plus": "{}_err_hi", "minus": "{}_err_lo"},
         {"mean": "{}", "plus": "{}_plus", "minus": "{}_minus"},
+        {"mean": "{}", "plus": "E_{}", "minus": "e_{}"},
+        {"mean": "{}", "minus": "Unc_{}[0]", "plus": "Unc_{}[1]"},
+        {"mean": "{}", "std": "{}_2SE"},
+        {"mean": "{}", "variance": "{}_var"},
+        {"mean": "{}", "inverse_variance": "{}_ivar"},
+        {"mean": "{}", "percent": "{} %err"},
+        {"mean": "{}", "percent": "{} err (%)"},
         {"lower": "LB_{}", "upper": "UB_{}"},
         {"lower": "{}min", "upper": "{}max"},
         {"lower": "{}.1", "upper": "{}.2"},
@@ -38,6 +45,24 @@ def test_errors_before_a_unit_are_paired_without_a_pattern():
     [feature] = features = recognise(["Mass (kg)", "mass err (kg)"])
     assert feature.by_role() == {"mean": "Mass (kg)", "std": "mass err (kg)"}
     assert shared_patterns(features) is None
+
+
+@pytest.mark.parametrize(
+    ("mean", "error"),
+    [
+        ("psfMag_u", "psfMagErr_u"),
+        ("MAG_AUTO", "MAGERR_AUTO"),
+        ("FLUX_G", "FLUX_IVAR_G"),
+        ("psfFlux[0]", "psfFluxIvar[0]"),
+        ("gMeanPSFMag", "gMeanPSFMagErr"),
+        ("j_m", "j_cmsig"),
+        ("w1mpro", "w1sigmpro"),
+        ("f4_5", "df4_5"),
+    ],
+)
+def test_the_namings_of_archives(mean, error):
+    [feature] = recognise([error, "z", mean])
+    assert list(feature.by_role().values()) == [mean, error]
 
 
 def test_ordinary_names_are_not_taken_for_errors():
