@@ -12,6 +12,8 @@ BUILT_IN = [e.plugin for e in default_registry().entries() if e.origin.name == "
 OPTIONS = {
     "boosting": {"rounds": 1, "depth": 2},
     "network": {"width": 4, "effort": 0.1},
+    "mixture": {"components": 2, "restarts": 1, "steps": 2},
+    "certified": {"base": "svm", "draws": 100, "copies": 1},
     "pipeline": {"prepare": "standardize", "learner": "constant"},
     "sklearn": {"estimator": "sklearn.tree.DecisionTreeClassifier"},
     "cost": {"matrix": {0: {1: 5}}},
