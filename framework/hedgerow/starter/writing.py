@@ -3,19 +3,17 @@
 import json
 import os
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import yaml
 
 from hedgerow.data.dataset import Dataset
-from hedgerow.errors import InputError
 from hedgerow.plugin.validation import build
+from hedgerow.starter.experiment import Experiment
 from hedgerow.starter.guess import guess_options
 from hedgerow.tables import TableReader
 from hedgerow.tables.layout import ROLES
@@ -23,7 +21,7 @@ from hedgerow.tables.missing import MissingCellsError
 from hedgerow.tables.sentinels import SentinelWarning
 
 _COMMENTS = {
-    "path": "or relative to this file",
+    "path": "absolute, or relative to this file",
     "columns": '"{}" is the feature\'s name',
     "id": "names each example in predictions",
     "replicates": "rows that share this are one example",
@@ -51,7 +49,7 @@ _MOST_ROWS_TO_DROP = 0.1
 
 def example_config() -> str:
     data = "data: wdbc  # built in; for your own file, run: hedgerow init TABLE --label COLUMN"
-    rest = _experiment(knowledge={"spread", "bounds"}, incomplete=False, n_classes=2, folds=5)
+    rest = Experiment(knowledge={"spread", "bounds"}, shares=[0.63, 0.37]).text()
     return f"{data}\n\n{rest}"
 
 
@@ -91,29 +89,7 @@ def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tup
         if offers.get(key) not in (None, []) and key not in options:
             lines += [f"  # {comment}", f"  # {key}: {_flow(offers[key])}"]
 
-    data = dataset.data
-    rest = _experiment(
-        knowledge=data.knowledge,
-        incomplete=data.n_missing > 0,
-        n_classes=len(classes),
-        folds=_folds(dataset),
-    )
-    return "\n".join([*lines, "", rest]), [*guess.notes, *dataset.notes]
-
-
-def _folds(dataset: Dataset) -> int:
-    """Five, or as many as the rarest class can be in."""
-    units = np.arange(len(dataset.data)) if dataset.groups is None else np.asarray(dataset.groups)
-    if dataset.target is not None:
-        return max(2, min(5, len(np.unique(units)) // 2))
-    classes, labels = dataset.encoded()
-    sizes = [len(np.unique(units[labels == k])) for k in range(len(classes))]
-    if min(sizes) < 2:
-        raise InputError(
-            f"The class {classes.tolist()[np.argmin(sizes)]!r} has one example or group, too few"
-            " to train and to test on. Choose the others, as in `--set 'classes=[A, B]'`."
-        )
-    return min(5, *sizes)
+    return "\n".join([*lines, "", Experiment.of(dataset).text()]), [*guess.notes, *dataset.notes]
 
 
 def _read(options: dict[str, Any]) -> Dataset:
@@ -126,17 +102,6 @@ def _read(options: dict[str, Any]) -> Dataset:
         many = error.gaps.incomplete().mean() > _MOST_ROWS_TO_DROP
         options["missing"] = "keep" if many and not error.gaps.others else "drop"
     return build(TableReader, options).read()
-
-
-def _experiment(knowledge: Collection[str], incomplete: bool, n_classes: int, folds: int) -> str:
-    """The part of the config after `data`."""
-    source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
-    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
-    return str(
-        template.render(
-            knowledge=knowledge, incomplete=incomplete, n_classes=n_classes, folds=folds
-        )
-    )
 
 
 def _entry(key: str, value: Any) -> list[str]:

@@ -11,13 +11,13 @@ from hedgerow.config.reading import parse_value
 def init(tmp_path):
     """The config for a table of 24 rows, once `check` has passed it, and what `check` said."""
 
-    def init(columns, *arguments, name="table.csv"):
+    def init(columns, *arguments, name="table.csv", answer="--label"):
         rng = np.random.default_rng(0)
         cells = {k: rng.uniform(1, 2, 24) if v is None else v for k, v in columns.items()}
         pd.DataFrame({"y": np.repeat(["no", "yes"], 12)} | cells).to_csv(
             tmp_path / name, index=False
         )
-        return checked(tmp_path, str(tmp_path / name), "--label", "y", *arguments)
+        return checked(tmp_path, str(tmp_path / name), answer, "y", *arguments)
 
     return init
 
@@ -38,12 +38,25 @@ def test_the_example_config_is_ready_to_run(tmp_path):
 def test_error_bars_get_ellipsoids_and_other_numbers_are_only_offered(init):
     config, said = init({"id": range(24), "a": None, "a_err": None, "score": None})
     assert (config["data"]["features"], config["data"]["id"]) == (["a"], "id")
-    assert list(config["models"]) == ["svm", "gaussian", "denoised"]
+    assert list(config["models"]) == ["auto", "svm", "gaussian", "denoised"]
     assert "not used: score" in said
 
 
 def test_intervals_get_bernstein(init):
-    assert list(init({"a_min": 0, "a_max": None})[0]["models"]) == ["svm", "bernstein"]
+    assert list(init({"a_min": 0, "a_max": None})[0]["models"]) == ["auto", "svm", "bernstein"]
+
+
+def test_a_number_gets_its_own_measures_and_a_tube_of_its_scale(init):
+    columns = {"y": np.linspace(0, 1000, 24), "a": None, "a_err": None}
+    config, _ = init(columns, answer="--target")
+    assert config["measures"] == ["rmse", "mae", "crps", "coverage"]
+    assert (config["models"]["svm"]["C"], config["models"]["svm"]["epsilon"]) == (300, 30)
+
+
+def test_several_uneven_classes_are_fitted_jointly_and_not_ranked_by_their_error(init):
+    config, _ = init({"y": np.repeat(list("abc"), [16, 4, 4]), "a": None, "a_err": None})
+    assert config["models"]["gaussian"]["multiclass"] == "joint"
+    assert config["measures"][:2] == ["auc", "balanced_error"]
 
 
 def test_replicates_and_their_groups_are_recognised(init):
