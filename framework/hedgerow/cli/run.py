@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from types import FrameType
@@ -95,6 +96,7 @@ def run(
     The table of `summary.csv`, as a DataFrame.
     """
     from hedgerow.experiment.folder import OutputFolder
+    from hedgerow.experiment.follow_up import follow_up
     from hedgerow.experiment.outputs import summary_table
     from hedgerow.experiment.results import Results, file_name
     from hedgerow.experiment.runner import run_plan
@@ -112,17 +114,12 @@ def run(
     with folder.claimed(lambda: click.echo(f"Waiting for another run in {folder.path}.")):
         if not out:
             folder.require_owner(experiment)
+        fit = partial(run_plan, folder=folder, jobs=jobs, scheduler=scheduler, fresh=fresh)
         with _progress_bar() as progress:
-            fits = run_plan(
-                plan,
-                folder,
-                progress,
-                jobs=jobs,
-                scheduler=scheduler,
-                fresh=fresh,
-                fail_fast=fail_fast,
-            )
-        results = Results.of(experiment, plan, fits)
+            fits = fit(plan, progress=progress, fail_fast=fail_fast)
+        with progress_bar("Twins and importances") as bar:
+            fit = partial(fit, progress=lambda reused, done, total: bar(done, total))
+            results = follow_up(Results.of(experiment, plan, fits), fit)
         with _seldom_collecting():
             _report(results, folder, store)
     return summary_table(results)

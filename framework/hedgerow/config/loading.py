@@ -38,14 +38,14 @@ class Candidate:
 class Search:
     """A model at one point of its own sweep, with the candidates that tuning chooses among.
 
-    Each search with the role "model" is a row of the summary. The others are added to compare with.
+    Each search with the role "model" is a row of the summary. The run adds the others.
     """
 
     name: str
     swept: Point
     candidates: list[Candidate]
     tuning: Tuning
-    role: Literal["model", "constant"] = "model"
+    role: Literal["model", "constant", "twin", "importance"] = "model"
 
 
 @dataclass(frozen=True)

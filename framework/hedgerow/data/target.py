@@ -27,12 +27,15 @@ class Target(ABC):
     Attributes
     ----------
     kind : "classes" or "numbers".
+    loss_name, loss_unit : what the mean of `losses` is called, and its unit, as a `Measure`'s.
     values : (N,). Each example's class as an index into `classes`, or its number.
     weights : (N,). How much each example counts in training; 1 unless given.
     groups : (N,) integers. Examples that share one stay on one side of every split.
     """
 
     kind: ClassVar[TargetKind]
+    loss_name: ClassVar[str]
+    loss_unit: ClassVar[str]
 
     values: NDArray[Any]
     weights: Floats
@@ -63,6 +66,23 @@ class Target(ABC):
     @abstractmethod
     def lacking(self) -> str | None:
         """What these examples lack to be trained on, as in "The class 'a'", or None."""
+
+    @abstractmethod
+    def losses(self, predicted: NDArray[Any]) -> Floats:
+        """Say how wrong each prediction is.
+
+        Parameters
+        ----------
+        predicted : (N,), in the form of `values`.
+
+        Returns
+        -------
+        Shape (N,): 1 for a wrong label and 0 for a right one, or a number's absolute error.
+        """
+
+    def without_errors(self) -> Self:
+        """Return the target as if it were exact; itself if it is."""
+        return self
 
     def folds(self, n_folds: int, seed: splitting.Seed) -> list[Bools]:
         """Split the examples for cross-validation: stratified, and with each group in one fold.
@@ -113,6 +133,7 @@ class ClassTarget(Target):
     """
 
     kind = "classes"
+    loss_name, loss_unit = "error", "fraction"
 
     classes: NDArray[Any]
 
@@ -165,6 +186,9 @@ class ClassTarget(Target):
         parts = [f"{label} ({n:,})" for label, n in zip(self.classes, self.counts, strict=True)]
         return " against ".join(parts[::-1]) if len(parts) == 2 else ", ".join(parts)
 
+    def losses(self, predicted: NDArray[Any]) -> Floats:
+        return np.where(predicted == self.values, 0.0, 1.0)
+
     def lacking(self) -> str | None:
         counts = self.counts
         return None if counts.all() else f"The class {self.classes.tolist()[counts.argmin()]!r}"
@@ -180,6 +204,7 @@ class NumericTarget(Target):
     """
 
     kind = "numbers"
+    loss_name, loss_unit = "mean absolute error", "target"
 
     std: Floats
 
@@ -231,6 +256,12 @@ class NumericTarget(Target):
     def describe(self) -> str:
         errors = ", with errors" if self.std.any() else ""
         return f"a number from {self.values.min():.4g} to {self.values.max():.4g}{errors}"
+
+    def losses(self, predicted: NDArray[Any]) -> Floats:
+        return np.asarray(np.abs(predicted - self.values), dtype=np.float64)
+
+    def without_errors(self) -> Self:
+        return replace(self, std=np.zeros(len(self))) if self.std.any() else self
 
     def lacking(self) -> str | None:
         return None if len(self) > 1 else "The target"

@@ -41,7 +41,8 @@ class Plan:
             Trial(index, number, fold)
             for index, study in enumerate(self.studies)
             for fold in [*range(len(study.folds)), None]
-            for number in range(len(study.searches))
+            for number, search in enumerate(study.searches)
+            if fold is not None or search.role == "model"
         ]
 
     def search_of(self, trial: Trial) -> Search:

@@ -10,10 +10,10 @@ from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
+from hedgerow.experiment.predicted import Predicted
 from hedgerow.experiment.study import Study
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import take_measure
-from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import apply_transforms, fit_transforms
 from hedgerow.models.model import Model
 
@@ -58,22 +58,36 @@ class PreparedSplit:
             classes_=getattr(self.study.target, "classes", None),
         )
 
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """Of the prepared features. Those without names keep the numbers that they had before."""
+        data = self.study.dataset.data[:1]
+        names = data.feature_names or tuple(f"x{j}" for j in range(data.shape[1]))
+        mapped = apply_transforms(self._prepare, data._with(feature_names=names))
+        return mapped.feature_names or tuple(f"x{j}" for j in range(mapped.shape[1]))
+
+    def predicted(self, fitted: Learner, side: str = "test") -> Predicted:
+        data, target = self.test if side == "test" else self.train
+        if fitted.role == "constant":  # Its floor must not depend on a model to fill the gaps.
+            data = data.filled(0.0)
+        return Predicted(fitted.predictions(data), data, target)
+
     def measure(
-        self, fitted: Learner, labels: Iterable[str]
+        self, fitted: Learner, labels: Iterable[str], tested: Predicted | None = None
     ) -> tuple[dict[str, float], dict[str, str]]:
-        """The labelled measures, NaN where not available; and the reason for each of those."""
-        measures = self.study.config.labelled_measures
-        predictions: dict[str, Predictions] = {}
+        """The labelled measures, NaN where not available; and the reason for each of those.
+
+        `tested` is the test side, if it has been predicted already.
+        """
+        sides = {"test": tested} if tested else {}
         values, reasons = {}, {}
         for label in labels:
-            measure = measures[label]
-            data, target = self.test if measure.data == "test" else self.train
-            if fitted.role == "constant":  # Its floor must not depend on a model to fill the gaps.
-                data = data.filled(0.0)
-            if measure.data not in predictions:
-                predictions[measure.data] = fitted.predictions(data)
+            measure = self.study.measures[label]
+            if measure.data not in sides:
+                sides[measure.data] = self.predicted(fitted, measure.data)
+            side = sides[measure.data]
             try:
-                values[label] = take_measure(measure, predictions[measure.data], data, target)
+                values[label] = take_measure(measure, side.predictions, side.data, side.target)
             except NotAvailableError as error:
                 values[label], reasons[label] = math.nan, str(error)
         return values, reasons

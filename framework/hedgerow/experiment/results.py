@@ -4,11 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Experiment, Search
+from hedgerow.experiment.held_out import HeldOut
+from hedgerow.experiment.importance import Importance
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.statistics import Estimate
 from hedgerow.experiment.study import Study
@@ -17,13 +20,20 @@ from hedgerow.experiment.trials import STATUSES, TrialResult
 
 @dataclass(frozen=True, eq=False)
 class CVResult:
-    """A model at one sweep point: its result on each split, and its refit on all the data."""
+    """A model at one sweep point: its result on each split, and its refit on all the data.
+
+    Only the config's own models are refitted, and have a `stem` that names their files.
+    """
 
     study: Study
     search: Search
     splits: list[TrialResult]
-    refit: TrialResult
-    model_file: str | None
+    refit: TrialResult = field(default_factory=lambda: TrialResult(status="solved"))
+    stem: str = ""
+
+    @property
+    def model_file(self) -> str | None:
+        return f"models/{self.stem}.json" if self.refit.model else None
 
     @property
     def swept(self) -> Point:
@@ -34,10 +44,15 @@ class CVResult:
         """The worst of its fits, the refit included."""
         return self.worst.status
 
-    @property
+    @cached_property
     def worst(self) -> TrialResult:
         """The first of its fits that has the worst status."""
         return max([*self.splits, self.refit], key=lambda fit: STATUSES.index(fit.status))
+
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        """None if every split failed."""
+        return HeldOut.of(self.study, [fit.held_out for fit in self.splits])
 
     def count(self, status: str) -> int:
         """How many of its splits ended so."""
@@ -48,39 +63,66 @@ class CVResult:
         return [fit.measures.get(measure, math.nan) for fit in self.splits]
 
     def estimate(self, measure: str) -> Estimate:
-        return Estimate.of(self.values(measure), self.study.overlap)
+        return self._estimate(self._samples(measure))
+
+    def loss(self, measure: str) -> float:
+        """The measure's mean, restated so that lower is better."""
+        return self.study.measures[measure].as_loss(self.estimate(measure).mean)
 
     def difference(self, other: Self, measure: str) -> Estimate:
-        """This minus the other, paired by fold."""
-        pairs = zip(self.values(measure), other.values(measure), strict=True)
-        return Estimate.of([mine - theirs for mine, theirs in pairs], self.study.overlap)
+        """This minus the other, paired by split or by example."""
+        pairs = zip(self._samples(measure), other._samples(measure), strict=False)
+        return self._estimate([mine - theirs for mine, theirs in pairs])
 
-    def sign(self, measure: str) -> int:
-        """What to multiply the measure by, so that lower is better."""
-        return -1 if self.study.config.labelled_measures[measure].greater_is_better else 1
+    def excess(self, other: Self, measure: str) -> Estimate:
+        """Like `difference`, but of the losses: below 0 if this is the better."""
+        as_loss = self.study.measures[measure].as_loss
+        pairs = zip(self._samples(measure), other._samples(measure), strict=False)
+        paired = self._estimate([as_loss(mine) - as_loss(theirs) for mine, theirs in pairs])
+        return replace(paired, mean=self.loss(measure) - other.loss(measure))
+
+    def _samples(self, measure: str) -> list[float]:
+        """The value on each split. That of a single split is followed by its jackknife."""
+        return self.values(measure) + self.splits[0].jackknife.get(measure, [])
+
+    def _estimate(self, samples: list[float]) -> Estimate:
+        if len(self.splits) == 1:
+            return Estimate.of_jackknife(samples[0], samples[1:])
+        return Estimate.of(samples, self.study.overlap)
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`rows` are in the config's order. `constants` has the constant model of each study."""
+    """All that a run found.
+
+    Attributes
+    ----------
+    rows : in the config's order.
+    constants : the constant model of each study.
+    twins : for each study's best row that uses the uncertainty, its twin. That may be another row.
+    importances : for each study's best row.
+    """
 
     experiment: Experiment
     plan: Plan
     rows: list[CVResult]
     constants: dict[Study, CVResult]
+    twins: dict[CVResult, CVResult] = field(default_factory=dict)
+    importances: dict[CVResult, Importance] = field(default_factory=dict)
 
     @classmethod
     def of(cls, experiment: Experiment, plan: Plan, fits: Mapping[Trial, TrialResult]) -> Self:
-        files = iter(_model_files([s.name for study in plan.studies for s in study.models]))
-        every = []
+        """Without `twins` and `importances`, which `follow_up` adds."""
+        stems = iter(_file_stems([s.name for study in plan.studies for s in study.models]))
+        rows, constants = [], {}
         for index, study in enumerate(plan.studies):
             for number, search in enumerate(study.searches):
                 splits = [fits[Trial(index, number, fold)] for fold in range(len(study.folds))]
-                refit = fits[Trial(index, number, None)]
-                file = next(files) if search.role == "model" else None
-                every.append(CVResult(study, search, splits, refit, file if refit.model else None))
-        rows = [result for result in every if result.search.role == "model"]
-        constants = {result.study: result for result in every if result.search.role == "constant"}
+                if search.role == "model":
+                    refit = fits[Trial(index, number, None)]
+                    rows.append(CVResult(study, search, splits, refit, next(stems)))
+                else:
+                    constants[study] = CVResult(study, search, splits)
         return cls(experiment, plan, rows, constants)
 
     @property
@@ -88,14 +130,20 @@ class Results:
         """The measures' labels. The first ranks the rows."""
         return self.plan.studies[0].config.measure_labels
 
+    def rows_by_study(self) -> dict[Study, list[CVResult]]:
+        by_study: dict[Study, list[CVResult]] = {study: [] for study in self.plan.studies}
+        for row in self.rows:
+            by_study[row.study].append(row)
+        return by_study
+
 
 def file_name(name: str) -> str:
     """A user's name for something, made safe as one part of a path."""
     return re.sub(r"[^\w.=+-]+", "_", name).strip(".")[:100] or "_"
 
 
-def _model_files(names: list[str]) -> list[str]:
-    """A file per row. Rows that would share one, even on a disk that ignores case, are numbered."""
+def _file_stems(names: list[str]) -> list[str]:
+    """A name per row. Rows that would share one, even on a disk that ignores case, are numbered."""
     stems = [file_name(name) for name in names]
     counts = Counter(stem.casefold() for stem in stems)
     taken, numbers, files = set(counts), Counter[str](), []
@@ -105,5 +153,5 @@ def _model_files(names: list[str]) -> list[str]:
             numbers[key] += 1
             unique = f"{stem}-{numbers[key]}"
         taken.add(unique.casefold())
-        files.append(f"models/{unique}.json")
+        files.append(unique)
     return files

@@ -1,4 +1,4 @@
-"""Means over splits, with errors that allow for the splits' overlapping training sets."""
+"""A measure's mean and standard error, from several splits or from the examples of one."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its standard error. The error is NaN for a single split."""
+    """A mean and its standard error, which comes from `count` values and is NaN if unknown."""
 
     mean: float
     se: float
@@ -27,8 +27,18 @@ class Estimate:
         variance = np.var(values, ddof=1) if count > 1 else math.nan
         return cls(float(np.mean(values)), math.sqrt((1 / count + overlap) * variance), count)
 
+    @classmethod
+    def of_jackknife(cls, value: float, left_out: Sequence[float]) -> Self:
+        """`left_out` has the value without each of G blocks of examples in turn.
+
+        The variance is G - 1 times theirs.
+        """
+        count = len(left_out)
+        variance = (count - 1) * np.var(left_out) if count > 1 else math.nan
+        return cls(value, math.sqrt(variance), count)
+
     def interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Student's interval, with J - 1 degrees of freedom."""
+        """Student's interval, with `count` - 1 degrees of freedom."""
         from scipy.special import stdtrit
 
         half = float(stdtrit(self.count - 1, (1 + level) / 2)) * self.se

@@ -6,17 +6,20 @@ from typing import Self
 
 import numpy as np
 
+from hedgerow.arrays import Floats
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Candidate, Search, SweepPoint
 from hedgerow.config.models import ModelConfig
 from hedgerow.config.schema import Config
 from hedgerow.config.splits import Split
 from hedgerow.data.dataset import Dataset
+from hedgerow.data.noise import noisiness
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, under
 from hedgerow.experiment.splits import Fold, as_tested, imbalance, outer_folds
 from hedgerow.interfaces.learner import Learner
+from hedgerow.interfaces.measure import Measure
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import build
 
@@ -60,6 +63,21 @@ class Study:
     def models(self) -> list[Search]:
         """The searches that the config asks for."""
         return [search for search in self.searches if search.role == "model"]
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """The config's measures, by label."""
+        return self.config.labelled_measures
+
+    @property
+    def test_measures(self) -> list[str]:
+        """The labels of those that are taken on the test side, and so are evidence."""
+        return [label for label, measure in self.measures.items() if measure.data == "test"]
+
+    @cached_property
+    def noisiness(self) -> Floats:
+        """Of each example, as it is when tested."""
+        return noisiness(self.test_data)
 
     @cached_property
     def overlap(self) -> float:

@@ -9,15 +9,23 @@ from typing import Any, Literal
 
 import numpy as np
 
+from hedgerow.config.loading import Search
 from hedgerow.errors import DataWarning, HedgerowError
+from hedgerow.experiment.held_out import pack
+from hedgerow.experiment.importance import MAX_SPLITS, measure_importance, rows_predicted
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.tuning import fit_best
+from hedgerow.interfaces.learner import Learner
 from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import plain
 
 #: From best to worst.
 STATUSES = ("solved", "collapsed", "unconverged", "failed")
+
+#: The jackknife's blocks; half as many for a test side of many rows.
+_BLOCKS, _MANY_ROWS = 50, 5000
+_QUICK_SECONDS = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +38,9 @@ class TrialResult:
     unavailable : for each measure that is not available, the reason.
     seconds : spent on fitting, its tuning and the model's own transforms included.
     note : why the fit failed, stopped early or changed solver.
+    jackknife : in a study of one split, each test measure without each block of examples in turn.
+    held_out : the predictions for the test side, from `held_out.pack`.
+    importance : from `measure_importance`; None if that was not called.
     model : the saved model's text, for the refit of a learner that can be saved.
     """
 
@@ -44,6 +55,9 @@ class TrialResult:
     note: str = ""
     advice: str = ""
     tables: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    jackknife: dict[str, list[float]] = field(default_factory=dict)
+    held_out: str = ""
+    importance: dict[str, Any] | None = None
     model: str | None = None
 
     @classmethod
@@ -83,15 +97,38 @@ class TrialRunner:
         candidate, fitted = fit_best(search, split, notes)
         seconds, summary = time.perf_counter() - start, fitted.summary_
 
-        is_refit = trial.fold is None
-        labels = [] if is_refit else split.study.config.measure_labels
-        measures, unavailable = split.measure(fitted, labels)
-        is_saved = is_refit and search.role == "model" and fitted.saves
+        if trial.fold is not None:
+            found = _tested(fitted, split, search, trial.fold, seconds)
+        else:
+            found = {"model": split.model(fitted).to_json() if fitted.saves else None}
         return TrialResult(
             **plain(asdict(summary)) | {"note": "; ".join(filter(None, [summary.note, *notes]))},
-            measures=measures,
-            unavailable=unavailable,
+            **found,
             tuned=candidate.tuned,
             seconds=seconds,
-            model=split.model(fitted).to_json() if is_saved else None,
         )
+
+
+def _tested(
+    fitted: Learner, split: PreparedSplit, search: Search, fold: int, fit_seconds: float
+) -> dict[str, Any]:
+    """The fields of a result that come from the test side."""
+    study, start = split.study, time.perf_counter()
+    tested = split.predicted(fitted)
+    seconds_per_row = (time.perf_counter() - start) / len(split.test_rows)
+    measures, unavailable = split.measure(fitted, study.measures, tested)
+    found: dict[str, Any] = {"measures": measures, "unavailable": unavailable}
+    found["held_out"] = pack(tested.predictions)
+
+    labels = [label for label in study.test_measures if label not in unavailable]
+    if is_single := len(study.folds) == 1:
+        n_blocks = _BLOCKS if len(split.test_rows) <= _MANY_ROWS else _BLOCKS // 2
+        left_out = tested.jackknife([study.measures[label] for label in labels], n_blocks)
+        found["jackknife"] = dict(zip(labels, left_out, strict=True))
+
+    # Only the best row needs importances, and it is fitted again for them once it is known. A fit
+    # that is too slow for that has them measured at once. Either way gives the same numbers.
+    is_slow = fit_seconds > max(_QUICK_SECONDS, 3 * seconds_per_row * rows_predicted(split))
+    if search.role == "importance" or (search.role == "model" and fold < MAX_SPLITS and is_slow):
+        found["importance"] = measure_importance(fitted, split, labels, is_single)
+    return found

@@ -202,6 +202,16 @@ class Learner(Stateful):
         """
         return None
 
+    def without_uncertainty(self) -> "Learner":
+        """Return the learner of its twin, which gets the values alone, as exact data.
+
+        The verdict compares the two. Override this if a parameter has to change for exact data.
+        Default: a copy, in which any learner among its parameters is replaced in the same way.
+        """
+        params = self.get_params()
+        inside = {k: v.without_uncertainty() for k, v in params.items() if isinstance(v, Learner)}
+        return build(type(self), params | inside)
+
     def verify(self, data: UncertainData, target: Target) -> None:
         """Refuse data or a target that the learner does not take, and then call `check`.
 

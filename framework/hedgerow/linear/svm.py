@@ -31,6 +31,7 @@ from hedgerow.linear.summary import summarize
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import require
 from hedgerow.plugin.declared import default_of, param
+from hedgerow.plugin.validation import build
 from hedgerow.sets import Ellipsoids, Points, Sets
 
 _EPSILON = 0.1
@@ -105,16 +106,21 @@ class SVM(Learner):
     def uses_uncertainty(self) -> bool:
         ignored = self.uncertainty and self.uncertainty.ignores_uncertainty
         widened = not ignored or (self.kernel and self.kernel.feature_radius)
-        return bool((widened and self.worst_case_share) or self.loss.smooth or self.rule.needs)
+        return bool((widened and (self.worst_case_share or self.loss.smooth)) or self.rule.needs)
 
     @property
     def role(self) -> Literal["baseline"] | None:
-        return None if self.uses_uncertainty else "baseline"
+        return None if self.uses_uncertainty or self.loss.smooth else "baseline"
 
     @property
     def tube(self) -> float:
         """The half-width of the tube around a numeric prediction: `epsilon` or its default."""
         return _EPSILON if self.epsilon is None else self.epsilon
+
+    def without_uncertainty(self) -> Learner:
+        kernel = self.kernel and replace(self.kernel, feature_radius=0.0)
+        plain = {"uncertainty": "none", "rule": "mean", "margin": None, "worst_case_share": 1.0}
+        return build(type(self), self.get_params() | plain | {"kernel": kernel})
 
     def check(self, data: UncertainData, target: Target) -> None:
         next(self._problems(self._terms(data, target), target))

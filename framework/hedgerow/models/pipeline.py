@@ -74,12 +74,12 @@ class PipelineLearner(Learner):
 
     def predict(self, data: UncertainData) -> Predictions:
         predictions = self.learner_.predictions(apply_transforms(self.transforms_, data))
-        return _behind(predictions, self.transforms_, data)
+        return behind(predictions, self.transforms_, data)
 
     def sample_predictions(self, data: UncertainData, target: Target) -> Predictions | None:
         transforms, mapped, learner = self._stages(data, target)
         sample = learner.sample_predictions(mapped, target)
-        return sample and _behind(sample, transforms, data)
+        return sample and behind(sample, transforms, data)
 
     def get_boundary(self) -> Boundary | None:
         boundary = self.learner_.get_boundary()
@@ -106,7 +106,7 @@ class PipelineLearner(Learner):
         return *known[key], self.learner
 
 
-def _behind(given: Predictions, transforms: list[Transform], data: UncertainData) -> Predictions:
+def behind(given: Predictions, transforms: list[Transform], data: UncertainData) -> Predictions:
     """The predictions, with their boundary and guarantee restated for the data before the steps."""
     if not transforms:
         return given

@@ -1,12 +1,12 @@
 """Who is compared with whom: each setting's rows, ranked, and their baseline."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from hedgerow.config.grids import Point
 from hedgerow.experiment.results import CVResult, Results
+from hedgerow.experiment.selection import ranked
+from hedgerow.reports.findings import Recommendation, TwinTest
 from hedgerow.reports.names import Names
 
 
@@ -19,14 +19,28 @@ class Ranking:
     title : the setting's swept values; empty without a top-level sweep.
     rows : best first.
     baselines : the baseline model's rows, best first; empty if there is no baseline.
-    evidence : the measures taken on test data.
+    recommendation, twin_test : the answers to the verdict's two questions.
     """
 
     title: str
     rows: list[CVResult]
     constant: CVResult
     baselines: list[CVResult]
-    evidence: list[str]
+    recommendation: Recommendation
+    twin_test: TwinTest
+
+    @property
+    def recommended(self) -> CVResult | None:
+        return self.recommendation.row
+
+    @property
+    def added_twins(self) -> list[CVResult]:
+        """The twin that the verdict compares with, unless it is one of the rows."""
+        return [c.other for c in self.twin_test.contrasts[:1] if c.other not in self.rows]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(self.recommendation.warnings + self.twin_test.warnings))
 
     def partner(self, row: CVResult) -> CVResult | None:
         """The baseline's row with the same swept values, as far as it has any; else its best."""
@@ -47,33 +61,19 @@ class Comparison:
     @classmethod
     def of(cls, results: Results) -> Self:
         names, rankings = Names(results.rows), []
-        rows_of: dict[object, list[CVResult]] = {study: [] for study in results.constants}
-        for row in results.rows:
-            rows_of[row.study].append(row)
-        for study, constant in results.constants.items():
-            rows, config = rows_of[study], study.config
-            evidence = [label for label, m in config.labelled_measures.items() if m.data == "test"]
-            baselines = _baselines(rows, config.baseline)
+        for study, rows in results.rows_by_study().items():
+            constant, baselines = results.constants[study], _baselines(rows, study.config.baseline)
             rankings.append(
                 Ranking(
                     title=names.point(study.swept),
                     rows=ranked(rows, results.measures[0]),
                     constant=constant,
-                    baselines=ranked(baselines, (evidence or results.measures)[0]),
-                    evidence=evidence,
+                    baselines=ranked(baselines, (study.test_measures or results.measures)[0]),
+                    recommendation=Recommendation.of(rows, constant, names),
+                    twin_test=TwinTest.of(rows, results, names),
                 )
             )
         return cls(results, rankings, names)
-
-
-def ranked(rows: Iterable[CVResult], measure: str) -> list[CVResult]:
-    """Best first, but flagged rows last: giving one label to all wins worst-case measures."""
-
-    def key(row: CVResult) -> tuple[bool, float]:
-        mean = row.sign(measure) * row.estimate(measure).mean
-        return row.status != "solved", math.inf if math.isnan(mean) else mean
-
-    return sorted(rows, key=key)
 
 
 def numbers(point: Point) -> Point:
@@ -81,17 +81,13 @@ def numbers(point: Point) -> Point:
     return {key: value for key, value in point.items() if type(value) in (int, float)}
 
 
-def is_plain(row: CVResult) -> bool:
+def _is_plain(row: CVResult) -> bool:
     """Whether it declares itself a baseline, as the plain SVM does, whatever its tuning chooses."""
     return all(candidate.model.whole.role == "baseline" for candidate in row.search.candidates)
-
-
-def uses_uncertainty(row: CVResult) -> bool:
-    return any(candidate.model.whole.uses_uncertainty for candidate in row.search.candidates)
 
 
 def _baselines(rows: list[CVResult], named: str | None) -> list[CVResult]:
     if named is not None:
         return [row for row in rows if row.search.name == named]
-    plain = [row for row in rows if is_plain(row)]
+    plain = [row for row in rows if _is_plain(row)]
     return [row for row in plain if row.search.name == plain[0].search.name]

@@ -31,7 +31,8 @@ class Names:
 
     def row(self, row: CVResult) -> str:
         """The model and its own swept values: its name within its setting."""
-        return f"{printable(row.search.name)} {self.point(row.search.swept)}".strip()
+        name = f"{printable(row.search.name)} {self.point(row.search.swept)}".strip()
+        return f"(twin of {name})" if row.search.role == "twin" else name
 
     def _value(self, key: str, value: Any) -> str:
         if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""`report.html`, which needs no other file and no network, and the figures beside it."""
+"""`report.html`, which needs no other file and no network, and the files beside it."""
 
 import base64
 from importlib.metadata import version
@@ -8,29 +8,47 @@ from jinja2 import Environment, StrictUndefined
 
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.figures import draw_figures
-from hedgerow.reports.tables import lines_of, notes
-from hedgerow.reports.verdict import ranking_verdict, verdict
+from hedgerow.reports.figures.selection import best_rows
+from hedgerow.reports.listings import class_listing, learner_listings
+from hedgerow.reports.tables import lines_of, notes, units_of
+from hedgerow.reports.verdict import overall_verdict, ranking_verdict
+from hedgerow.reports.verdict_file import verdict_json
 
 
 def report_files(comparison: Comparison) -> dict[str, str | bytes]:
-    """The page and each figure, by its path in the output folder."""
-    results, pictures = comparison.results, draw_figures(comparison)
+    """The page, the verdict and each figure, by its path in the output folder."""
+    results, names, pictures = comparison.results, comparison.names, draw_figures(comparison)
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     template = files("hedgerow.reports").joinpath("page.html.jinja").read_text("utf-8")
+    settings = [
+        {
+            "ranking": ranking,
+            "study": ranking.constant.study,
+            "verdict": ranking_verdict(ranking, names),
+            "units": units_of(ranking),
+            "lines": lines_of(ranking, comparison),
+            "listings": [
+                *class_listing(ranking.recommended, names),
+                *learner_listings(best_rows(ranking), names),
+            ],
+        }
+        for ranking in comparison.rankings
+    ]
     page = environment.from_string(template).render(
         experiment=results.experiment,
-        measures=results.measures,
-        verdict=verdict(comparison),
-        rankings=[
-            (ranking, lines_of(ranking, comparison), ranking_verdict(ranking, comparison.names))
-            for ranking in comparison.rankings
-        ],
+        verdict=overall_verdict(comparison),
+        settings=settings,
         notes=notes(comparison),
         data_notes=dict.fromkeys(note for study in results.constants for note in study.notes),
         pictures=pictures,
         version=version("hedgerow"),
     )
-    return {"report.html": page, **{f"figures/{p.name}.png": p.png for p in pictures}}
+    return {
+        "report.html": page,
+        "verdict.json": verdict_json(comparison),
+        **{f"figures/{picture.name}.png": picture.png for picture in pictures},
+        **{f"figures/{picture.name}.svg": picture.svg for picture in pictures},
+    }

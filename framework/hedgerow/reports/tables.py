@@ -5,12 +5,13 @@ import statistics
 from dataclasses import dataclass
 from typing import Literal
 
+from hedgerow.experiment.importance import MAX_FEATURES
 from hedgerow.experiment.results import CVResult
-from hedgerow.experiment.statistics import Estimate
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.names import listing, printable
+from hedgerow.reports.units import Unit, decimals
 
-_NOT_AVAILABLE = "n/a"
+NOT_AVAILABLE = "n/a"
 
 
 @dataclass(frozen=True)
@@ -23,41 +24,41 @@ class Cell:
 
 @dataclass(frozen=True)
 class Line:
-    """`errors` and `differences` have a cell per measure; the latter none without a partner."""
+    """`values` and `differences` have a cell per measure; the latter none without a partner."""
 
     model: str
     name: str
-    role: Literal["model", "baseline", "floor"]
+    role: Literal["model", "baseline", "added"]
     flag: str
-    errors: list[Cell]
+    values: list[Cell]
     against: str
     differences: list[Cell]
 
 
+def units_of(ranking: Ranking) -> list[Unit]:
+    study = ranking.constant.study
+    return [Unit.of(study, label) for label in study.measures]
+
+
 def lines_of(ranking: Ranking, comparison: Comparison) -> list[Line]:
-    """The ranked rows, then the constant classifier."""
-    measures, names = comparison.results.measures, comparison.names
-    formats = {measure: _Format.of(ranking, measure) for measure in measures}
+    """The ranked rows; then the twin, if the run added one, and the constant model."""
+    names = comparison.names
+    formats = [_Format.of(ranking, label) for label in comparison.results.measures]
 
-    def errors(row: CVResult) -> list[Cell]:
-        return [Cell(formats[m].value(row.estimate(m)) or _blank(row)) for m in measures]
-
-    lines = []
-    for row in ranking.rows:
-        partner, differences = ranking.partner(row), []
-        if partner:
-            blank = Cell(_blank(row, partner))
-            sound = row.status == partner.status == "solved"
-            gaps = (formats[m].gap(row.difference(partner, m), sound) for m in measures)
-            differences = [gap or blank for gap in gaps]
-        role: Literal["model", "baseline"] = "baseline" if row in ranking.baselines else "model"
-        against = names.row(partner) if partner else ""
-        lines.append(
-            Line(
-                row.search.name, names.row(row), role, flag(row), errors(row), against, differences
-            )
+    def line(row: CVResult, role: Literal["model", "baseline", "added"]) -> Line:
+        partner = ranking.partner(row) if role == "model" else None
+        return Line(
+            model=row.search.name,
+            name=names.row(row),
+            role=role,
+            flag=flag(row),
+            values=[form.value(row) for form in formats],
+            against=names.row(partner) if partner else "",
+            differences=[form.difference(row, partner) for form in formats] if partner else [],
         )
-    return [*lines, Line("", "(constant)", "floor", "", errors(ranking.constant), "", [])]
+
+    own = [line(row, "baseline" if row in ranking.baselines else "model") for row in ranking.rows]
+    return own + [line(row, "added") for row in [*ranking.added_twins, ranking.constant]]
 
 
 def flag(row: CVResult) -> str:
@@ -83,20 +84,25 @@ def notes(comparison: Comparison) -> list[str]:
             name = comparison.names.row(row) + where
             if row.status != "solved":
                 flagged.setdefault((_word(row), cause(row)), []).append(name)
-            elif row.refit.advice:
-                flagged.setdefault(("note", printable(row.refit.advice)), []).append(name)
+            elif remark := row.refit.advice or row.refit.note:
+                flagged.setdefault(("note", printable(remark)), []).append(name)
     said = [f"{word}: {listing(rows)}. {why}" for (word, why), rows in flagged.items()]
     rows = comparison.results.rows
     unavailable: dict[str, dict[str, None]] = {}
     for row in rows:
         for label, reason in (pair for fit in row.splits for pair in fit.unavailable.items()):
             unavailable.setdefault(reason, {})[printable(f"{label} of {row.search.name}")] = None
-    said += [
-        f"{_NOT_AVAILABLE}: {listing(at)}. {printable(why)}" for why, at in unavailable.items()
-    ]
+    said += [f"{NOT_AVAILABLE}: {listing(at)}. {printable(why)}" for why, at in unavailable.items()]
     unsaved = (r for r in rows if not all(c.model.whole.saves for c in r.search.candidates))
     if names := dict.fromkeys(printable(row.search.name) for row in unsaved):
         said.append(f"No model file for {listing(names)}: saving that learner would take a pickle.")
+    recommended = [ranking.recommended for ranking in comparison.rankings if ranking.recommended]
+    if lacking := [row for row in recommended if row not in comparison.results.importances]:
+        said.append(
+            f"No importances for {listing(dict.fromkeys(map(comparison.names.row, lacking)))}. They"
+            f" need two test examples, and at most {MAX_FEATURES} features after the top-level"
+            " `prepare`."
+        )
     return [*said, "(constant) ignores the features: the floor to beat."]
 
 
@@ -106,46 +112,43 @@ def _word(row: CVResult) -> str:
 
 def _blank(*rows: CVResult) -> str:
     failed = any(fit.status == "failed" for row in rows for fit in row.splits)
-    return "-" if failed else _NOT_AVAILABLE
+    return "-" if failed else NOT_AVAILABLE
 
 
 @dataclass(frozen=True)
 class _Format:
-    """How one measure's figures are written. Fractions are in percent."""
+    """How one measure's figures are written."""
 
+    label: str
     scale: int
     digits: int
-    sign: int
 
     @classmethod
     def of(cls, ranking: Ranking, label: str) -> "_Format":
-        measures, sign = (
-            ranking.constant.study.config.labelled_measures,
-            ranking.constant.sign(label),
-        )
-        if measures[label].unit != "fraction":
-            sizes = [abs(row.estimate(label).mean) for row in [*ranking.rows, ranking.constant]]
-            size = statistics.median([size for size in sizes if size > 0] or [1])
-            return cls(1, max(0, 2 - math.floor(math.log10(size))), sign)
-        fractions = [other for other, measure in measures.items() if measure.unit == "fraction"]
+        study = ranking.constant.study
+        unit = Unit.of(study, label)
+        if not unit.is_fraction:
+            sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
+            return cls(label, unit.scale, decimals(statistics.median(sizes or [1])))
+        fractions = [other for other in study.measures if Unit.of(study, other).is_fraction]
         ses = [se for r in ranking.rows for m in fractions if (se := r.estimate(m).se) > 0]
-        return cls(100, 2 if ses and statistics.median(ses) < 0.003 else 1, sign)
+        return cls(label, unit.scale, 2 if ses and statistics.median(ses) < 0.003 else 1)
 
-    def value(self, estimate: Estimate) -> str | None:
+    def value(self, row: CVResult) -> Cell:
+        estimate = row.estimate(self.label)
         if math.isnan(estimate.mean):
-            return None
-        mean, se = (f"{self.scale * x:.{self.digits}f}" for x in (estimate.mean, estimate.se))
-        return mean if math.isnan(estimate.se) else f"{mean} ± {se}"
+            return Cell(_blank(row))
+        mean, se = (f"{self.scale * x:z.{self.digits}f}" for x in (estimate.mean, estimate.se))
+        return Cell(mean if math.isnan(estimate.se) else f"{mean} ± {se}")
 
-    def gap(self, difference: Estimate, sound: bool) -> Cell | None:
-        if math.isnan(difference.mean):
-            return None
-        ends = difference.interval()
-        mean, first, last = (
-            f"{self.scale * x:+z.{self.digits}f}" for x in (difference.mean, *ends)
-        )
-        if math.isnan(ends[0]):
+    def difference(self, row: CVResult, partner: CVResult) -> Cell:
+        gap = row.difference(partner, self.label)
+        if math.isnan(gap.mean):
+            return Cell(_blank(row, partner))
+        mean, *ends = (f"{self.scale * x:+z.{self.digits}f}" for x in (gap.mean, *gap.interval()))
+        if math.isnan(gap.se):
             return Cell(mean)
-        low, high = sorted(self.sign * end for end in ends)
-        text = f"{mean} [{first}, {last}]"
-        return Cell(text, "worse" if low > 0 else "better" if high < 0 and sound else "")
+        low, high = row.excess(partner, self.label).interval()
+        is_better = high < 0 and row.status == partner.status == "solved"
+        text = f"{mean} [{', '.join(ends)}]"
+        return Cell(text, "worse" if low > 0 else "better" if is_better else "")

@@ -1,6 +1,6 @@
 """The comparison in the terminal. Everything is `Text`, so that no name is read as markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich import box
@@ -10,13 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from hedgerow.reports.comparison import Comparison
-from hedgerow.reports.names import printable
-from hedgerow.reports.tables import Cell, Line, lines_of, notes
-from hedgerow.reports.verdict import verdict
+from hedgerow.reports.listings import Listing, learner_listings
+from hedgerow.reports.tables import Cell, Line, lines_of, notes, units_of
+from hedgerow.reports.units import Unit
+from hedgerow.reports.verdict import overall_verdict, ranking_verdict
 
 _GUTTER = 2
 _MANY_ROWS = 12
-_STYLES = {"better": "green", "worse": "red", "baseline": "bold", "floor": "dim"}
+_STYLES = {"better": "green", "worse": "red", "baseline": "bold", "added": "dim"}
 
 
 @dataclass(frozen=True)
@@ -27,32 +28,68 @@ class _Column:
 
 
 def print_comparison(comparison: Comparison, console: Console) -> None:
-    measures = [printable(measure) for measure in comparison.results.measures]
     for ranking in comparison.rankings:
-        lines, count = lines_of(ranking, comparison), len(ranking.constant.splits)
         if ranking.title:
             console.print(Text(f"\n{ranking.title}", "bold underline"))
-        spread = f"± standard error, over {count} splits" if count > 1 else "on a single split"
-        console.print(Text(f"\nError in % {spread}", "italic"))
-        flags = _words("", [Text(line.flag, "yellow") for line in lines], limit=24)
-        figures = _figures(measures, [line.errors for line in lines])
-        _print(console, lines, figures, [flags] if flags.width else [])
-
-        if paired := [line for line in lines if line.differences]:
-            if shortened := len(paired) > _MANY_ROWS:
-                best = {line.model: line for line in reversed(paired)}
-                paired = [line for line in paired if line is best[line.model]]
-            partners = [Text(line.against) for line in paired]
-            same = len({line.against for line in paired}) == 1
-            interval = ", with its 95% interval" if count > 1 else ""
-            title = f"\nDifference from {paired[0].against if same else 'the baseline'} in points"
-            console.print(Text(f"{title}{interval}; below 0 is better", "italic"))
-            figures = _figures(measures, [line.differences for line in paired])
-            _print(console, paired, figures, [] if same else [_words("against", partners, 24)])
-            if shortened:
-                console.print(Text("These are each model's best. The report has every row.", "dim"))
+        lines, units = lines_of(ranking, comparison), units_of(ranking)
+        _print_values(console, lines, units, len(ranking.constant.splits))
+        _print_differences(console, [line for line in lines if line.differences], units)
+        if len(comparison.rankings) > 1:
+            own = ranking_verdict(ranking, comparison.names)
+            console.print(Text(f"\n{own.model}\n{own.uncertainty}"))
+        elif ranking.recommended:
+            for listing in learner_listings([ranking.recommended], comparison.names):
+                _print_listing(console, listing)
     console.print(Text("\n" + "\n".join(notes(comparison))))
-    console.print(Text(f"\n{verdict(comparison)}\n", "bold"))
+    verdict = overall_verdict(comparison)
+    console.line()
+    for answer in (verdict.model, verdict.uncertainty):
+        console.print(
+            Text.assemble((answer.claim, "bold"), " " * bool(answer.detail), answer.detail)
+        )
+    for warning in verdict.warnings:
+        console.print(Text(f"Warning: {warning}", "yellow"))
+    console.line()
+
+
+def _print_values(console: Console, lines: list[Line], units: list[Unit], n_splits: int) -> None:
+    source = f"over {n_splits} splits" if n_splits > 1 else "from the examples of one split"
+    console.print(Text(f"\nMean ± standard error, {source}", "italic"))
+    flags = _words("", [Text(line.flag, "yellow") for line in lines], limit=24)
+    figures = _figures(units, [line.values for line in lines])
+    _print(console, lines, figures, [flags] if flags.width else [])
+
+
+def _print_differences(console: Console, paired: list[Line], units: list[Unit]) -> None:
+    if not paired:
+        return
+    if shortened := len(paired) > _MANY_ROWS:
+        best = {line.model: line for line in reversed(paired)}
+        paired = [line for line in paired if line is best[line.model]]
+    partners = [Text(line.against) for line in paired]
+    same = len({line.against for line in paired}) == 1
+    title = f"\nDifference from {paired[0].against if same else 'the baseline'}"
+    console.print(Text(f"{title}, with its 95% interval", "italic"))
+    figures = _figures(units, [line.differences for line in paired])
+    _print(console, paired, figures, [] if same else [_words("against", partners, 24)])
+    if shortened:
+        console.print(Text("These are each model's best. The report has every row.", "dim"))
+
+
+def _print_listing(console: Console, listing: Listing) -> None:
+    console.print(Text(f"\n{listing.title}", "italic"))
+    table = _table()
+    for index, header in enumerate(listing.headers):
+        table.add_column(Text(header), overflow="fold", justify="right" if index else "left")
+    for line in listing.lines[:_MANY_ROWS]:
+        table.add_row(*map(Text, line))
+    console.print(table)
+    if len(listing.lines) > _MANY_ROWS:
+        console.print(Text("The report has every row.", "dim"))
+
+
+def _table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
 
 
 def _print(
@@ -62,11 +99,11 @@ def _print(
     spare = console.width - sum(column.width + _GUTTER for column in tail)
     names = [Text(line.name, _STYLES.get(line.role, "")) for line in lines]
     widest = max(column.width for column in figures) + _GUTTER
-    head = _words("model", names, limit=max(8, min(spare - widest, console.width // 2)))
+    head = _words("model", names, limit=max(10, min(spare - widest, console.width // 2)))
     for index, share in enumerate(_shares(figures, spare - head.width)):
         columns = [head, *share, *tail]
         width = sum(column.width + _GUTTER for column in columns) - _GUTTER
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        table = _table()
         table.width = width
         for column in columns:
             table.add_column(
@@ -97,12 +134,12 @@ def _words(header: str, cells: list[Text], limit: int) -> _Column:
     return _Column(header, cells, min(width, limit))
 
 
-def _figures(headers: Sequence[str], rows: list[list[Cell]]) -> list[_Column]:
+def _figures(units: list[Unit], rows: list[list[Cell]]) -> list[_Column]:
     return [
         _Column(
-            header,
+            f"{unit.quantity}\n{unit.hint}",
             [Text(cell.text, _STYLES.get(cell.side, "")) for cell in cells],
-            max(min(cell_len(header), 24), *(len(cell.text) for cell in cells)),
+            max(min(cell_len(unit.quantity), 24), len(unit.hint), *(len(c.text) for c in cells)),
         )
-        for header, cells in zip(headers, zip(*rows, strict=True), strict=True)
+        for unit, cells in zip(units, zip(*rows, strict=True), strict=True)
     ]

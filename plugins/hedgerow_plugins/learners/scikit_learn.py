@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -46,6 +47,9 @@ class ScikitLearn(Learner):
     @property
     def uses_uncertainty(self) -> bool:
         return self.errors == "columns"
+
+    def without_uncertainty(self) -> Learner:
+        return replace(self, errors="ignore")
 
     def check(self, data: UncertainData, target: Target) -> None:
         from sklearn.utils.validation import has_fit_parameter

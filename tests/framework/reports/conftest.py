@@ -1,6 +1,7 @@
 import pytest
 
 from hedgerow.config.loading import load_experiment
+from hedgerow.experiment.follow_up import follow_up
 from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.results import Results
 from hedgerow.experiment.trials import TrialResult, TrialRunner
@@ -11,31 +12,35 @@ from hedgerow.reports.comparison import Comparison
 def compare(tmp_path):
     """A config's text -> its `Comparison`.
 
-    With `given`, nothing is fitted. It maps each model to its errors by split, the same on every
-    measure; to a status, for which they are 0; or to both. The constant classifier errs on 40%.
+    With `given`, nothing is fitted. It maps each model, and "twin" if the run adds one, to its
+    values by split, the same on every measure; to a status, for which they are 0; or to both. The
+    rest, such as the constant model, have 0.4.
     """
 
     def comparison(text, given=None):
         (tmp_path / "study.yaml").write_text(text)
         experiment = load_experiment(tmp_path / "study.yaml")
+
+        def run(plan):
+            perform = (lambda trial: _invent(plan, trial, given)) if given else TrialRunner(plan)
+            return {trial: perform(trial) for trial in plan.trials()}
+
         plan = make_plan(experiment)
-
-        def invent(task):
-            search = plan.search_of(task)
-            match given.get(search.name):
-                case None:
-                    status, error = "solved", 0.4
-                case str(status):
-                    error = 0.0
-                case (str(status), errors):
-                    error = errors[task.fold or 0]
-                case errors:
-                    status, error = "solved", errors[task.fold or 0]
-            measures = dict.fromkeys(plan.studies[task.study].config.measure_labels, error)
-            return TrialResult(status=status, measures=measures)
-
-        perform = invent if given else TrialRunner(plan)
-        outcomes = {task: perform(task) for task in plan.trials()}
-        return Comparison.of(Results.of(experiment, plan, outcomes))
+        return Comparison.of(follow_up(Results.of(experiment, plan, run(plan)), run))
 
     return comparison
+
+
+def _invent(plan, trial, given):
+    search = plan.search_of(trial)
+    match given.get(search.name if search.role == "model" else search.role):
+        case None:
+            status, value = "solved", 0.4
+        case str(status):
+            value = 0.0
+        case (str(status), values):
+            value = values[trial.fold or 0]
+        case values:
+            status, value = "solved", values[trial.fold or 0]
+    measures = dict.fromkeys(plan.studies[trial.study].measures, value)
+    return TrialResult(status=status, measures=measures, model="{}")

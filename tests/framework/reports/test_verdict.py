@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from rich.console import Console
 
 from hedgerow.reports.terminal import print_comparison
 from hedgerow.reports.verdict import verdict
+from hedgerow.reports.verdict_file import verdict_json
 
 CONFIG = """
 data: {name: synthetic, examples: 2000, features: 1}
@@ -18,36 +21,48 @@ BETTER = [0.12, 0.18, 0.15, 0.15]
 
 
 @pytest.mark.parametrize(
-    ("robust", "said"),
+    ("robust", "recommended", "ties", "uncertainty"),
     [
-        (BETTER, "helped on nominal_error (15.0% for robust against 25.0% for svm)"),
-        ([0.28, 0.42, 0.35, 0.35], "did not measurably help. It did harm on nominal_error"),
-        ([0.10, 0.32, 0.15, 0.27], "did not measurably help. It made no clear difference on"),
-        ([error - 0.002 for error in SVM], "It made no clear difference on"),
-        ("collapsed", "No verdict: every model that could have helped is marked collapsed."),
+        (BETTER, "robust", [], "helped"),
+        ([0.28, 0.42, 0.35, 0.35], "svm", [], "harmed"),
+        ([0.10, 0.32, 0.15, 0.27], "robust", ["svm"], "unclear"),
+        ([error - 0.002 for error in SVM], "robust", ["svm"], "unclear"),
+        ("collapsed", "svm", [], "unclear"),
     ],
     ids=["better", "worse", "within chance", "one example on every split", "collapsed"],
 )
-def test_the_verdict_follows_the_paired_interval(compare, robust, said):
-    assert said in verdict(compare(CONFIG, {"svm": SVM, "robust": robust}))
+def test_both_answers_follow_the_paired_interval(compare, robust, recommended, ties, uncertainty):
+    [found] = json.loads(verdict_json(compare(CONFIG, {"svm": SVM, "robust": robust})))
+
+    assert (found["recommended"], found["uncertainty"]) == (recommended, uncertainty)
+    assert found["not_measurably_worse"] == ties
 
 
-@pytest.mark.parametrize(
-    ("n_classes", "svm", "said"),
-    [
-        (3, SVM, "against 25.0% for svm). The baseline collapsed for a class"),
-        (3, [0.4] * 4, "No verdict: the baseline, svm, is marked collapsed."),
-        (2, SVM, "No verdict: the baseline, svm, is marked collapsed."),
-    ],
-    ids=["one class of three", "no better than the constant", "two classes"],
-)
-def test_a_baseline_may_collapse_for_one_class_of_many(compare, tmp_path, n_classes, svm, said):
-    rows = (f"{i},1,{'abc'[i % n_classes]}\n" for i in range(600))
-    (tmp_path / "t.csv").write_text("x,x_err,kind\n" + "".join(rows))
-    table = "{name: table, path: t.csv, label: kind, columns: {std: '{}_err'}}"
-    config = CONFIG.replace("{name: synthetic, examples: 2000, features: 1}", table)
+def test_the_first_two_lines_are_the_answers_with_their_figures(compare):
+    assert verdict(compare(CONFIG, {"svm": SVM, "robust": BETTER})).splitlines() == [
+        "Use robust (models/robust.json). Its nominal_error is 15.0% ± 1.9%."
+        " Measurably worse: svm.",
+        "Using the uncertainty helped on nominal_error. robust has nominal_error 15.0%, and its"
+        " twin, svm, on the values alone has 25.0%: a gain of 10.0 points (95% interval 6.0 to"
+        " 14.0).",
+    ]
 
-    assert said in verdict(compare(config, {"svm": ("collapsed", svm), "robust": BETTER}))
+
+def test_a_measure_is_judged_in_its_own_direction(compare):
+    [found] = json.loads(
+        verdict_json(compare(CONFIG + "measures: [auc]", {"svm": SVM, "robust": BETTER}))
+    )
+
+    assert (found["recommended"], found["uncertainty"]) == ("svm", "harmed")
+    assert found["twin"]["measures"]["auc"]["interval"] == pytest.approx([-0.14, -0.06], abs=1e-3)
+
+
+def test_a_kernels_gain_is_not_put_down_to_the_uncertainty(compare):
+    config = CONFIG.replace("gaussian", "gaussian, kernel: rbf")
+    said = verdict(compare(config, {"svm": SVM, "robust": BETTER, "twin": BETTER}))
+
+    assert said.startswith("Use robust")
+    assert "Using the uncertainty made no clear difference" in said
 
 
 def test_the_best_of_many_rows_must_win_by_more(compare):
@@ -56,23 +71,22 @@ def test_the_best_of_many_rows_must_win_by_more(compare):
     swept = CONFIG.replace("gaussian", "gaussian, sweep: {C: [1, 2, 3, 4, 5]}")
 
     assert "helped on" in verdict(compare(CONFIG, given))
-    assert "did not measurably help" in verdict(compare(swept, given))
+    assert "made no clear difference" in verdict(compare(swept, given))
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("old", "new", "twin", "said"),
     [
-        ("uncertainty: none", "uncertainty: box", "there is no plain SVM"),
-        ("{name: synthetic, examples: 2000, features: 1}", "wisconsin", "Replacing svm helped"),
-        ("gaussian", "none, C: 2", "no other model uses the uncertainty"),
-        ("folds: 4", "name: holdout", "a single split"),
-        ("split:", "measures: [{name: nominal_error, data: train}]\nsplit:", "training data"),
-        ("split:", "sweep: {seed: [1, 2]}\nsplit:", "helped on nominal_error (in all 2 settings)"),
-        ("gaussian", "gaussian, kernel: rbf", "though they also differ in their kernel"),
+        ("gaussian", "none, C: 2", None, "unclear: no model uses it"),
+        ("split:", "measures: [{name: nominal_error, data: train}]\nsplit:", None, "training data"),
+        ("split:", "sweep: {seed: [1, 2]}\nsplit:", None, "helped in all 2 settings"),
+        ("none", "none, C: 2", "failed", "unclear: the twin of robust is marked failed"),
+        ("none", "none, C: 2", ("collapsed", SVM), "The twin of robust collapsed"),
     ],
 )
-def test_the_verdict_claims_no_more_than_the_experiment_can_show(compare, old, new, said):
-    assert said in verdict(compare(CONFIG.replace(old, new), {"svm": SVM, "robust": BETTER}))
+def test_the_verdict_claims_no_more_than_the_experiment_can_show(compare, old, new, twin, said):
+    given = {"svm": SVM, "robust": BETTER, "twin": twin}
+    assert said in verdict(compare(CONFIG.replace(old, new), given))
 
 
 @pytest.mark.parametrize("width", [40, 100])

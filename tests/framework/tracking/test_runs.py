@@ -41,7 +41,7 @@ def test_the_parent_run_has_the_verdict_and_the_files(logged):
     parent = logged.runs["study"]
     files = {file.path for file in logged.client.list_artifacts(parent.info.run_id)}
 
-    assert parent.data.tags["mlflow.note.content"].startswith("Using the uncertainty")
+    assert parent.data.tags["mlflow.note.content"].startswith("Use ")
     assert files == {"config.yaml", "figures", "models", "report.html", "splits.csv", "summary.csv"}
     assert [run.info.status for run in logged.runs.values()] == ["FINISHED"] * 6
 

@@ -12,11 +12,11 @@ from hedgerow.reports.figures.selection import (
     colours,
     flag_legend,
     model_legend,
-    percents,
+    plotted,
 )
 from hedgerow.reports.figures.sheet import CHAR, FLAGGED, FLOOR, Picture, Sheet, shortened
-from hedgerow.reports.names import printable
 from hedgerow.reports.tables import flag
+from hedgerow.reports.units import Unit
 
 _MAX_LINES = 30
 
@@ -41,14 +41,15 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         len(measures),
         columns,
         (max(2.2, 4.6 / columns), max(0.9, pitch * len(lines))),
-        legend | flag_legend(shown) | {"constant classifier": FLOOR},
+        legend | flag_legend(shown) | {"constant model": FLOOR},
         left=0.3 + CHAR * max(len(label) for label, *_ in lines),
         gap=0.35,
     )
     for index, (axes, measure) in enumerate(zip(sheet.panels, measures, strict=True)):
         _plot(axes, lines, measure, colours(comparison))
-        axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel="error, %")
-        axes.set_title(shortened(printable(measure), 28), weight="bold")
+        unit = Unit.of(shown[0].study, measure)
+        axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=unit.hint)
+        axes.set_title(shortened(unit.quantity, 28), weight="bold")
         axes.spines.left.set_visible(False)
         for y, (label, *_) in enumerate(lines if index % columns == 0 else []):
             axes.text(
@@ -73,14 +74,14 @@ def _lines(comparison: Comparison) -> list[_Line]:
 def _plot(axes: Axes, lines: list[_Line], measure: str, colour_of: dict[str, str]) -> None:
     rows = [row for *_, own in lines for row in own]
     spread = (y + np.linspace(-0.5, 0.5, len(own) + 2)[1:-1] for y, (*_, own) in enumerate(lines))
-    ys, (means, ses) = np.concatenate(list(spread)), percents(rows, measure)
+    ys, (means, lows, highs) = np.concatenate(list(spread)), plotted(rows, measure)
     by_row = np.array([colour_of[row.search.name] for row in rows])
     solved = np.array([row.status == "solved" for row in rows])
-    axes.hlines(ys, np.maximum(means - ses, 0), means + ses, colors=list(by_row))
+    axes.hlines(ys, lows, highs, colors=list(by_row))
     axes.scatter(means[solved], ys[solved], c=by_row[solved], s=22, zorder=3)
     axes.scatter(means[~solved], ys[~solved], c=by_row[~solved], s=30, marker=FLAGGED["marker"])
 
-    floors, _ = percents([ranking.constant for _, ranking, _ in lines], measure)
+    floors = plotted([ranking.constant for _, ranking, _ in lines], measure)[0]
     edges = np.arange(len(lines))[:, None] + [-0.5, 0.5, np.nan]
     axes.plot(np.repeat(floors, 3), edges.ravel(), **FLOOR)
     stripes = [(y - 0.5, y + 0.5) for y in range(1, len(lines), 2)]

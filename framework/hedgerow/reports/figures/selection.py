@@ -8,9 +8,11 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.experiment.results import CVResult
+from hedgerow.experiment.statistics import Estimate
 from hedgerow.reports.comparison import Comparison, Ranking, numbers
 from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, dot
 from hedgerow.reports.names import printable
+from hedgerow.reports.units import Unit
 
 T = TypeVar("T")
 
@@ -65,7 +67,13 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     return groups
 
 
-def percents(rows: Iterable[CVResult], measure: str) -> tuple[Floats, Floats]:
-    """The means and their standard errors."""
-    estimates = [row.estimate(measure) for row in rows]
-    return 100 * np.array([e.mean for e in estimates]), 100 * np.array([e.se for e in estimates])
+def plotted(rows: Iterable[CVResult], measure: str) -> Floats:
+    """The means, and the lower and upper ends of their error bars, in the unit that is shown."""
+    bars = [error_bar(row.estimate(measure), Unit.of(row.study, measure)) for row in rows]
+    return np.reshape(bars, (-1, 3)).T
+
+
+def error_bar(estimate: Estimate, unit: Unit) -> Floats:
+    """The mean, and one standard error to each side. A fraction's bar stays within 0 to 100%."""
+    ends = estimate.mean + np.array([0, -estimate.se, estimate.se])
+    return np.multiply(unit.scale, ends.clip(0, 1) if unit.is_fraction else ends)

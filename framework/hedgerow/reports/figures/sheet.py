@@ -1,4 +1,4 @@
-"""A grid of panels, and its PNG.
+"""A grid of panels, and its PNG and SVG.
 
 Margins are set in inches, since matplotlib's layout engines would draw everything twice.
 """
@@ -15,6 +15,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -36,10 +37,15 @@ Legend = dict[str, dict[str, Any]]
 FLOOR: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1.2}
 FLAGGED: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 6, "markeredgewidth": 1.3}
 
+#: The size of a figure's only panel, in inches. With its margins, it suits a column or a phone.
+PANEL = (3.4, 2.7)
+
 _DPI = 130
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name with two dollar signs is still a name.
     "text.usetex": False,
+    "svg.fonttype": "none",  # Text stays text, which an editor can change.
+    "svg.hashsalt": "hedgerow",  # The same results give the same file.
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.titley": 1.0,  # A given position saves measuring every tick label to find one.
@@ -65,6 +71,7 @@ class Picture:
     name: str
     caption: str
     png: bytes
+    svg: bytes
     width: int
 
 
@@ -87,12 +94,13 @@ class Sheet:
         *,
         left: float = 0.75,
         gap: float = 0.8,
+        below: float = 0.55,
     ) -> None:
-        (wide, high), below, above = size, 0.55, 0.35
+        (wide, high), above = size, 0.35
         width = left + columns * (wide + gap) - gap + 0.3
         labels = [shortened(label, int((width - 0.9) / CHAR)) for label in legend]
         entries = [0.62 + 0.9 * CHAR * len(label) for label in labels]
-        per_line = len(labels) if sum(entries) < width else max(1, int(width / max(entries)))
+        per_line = max(1, len(labels) if sum(entries) < width else int(width / max(entries)))
         top = 0.1 + 0.2 * math.ceil(len(labels) / per_line)
         height = top + math.ceil(count / columns) * (above + high + below)
 
@@ -104,14 +112,24 @@ class Sheet:
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
             self.panels.append(axes)
-        marks = [Line2D([], [], **style) for style in legend.values()]
-        self._figure.legend(marks, labels, loc="upper center", ncols=per_line, frameon=False)
+        if marks := [Line2D([], [], **style) for style in legend.values()]:
+            self._figure.legend(marks, labels, loc="upper center", ncols=per_line, frameon=False)
 
     def picture(self, name: str, caption: str) -> Picture:
-        file = io.BytesIO()
+        png, svg, width = io.BytesIO(), io.BytesIO(), round(100 * self._figure.get_figwidth())
         canvas: Any = FigureCanvasAgg(self._figure)  # `savefig` would draw everything twice.
-        canvas.print_png(file, pil_kwargs={"compress_level": 3})
-        return Picture(name, caption, file.getvalue(), round(100 * self._figure.get_figwidth()))
+        canvas.print_png(png, pil_kwargs={"compress_level": 3})
+        canvas = FigureCanvasSVG(self._figure)
+        canvas.print_svg(svg, metadata={"Date": None, "Creator": None})
+        return Picture(name, caption, png.getvalue(), svg.getvalue(), width)
+
+
+def single_panel(
+    title: str, legend: Legend, size: tuple[float, float] = PANEL, **margins: float
+) -> tuple[Sheet, Axes]:
+    sheet = Sheet(1, 1, size, legend, **margins)
+    sheet.panels[0].set_title(shortened(title, int(size[0] / CHAR)))
+    return sheet, sheet.panels[0]
 
 
 def scale_axis(axes: Axes, values: Floats) -> None:

@@ -19,7 +19,7 @@ from hedgerow.reports.figures.selection import (
     facets,
     flag_legend,
     grouped,
-    percents,
+    plotted,
 )
 from hedgerow.reports.figures.sheet import (
     FLAGGED,
@@ -32,6 +32,7 @@ from hedgerow.reports.figures.sheet import (
     shortened,
 )
 from hedgerow.reports.names import printable
+from hedgerow.reports.units import Unit
 
 #: With more curves than this, bands are left out, and the legend names each model's first and last.
 _FEW_CURVES = 6
@@ -62,7 +63,7 @@ class _Sweep:
     def __init__(self, comparison: Comparison, key: str) -> None:
         self._comparison, self._key = comparison, key
         self._swept = [row for row in comparison.results.rows if key in numbers(row.swept)]
-        self._panels = _panels(self._swept[0].study.config.labelled_measures)
+        self._panels = _panels(self._swept[0].study.measures)
         self._styles: dict[_Curve, dict[str, Any]] = {}
         curves = dict.fromkeys(map(self._curve_of, self._swept))
         for index, (model, colour) in enumerate(colours(comparison).items()):
@@ -82,7 +83,7 @@ class _Sweep:
             self._plot(axes, shown[title], measures[measure])
             axes.set_title(shortened(title))
             axes.set_xlabel(shortened(self._comparison.names.key(self._key)))
-            axes.set_ylabel(f"{shortened(printable(measure), 30)}, %")
+            axes.set_ylabel(shortened(Unit.of(self._swept[0].study, measure).heading, 33))
         bands = " Bands are standard errors." if len(self._styles) <= _FEW_CURVES else ""
         caption = f"Each measure against {printable(self._key)}.{bands}"
         return sheet.picture(name, caption + caveat)
@@ -110,7 +111,7 @@ class _Sweep:
                 legend[printable(model)] = {"color": colour_of[model], "linewidth": 1}
         if any(len(labels) > 1 for labels in self._panels.values()):
             legend["on the training data"] = {"color": GREY, "marker": "o", **_TRAINING}
-        return legend | flag_legend(self._swept) | {"constant classifier": FLOOR}
+        return legend | flag_legend(self._swept) | {"constant model": FLOOR}
 
     def _plot(self, axes: Axes, rows: list[CVResult], measures: list[str]) -> None:
         rows = sorted(rows, key=lambda row: row.swept[self._key])
@@ -124,23 +125,23 @@ class _Sweep:
             for measure, side in zip(measures, [{}, _TRAINING], strict=False):
                 self._plot_curve(axes, own, measure, style | side)
         for row in self._levels(rows):
-            level, _ = percents([row, row], measures[0])
+            level = plotted([row, row], measures[0])[0]
             colour = colours(self._comparison)[row.search.name]
             axes.plot(values[[0, -1]], level, color=colour, linewidth=1)
         # A floor far above the curves would flatten them, so it does not widen the view.
         axes.set_ylim(axes.get_ylim())
-        axes.plot(values, percents(floors.values(), measures[0])[0], **FLOOR)
+        axes.plot(values, plotted(floors.values(), measures[0])[0], **FLOOR)
 
     def _plot_curve(
         self, axes: Axes, rows: list[CVResult], measure: str, style: dict[str, Any]
     ) -> None:
-        xs, (means, ses) = np.array([row.swept[self._key] for row in rows]), percents(rows, measure)
+        xs = np.array([row.swept[self._key] for row in rows])
+        means, low, high = plotted(rows, measure)
         solved = np.array([row.status == "solved" for row in rows])
         axes.plot(xs, means, markevery=list(solved), **style)
         if not solved.all():
             axes.plot(xs[~solved], means[~solved], color=style["color"], **FLAGGED)
         if len(self._styles) <= _FEW_CURVES:
-            low, high = np.maximum(means - ses, 0), means + ses
             axes.fill_between(xs, low, high, color=style["color"], alpha=0.14, linewidth=0)
 
 

@@ -1,4 +1,4 @@
-"""What robustness costs: every other measure on the test data against the nominal error."""
+"""What one measure costs in another, such as robust against nominal error."""
 
 import itertools
 from collections.abc import Iterator
@@ -15,22 +15,22 @@ from hedgerow.reports.figures.selection import (
     flag_legend,
     grouped,
     model_legend,
-    percents,
+    plotted,
 )
 from hedgerow.reports.figures.sheet import FLAGGED, Picture, Sheet, shortened
 from hedgerow.reports.names import printable
+from hedgerow.reports.units import Unit
 
 #: With more rows than this in a panel, error bars would hide the points.
 _FEW_ROWS = 12
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
-    rows, tested = comparison.results.rows, comparison.rankings[0].evidence
-    measures = rows[0].study.config.labelled_measures
-    nominal = [label for label in tested if measures[label].name == "nominal_error"]
-    others = [label for label in tested if label not in nominal]
-    if not (nominal and others):
+    rows = comparison.results.rows
+    study = rows[0].study
+    if len(study.test_measures) < 2:
         return
+    first, *others = study.test_measures
     colour_of = colours(comparison)
     legend = model_legend(comparison) | flag_legend(rows)
     shown, caveat = facets(comparison, rows)
@@ -39,27 +39,29 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     sheet = Sheet(count, columns_for(len(others), count), size, legend)
     for axes, (title, other) in zip(sheet.panels, itertools.product(shown, others), strict=True):
         for model, own in grouped(shown[title], lambda row: row.search.name).items():
-            _plot(axes, own, nominal[0], other, colour_of[model], len(shown[title]) <= _FEW_ROWS)
+            _plot(axes, own, first, other, colour_of[model], len(shown[title]) <= _FEW_ROWS)
         axes.set_title(shortened(title))
-        axes.set_xlabel(f"{shortened(printable(nominal[0]), 30)}, %")
-        axes.set_ylabel(f"{shortened(printable(other), 30)}, %")
+        for axis, unit in [
+            (axes.xaxis, Unit.of(study, first)),
+            (axes.yaxis, Unit.of(study, other)),
+        ]:
+            axis.set_label_text(f"{shortened(unit.quantity, 20)} ({unit.hint})")
     caption = (
-        "The trade between nominal and robust error: lower left is better. A line follows a model"
-        " along its sweep, and bars are standard errors."
+        f"The trade between {printable(first)} and each other measure. A line follows a model along"
+        " its sweep, and bars are standard errors."
     )
     yield sheet.picture("trade", caption + caveat)
 
 
 def _plot(axes: Axes, rows: list[CVResult], across: str, up: str, colour: str, bars: bool) -> None:
     solved = [row for row in rows if row.status == "solved"]
-    (xs, x_ses), (ys, y_ses) = percents(solved, across), percents(solved, up)
-    if bars:  # NaN breaks each line into a piece per row.
-        ends, level = np.array([[-1], [1], [np.nan]]), np.array([[0], [0], [np.nan]])
-        for dx, dy in [(ends * x_ses, level), (level, ends * y_ses)]:
-            pieces = (np.maximum(points, 0).ravel("F") for points in (xs + dx, ys + dy))
-            axes.plot(*pieces, color=colour, lw=0.9, alpha=0.5)
+    (xs, *x_ends), (ys, *y_ends) = plotted(solved, across), plotted(solved, up)
+    for ends in [(x_ends, [ys, ys]), ([xs, xs], y_ends)] if bars else []:
+        # NaN breaks the line into a piece per row.
+        pieces = (np.ravel([*pair, np.full(len(xs), np.nan)], "F") for pair in ends)
+        axes.plot(*pieces, color=colour, lw=0.9, alpha=0.5)
     line = "-" if len({key for row in rows for key in numbers(row.swept)}) == 1 else ""
     size = 5.5 if bars else 3.5
     axes.plot(xs, ys, color=colour, marker="o", markersize=size, linestyle=line, linewidth=1)
     if flagged := [row for row in rows if row.status != "solved"]:
-        axes.plot(percents(flagged, across)[0], percents(flagged, up)[0], color=colour, **FLAGGED)
+        axes.plot(plotted(flagged, across)[0], plotted(flagged, up)[0], color=colour, **FLAGGED)

@@ -1,0 +1,81 @@
+"""What a row's measures can hide: a class that it misses, or examples on which it fails."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from hedgerow.arrays import Bools, Floats
+from hedgerow.experiment.results import CVResult
+from hedgerow.reports.contrasts import Contrast
+from hedgerow.reports.names import Names, listing, printable
+from hedgerow.reports.noise import NoiseLevels
+from hedgerow.reports.units import Unit
+
+#: The noisiest rows are much worse if their loss is so many times the others', and not by chance.
+_MUCH_WORSE, _STANDARD_ERRORS = 1.5, 2.5
+#: A smaller difference in recall is not worth a word.
+_RECALL_GAP = 0.1
+
+
+def no_better_than_constant(contrast: Contrast, names: Names) -> Iterator[str]:
+    if contrast.is_known and contrast.side != "better":
+        unit = Unit.of(contrast.row.study, contrast.measure)
+        floor = unit.text(contrast.other.estimate(contrast.measure).mean)
+        yield (
+            f"{names.row(contrast.row)} is not measurably better than the constant model, which"
+            f" ignores the features and has {unit.quantity} {floor}."
+        )
+
+
+def missed_classes(row: CVResult, rivals: list[CVResult], names: Names) -> Iterator[str]:
+    """Also names the rival with the best recall over all classes, if it finds more of these."""
+    recall = _recall(row)
+    if not (missed := recall < 0.5).any():
+        return
+    said = f"{names.row(row)} misses most of {_shares(row, missed, 'it finds')}."
+    rival = max(rivals, key=lambda other: np.nanmean(_recall(other)))
+    if (_recall(rival) - recall)[missed].mean() > _RECALL_GAP:
+        found = listing(f"{share:.0%}" for share in _recall(rival)[missed])
+        said += (
+            f" {names.row(rival)} finds {found}. If every class matters, put `balanced_error`"
+            " first under `measures`."
+        )
+    yield said
+
+
+def classes_lost(row: CVResult, twin: CVResult, names: Names) -> Iterator[str]:
+    """The classes that a row mostly misses, and of which its twin finds more."""
+    recall, theirs = _recall(row), _recall(twin)
+    if len(theirs) and (lost := (recall < 0.5) & (theirs - recall > _RECALL_GAP)).any():
+        found = listing(f"{share:.0%}" for share in theirs[lost])
+        shares = _shares(row, lost, f"{names.row(row)} finds")
+        yield f"Using the uncertainty costs much of {shares}, and its twin {found}."
+
+
+def worse_when_noisy(row: CVResult, names: Names) -> Iterator[str]:
+    if not (levels := NoiseLevels.of(row.study, row.held_out)):
+        return
+    noisy, rest = levels.loss(levels.noisiest), levels.loss(~levels.noisiest)
+    is_clear = noisy.mean - rest.mean > _STANDARD_ERRORS * math.hypot(noisy.se, rest.se)
+    if is_clear and noisy.mean > _MUCH_WORSE * rest.mean:
+        unit = Unit.of_loss(row.study.target)
+        yield (
+            f"{names.row(row)} does much worse on the noisiest {levels.noisiest.mean():.0%} of the"
+            f" test rows: its {unit.quantity} is {unit.text(noisy.mean)} there, and"
+            f" {unit.text(rest.mean, noisy.mean)} on the rest."
+        )
+
+
+def _recall(row: CVResult) -> Floats:
+    """Of each class; empty if the target has none."""
+    confusion = row.held_out and row.held_out.confusion
+    return confusion.recall if confusion else np.empty(0)
+
+
+def _shares(row: CVResult, which: Bools, verb: str) -> str:
+    """As in "the class a: it finds 20%"."""
+    classes = row.study.target.decode(np.flatnonzero(which))
+    named = listing(f"'{printable(str(label))}'" for label in classes)
+    found = listing(f"{share:.0%}" for share in _recall(row)[which])
+    return f"the class{'es' * (len(classes) > 1)} {named}: {verb} {found}"

@@ -1,0 +1,68 @@
+"""How a measure's values are shown: their unit, their digits, and which way is better."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from hedgerow.data.target import Target
+from hedgerow.experiment.study import Study
+from hedgerow.reports.names import printable
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Fractions are shown in percent, and all else as it is."""
+
+    quantity: str
+    name: str
+    greater_is_better: bool = False
+    ideal: float | None = None
+
+    @classmethod
+    def of(cls, study: Study, label: str) -> Self:
+        measure = study.measures[label]
+        return cls(printable(label), measure.unit, measure.greater_is_better, measure.ideal)
+
+    @classmethod
+    def of_loss(cls, target: Target) -> Self:
+        return cls(target.loss_name, target.loss_unit)
+
+    @property
+    def is_fraction(self) -> bool:
+        return self.name == "fraction"
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.is_fraction else 1
+
+    @property
+    def symbol(self) -> str:
+        return {"fraction": "%", "target": ""}.get(self.name, printable(self.name))
+
+    @property
+    def heading(self) -> str:
+        """For an axis, as in "nominal_error, %"."""
+        return ", ".join(filter(None, [self.quantity, self.symbol]))
+
+    @property
+    def direction(self) -> str:
+        if self.ideal is not None:
+            return f"best at {self.scale * self.ideal:g}"
+        return "higher is better" if self.greater_is_better else "lower is better"
+
+    @property
+    def hint(self) -> str:
+        """The symbol and the direction, as in "%, lower is better"."""
+        return ", ".join(filter(None, [self.symbol, self.direction]))
+
+    def text(self, value: float, beside: float | None = None) -> str:
+        """A value in a sentence, with as many decimals as the one that it stands `beside`."""
+        if self.is_fraction:
+            return f"{value:z.1%}"
+        return f"{value:z.{decimals(value if beside is None else beside)}f} {self.symbol}".strip()
+
+
+def decimals(size: float, digits: int = 3) -> int:
+    """How many show a number of this size to so many significant digits."""
+    usable = size and math.isfinite(size)
+    return max(0, digits - 1 - math.floor(math.log10(abs(size)))) if usable else digits - 1
