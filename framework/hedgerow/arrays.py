@@ -35,6 +35,13 @@ def difference(a: Floats, b: Floats) -> Floats:
     return out
 
 
+def take_rows(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    """`array[rows]`, still stored feature by feature if the array was."""
+    if isinstance(rows, np.ndarray) and rows.dtype.kind == "i" and np.isfortran(array):
+        return np.take(array.T, rows, axis=-1).T
+    return array[rows]
+
+
 def ratio(numerator: Floats | float, denominator: Floats, otherwise: float = 0.0) -> Floats:
     """`numerator / denominator`, and `otherwise` where the denominator is zero."""
     out = np.full(np.broadcast_shapes(np.shape(numerator), denominator.shape), otherwise)

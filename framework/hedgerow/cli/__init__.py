@@ -2,6 +2,7 @@
 
 import errno
 import warnings
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -25,9 +26,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Run a subcommand, and turn what it raises or warns on purpose into plain messages."""
         with warnings.catch_warnings(), any_text_printable("utf-8"):
-            warnings.showwarning = lambda message, *_, **__: click.echo(
-                f"Warning: {message}", err=True
-            )
+            say_once = cache(lambda text: click.echo(f"Warning: {text}", err=True))
+            warnings.showwarning = lambda message, *_, **__: say_once(str(message))
             try:
                 return super().invoke(ctx)
             except HedgerowError as error:

@@ -28,20 +28,56 @@ class BaseProblem(ABC):
 
     @abstractmethod
     def losses(self, w: Floats, b: Intercept) -> Floats:
-        """Each set's loss, of shape (M,)."""
+        """Compute each set's loss, before its cost.
+
+        Parameters
+        ----------
+        w, b : the hyperplane; in a joint program, (K, d) and (K,).
+
+        Returns
+        -------
+        The losses, of shape (M,).
+        """
 
     @abstractmethod
     def worst_scores(self, w: Floats, b: Intercept) -> Floats:
-        """The least that each set's own class leads by, anywhere in the set, of shape (M,)."""
+        """Compute the least that each set's own class leads by, anywhere in the set.
+
+        Parameters
+        ----------
+        w, b : the hyperplane; in a joint program, (K, d) and (K,).
+
+        Returns
+        -------
+        The leads, of shape (M,).
+        """
 
     def objective(self, w: Floats, b: Intercept) -> float:
-        """The value to minimize. It does not check `norm_bound`."""
+        """Compute the value to minimize. This does not check `norm_bound`.
+
+        Parameters
+        ----------
+        w, b : the hyperplane; in a joint program, (K, d) and (K,).
+
+        Returns
+        -------
+        The objective.
+        """
         penalty = np.vdot(w, w) / 2 if self.norm_bound is None else 0.0
         return float(penalty + self.costs @ self.losses(w, b))
 
     @staticmethod
     def gap(objective: float, lower_bound: float) -> float:
-        """How far an objective is above a bound: relative above 1, and absolute below."""
+        """Measure how far an objective may be from the optimum.
+
+        Parameters
+        ----------
+        objective, lower_bound : values above and below the optimum.
+
+        Returns
+        -------
+        Their difference: relative to an objective above 1, and otherwise absolute.
+        """
         return (objective - lower_bound) / max(1.0, objective)
 
     def _dual_objective(self, alpha: Floats, resultant: Floats) -> float:
@@ -79,12 +115,20 @@ class Problem(BaseProblem):
         return self.signs * (self.sets.centres @ w + b) - self.sets.reach_along(w, self.signs)
 
     def lower_bound(self, duals: Floats, points: Floats | Callable[[Floats], Floats]) -> float:
-        """A bound on the hinge problem's optimum, from any duals and any `points` x_i in U_i.
+        """Bound the hinge problem's optimum from below, from any duals and any points.
 
         With v = sum_i alpha_i y_i x_i it is sum_i alpha_i margins_i - 1/2 |v|^2, or the same with
-        `norm_bound` |v| as the last term: Bhattacharyya's (13) and (17). It holds for
-        0 <= alpha <= costs with sum_i alpha_i y_i = 0, so the duals are first made so.
-        In place of the points, give a function from alpha to v to save forming them.
+        `norm_bound` |v| as the last term: Bhattacharyya's (13) and (17).
+
+        Parameters
+        ----------
+        duals : (M,). They are first made feasible: 0 <= alpha <= costs, sum_i alpha_i y_i = 0.
+        points : (M, d), a point x_i of each set; or, to save forming them, a function from alpha
+            to v.
+
+        Returns
+        -------
+        A value that no objective is below.
         """
         alpha = np.minimum(np.maximum(duals, 0), self.costs)
         total, excess = alpha.sum(), alpha @ self.signs

@@ -19,7 +19,9 @@ def either(options: Sequence[str]) -> str:
 
 
 def convergence_cures(fit: Fit) -> list[str]:
-    cures = [] if _SMALL < _widest_feature(fit) < _LARGE else ["`standardize` before the model"]
+    if not _SMALL**3 < (widest := _widest_feature(fit)) < _LARGE**3:
+        return [f"`standardize` before the model: the widest feature spans {widest:.0e}"]
+    cures = [] if _SMALL < widest < _LARGE else ["`standardize` before the model"]
     if "max_iter" in fit.note:
         cures.append("a larger `max_iter` for the solver")
     return [*cures, "a larger `tol`", *([] if fit.svm.loss.smooth else ["another `solver`"])]

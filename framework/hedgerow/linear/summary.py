@@ -22,7 +22,7 @@ def summarize(fit: Fit) -> FitSummary:
         note=fit.note,
     )
     if not fit.converged:
-        fault = f"The solver '{summary.solver}' did not converge: {fit.note}."
+        fault = f"The solver '{summary.solver}' did not converge: {_said_by(summary)}."
         advice = f"{fault} Try {either(convergence_cures(fit))}."
         return replace(summary, status="unconverged", advice=advice)
 
@@ -35,6 +35,10 @@ def summarize(fit: Fit) -> FitSummary:
         warnings.warn(outliers, DataWarning, stacklevel=2)
     advice = " ".join(filter(None, [_never_predicted(fit), outliers]))
     return replace(summary, note=_joined(fit.note, advice), advice=advice)
+
+
+def _said_by(summary: FitSummary) -> str:
+    return summary.note.removeprefix(f"{summary.solver}: ").rstrip(".") or "it gave no reason"
 
 
 def _answer(fit: Fit) -> str:

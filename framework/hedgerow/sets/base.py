@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
-from hedgerow.arrays import Bools, Floats, Ints, Rows, row_blocks, row_dots
+from hedgerow.arrays import Bools, Floats, Ints, Rows, row_blocks, row_dots, take_rows
 from hedgerow.data.spread import Spread
 
 if TYPE_CHECKING:
@@ -45,36 +45,92 @@ class Sets(ABC):
 
     @abstractmethod
     def worst_shifts(self, directions: Floats) -> Floats:
-        """x_i - centre_i for the x_i in U_i with the least g_i'x. Both arrays are (M, d)."""
+        """Find each set's worst point along a direction.
+
+        Parameters
+        ----------
+        directions : (M, d), a direction g_i for each set.
+
+        Returns
+        -------
+        x_i - centre_i for the x_i in U_i with the least g_i'x, of shape (M, d).
+        """
 
     @abstractmethod
     def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
-        """cvxpy constraints that hold exactly when h_i(signs_i w) <= room_i for every i."""
+        """State the sets for a conic solver.
+
+        Parameters
+        ----------
+        w : a cvxpy expression of shape (d,).
+        signs : (M,), each +1 or -1.
+        room : a cvxpy expression of shape (M,).
+
+        Returns
+        -------
+        cvxpy constraints that hold exactly when h_i(signs_i w) <= room_i for every i.
+        """
 
     def take(self, rows: Rows) -> Self:
-        """Some of the sets. Override this if an array field does not have a row per set."""
+        """Select some sets. Override this if an array field does not have a row per set.
+
+        Parameters
+        ----------
+        rows : a slice, a mask, or indices, which may repeat.
+
+        Returns
+        -------
+        Those sets.
+        """
         taken: dict[str, object] = {}
         for name in (entry.name for entry in fields(self)):
             value = getattr(self, name)
             if isinstance(value, Spread):
                 taken[name] = value.take(rows)
             elif isinstance(value, np.ndarray) and value.ndim:
-                taken[name] = value[rows]
+                taken[name] = take_rows(value, rows)
         return replace(self, **taken)  # type: ignore[arg-type]
 
     def reach(self, directions: Floats) -> Floats:
-        """h_i(g_i), of shape (M,)."""
+        """Compute how far each score can fall below its centre's.
+
+        Parameters
+        ----------
+        directions : (M, d), a direction g_i for each set.
+
+        Returns
+        -------
+        h_i(g_i), of shape (M,).
+        """
         return -row_dots(directions, self.worst_shifts(directions))
 
     def reach_along(self, w: Floats, signs: Floats) -> Floats:
-        """h_i(signs_i w), without temporaries of the data's size."""
+        """Compute the reaches along one direction, without temporaries of the data's size.
+
+        Parameters
+        ----------
+        w : (d,).
+        signs : (M,), each +1 or -1.
+
+        Returns
+        -------
+        h_i(signs_i w), of shape (M,).
+        """
         blocks = row_blocks(*self.centres.shape)
         return np.concatenate([self.take(rows).reach(signs[rows, None] * w) for rows in blocks])
 
     def radii(self, maps: Floats | None = None) -> Floats:
-        """Upper bounds on |A_i (x - centre_i)| over U_i, for `maps` A of shape (M, d', d) or I.
+        """Bound how far each set extends from its centre.
 
-        This one is the distance to the farthest corner of the image's bounding box.
+        The default is the distance to the farthest corner of the image's bounding box.
+
+        Parameters
+        ----------
+        maps : (M, d', d), a matrix A_i to apply first. Default: the identity.
+
+        Returns
+        -------
+        Upper bounds on |A_i (x - centre_i)| over U_i, of shape (M,).
         """
         count, d = self.centres.shape
         axes = np.broadcast_to(np.eye(d), (count, d, d)) if maps is None else maps
@@ -83,15 +139,24 @@ class Sets(ABC):
         return radii
 
     def sphere_radii(self) -> Floats | None:
-        """The radii if every set is a sphere, else None."""
+        """Return the radii, (M,), if every set is a sphere, else None."""
         return None
 
     def shrink_rows(self, rows: Bools) -> "Sets":
-        """The same sets, but with those of a mask (M,) shrunk to their centres."""
+        """Shrink some sets to their centres, as `worst_case_share` needs.
+
+        Parameters
+        ----------
+        rows : a mask of shape (M,).
+
+        Returns
+        -------
+        All M sets, with those changed.
+        """
         return PartlyShrunk(self.centres, self, rows, owners=self.owners)
 
     def radii_in_errors(self) -> Floats:
-        """How many error bars wide each set is, (M,). A numeric target's error counts as often."""
+        """Return each set's radius in error bars, (M,). It also scales a numeric target's error."""
         return np.ones(len(self))
 
     def __len__(self) -> int:

@@ -19,6 +19,16 @@ class Boxes(Sets):
 
     @classmethod
     def between(cls, lower: Floats, upper: Floats) -> Self:
+        """Make boxes from their bounds.
+
+        Parameters
+        ----------
+        lower, upper : (M, d).
+
+        Returns
+        -------
+        The boxes, centred on their midpoints.
+        """
         return cls((lower + upper) / 2, (upper - lower) / 2)
 
     def worst_shifts(self, directions: Floats) -> Floats:
@@ -52,7 +62,17 @@ class BoxEllipsoids(Sets):
 
     @classmethod
     def bernstein(cls, mean: Floats, lower: Floats, upper: Floats, radius: float) -> Self:
-        """Each box, cut by the ellipsoid whose scales are `bernstein_scales`."""
+        """Make the sets of IC-MBH: each box, cut by an ellipsoid around its mean.
+
+        Parameters
+        ----------
+        mean, lower, upper : (M, d). They fix the ellipsoid's scales.
+        radius : sqrt(2 ln(1 / epsilon)), for a chance epsilon that a margin fails.
+
+        Returns
+        -------
+        The sets, centred on the means.
+        """
         below, above = difference(mean, lower), difference(upper, mean)
         return cls(mean, below, above, _scales(below, above), radius)
 

@@ -33,6 +33,18 @@ class Ellipsoids(Sets):
 
     @classmethod
     def spheres(cls, centres: Floats, radius: Floats, owners: Ints | None = None) -> Self:
+        """Make spheres.
+
+        Parameters
+        ----------
+        centres : (M, d).
+        radius : (M,), or one number for all.
+        owners : as for `Sets`.
+
+        Returns
+        -------
+        The spheres.
+        """
         return cls(centres, AxisSpread(np.ones((1, 1))), radius, owners=owners)
 
     def worst_shifts(self, directions: Floats) -> Floats:

@@ -121,7 +121,8 @@ class _Conic(Solver):
                     raise KeyboardInterrupt
                 program.unpack_results(raw, chain, inverse)
             except cp.SolverError as error:
-                raise SolverError(f"The solver '{self.name}' failed: {error}") from None
+                reason = str(error).partition(" Try another solver")[0]  # cvxpy's own advice.
+                raise SolverError(f"The solver '{self.name}' failed: {reason}") from None
         return data, raw
 
 

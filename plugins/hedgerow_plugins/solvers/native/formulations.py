@@ -95,7 +95,7 @@ def _signed_start(problem: Problem, widths: Floats) -> Floats:
     """Weights along the difference of the classes, whose scores are about the margins' size."""
     centres = problem.sets.centres.T
     squares = _mean_squares(centres) + widths + TINY
-    w = centres @ problem.signs / squares
+    w = centres @ (problem.signs * problem.margins) / squares
     return _capped(problem, w * _margin(problem) / np.sqrt(w**2 @ squares + TINY))
 
 
