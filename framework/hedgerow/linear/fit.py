@@ -52,6 +52,11 @@ class Fit:
         return any(sets.reach_along(direction, np.full(len(sets), y)).any() for y in (1.0, -1.0))
 
     @cached_property
+    def std(self) -> Floats:
+        """The data's standard deviations, which take a while to find from covariances."""
+        return self.data.std
+
+    @cached_property
     def predicted(self) -> Bools:
         """For each class, whether any training example gets it."""
         count = self.scores.shape[1]

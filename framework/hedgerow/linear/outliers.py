@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.arrays import Bools, Floats
+from hedgerow.arrays import Bools, Floats, row_blocks
 from hedgerow.data.inputs import Inputs
 from hedgerow.linear.fit import Fit, mean_deviation
 
@@ -27,15 +27,15 @@ def huge_error_bars(fit: Fit) -> str:
     svm, terms = fit.svm, fit.terms
     if svm.loss.has_probabilities() or (svm.kernel and not svm.kernel.linear):
         return ""  # There an example's loss does not grow with its error bar.
-    if not terms.error_bars.any() or (bars := _error_bars(fit)) is None:
+    if not terms.error_bars.any() or not (suspects := _suspects(fit)):
         return ""
 
     count = len(fit.data)
     weights = np.bincount(terms.examples, terms.weights, count)
     prices = np.bincount(terms.examples, terms.weights * terms.error_bars, count)
     features, excess = [], np.zeros(count)
-    for j in _suspects(bars):
-        deviation, column = mean_deviation(fit.data.mean[:, j]), bars[:, j]
+    for j in suspects:
+        deviation, column = mean_deviation(fit.data.mean[:, j]), _error_bars(fit, np.s_[:, j])
         huge = _huge(column, deviation) & (prices > 0)
         if deviation and prices[huge] @ column[huge] > _DOMINANT * deviation * weights.sum():
             features.append(repr(Inputs.of(fit.data).names[j]))
@@ -52,18 +52,27 @@ def huge_error_bars(fit: Fit) -> str:
     )
 
 
-def _error_bars(fit: Fit) -> Floats | None:
-    """The standard deviations or the half-widths, whichever the sets were built from: (N, d)."""
+def _error_bars(fit: Fit, cells: Any) -> Floats:
+    """Some standard deviations or half-widths, whichever the sets were built from."""
     data, model = fit.data, fit.svm.uncertainty
     if data.spread and not (model and "bounds" in model.needs):
-        return data.std
-    return None if data.lower is None or data.upper is None else (data.upper - data.lower) / 2
+        return fit.std[cells]  # type: ignore[no-any-return]
+    lower, upper = data.bounds
+    return (upper[cells] - lower[cells]) / 2  # type: ignore[no-any-return]
 
 
-def _suspects(bars: Floats) -> list[int]:
-    """The features with an error bar far above their typical one, judged by a sample of rows."""
-    typical = np.median(bars[:: len(bars) // 32 + 1], axis=0)
-    return np.flatnonzero(bars.max(axis=0) > _HUGE * typical).tolist()
+def _suspects(fit: Fit) -> list[int]:
+    """The features whose error bars vary as much as a few huge ones would make them.
+
+    Every fit passes through here, so this takes only sums, of blocks that stay in cache.
+    """
+    count, d = fit.data.shape
+    sums, squares = np.zeros((2, d))
+    for rows in row_blocks(count, d):
+        bars = _error_bars(fit, rows)
+        sums += np.einsum("ij->j", bars)
+        squares += np.einsum("ij,ij->j", bars, bars)
+    return np.flatnonzero(count * squares > 2 * sums**2).tolist()
 
 
 def _huge(bars: Floats, deviation: float) -> Bools:

@@ -33,9 +33,11 @@ def warn_of_scale(svm: "SVM", data: UncertainData, target: Target) -> None:
     if svm.margin or (svm.kernel and not svm.kernel.linear):  # These adapt to the scale.
         return
 
+    gain = svm.norm_bound / unit if svm.norm_bound else math.sqrt((svm.C or 1.0) / unit)
+    if np.ptp(data.mean) * gain <= _HUGE and np.abs(data.mean[0]).min() >= _TINY:
+        return  # The usual case, seen without a slow pass for each feature.
     low, high = data.mean.min(axis=0), data.mean.max(axis=0)
     sizes = np.maximum(-low, high)
-    gain = svm.norm_bound / unit if svm.norm_bound else math.sqrt((svm.C or 1.0) / unit)
     for extreme, effect in [
         ((high - low) * gain > _HUGE, "large that solvers are slow and may not converge"),
         ((high > low) & (sizes < _TINY) & (sizes * gain < _TINY), "small that the SVM ignores it"),

@@ -7,8 +7,9 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.data.spread import AxisSpread, FactorSpread
+from hedgerow.interfaces.joint import JointProblem
 from hedgerow.interfaces.loss import Loss
-from hedgerow.interfaces.problem import Problem
+from hedgerow.interfaces.problem import Intercept, Problem
 from hedgerow.plugin.validation import build
 from hedgerow.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets
 
@@ -23,9 +24,9 @@ _W = np.array([1.0, -0.7, 0.4])
 class Known:
     """A problem, and the hyperplane that solves it. Only an `easy` one must be solved."""
 
-    problem: Problem
+    problem: Problem | JointProblem
     w: Floats
-    b: float
+    b: Intercept
     easy: bool = True
 
 
@@ -82,7 +83,17 @@ def known_optima() -> dict[str, Known]:
     cases["points with `margins` other than 1, and a `norm_bound`"] = _bounded(uneven)
     stretched = _around(_W * 10, shapes["points"], hinge, ones, scales=np.array([0.01, 1, 100]))
     cases["points on very different scales"] = replace(stretched, easy=False)
+    cases["three classes in a joint program"] = _in_a_row(hinge)
     return cases
+
+
+def _in_a_row(hinge: Loss) -> Known:
+    """Intervals of width 1/2 at -1, 0 and 1. Leads of 1 across gaps of 1/2 need slopes 4 apart."""
+    sets = Boxes(np.array([[-1.0], [0.0], [1.0]]), np.full((3, 1), 0.25))
+    problem = JointProblem(
+        sets=sets, labels=np.arange(3), costs=np.full(3, 100.0), margins=np.ones(3), loss=hinge
+    )
+    return Known(problem, np.array([[-4.0], [0.0], [4.0]]), np.array([-2.0, 0.0, -2.0]))
 
 
 def _around(w: Floats, sets: Sets, loss: Loss, margins: Floats, scales: Floats | int = 1) -> Known:

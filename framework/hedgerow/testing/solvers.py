@@ -6,7 +6,8 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import InputError, SolverError
-from hedgerow.interfaces.solver import Solver
+from hedgerow.interfaces.problem import Problem
+from hedgerow.interfaces.solver import Solver, refusal_of
 from hedgerow.linear.solve import ask
 from hedgerow.testing.harness import Broken, built, expect, run_cases
 from hedgerow.testing.optima import Known, known_optima
@@ -18,8 +19,8 @@ _SLACK = 1e-4
 def check_solver(plugin: Any) -> None:
     """Check the hyperplane, status, lower bound and duals on problems of known optimum.
 
-    They cover each shape of set, each form of the problem, and smooth losses. Those that the
-    solver's `refusal` turns down are skipped.
+    They cover each shape of set, each form of the problem, the joint program, and smooth losses.
+    Those that the solver's `refusal` turns down are skipped.
 
     Parameters
     ----------
@@ -31,7 +32,7 @@ def check_solver(plugin: Any) -> None:
 
 def _check(solver: Solver, known: Known) -> None:
     problem = known.problem
-    if refusal := solver.refusal(problem):
+    if refusal := refusal_of(solver, problem):
         raise InputError(f"It cannot take {refusal}")
     try:
         solution = ask(solver, problem)
@@ -66,6 +67,8 @@ def _check(solver: Solver, known: Known) -> None:
 
 def _check_duals(known: Known, duals: Floats, optimum: float) -> None:
     problem = known.problem
+    if not isinstance(problem, Problem):
+        return
     worst = problem.sets.centres + problem.sets.worst_shifts(np.outer(problem.signs, known.w))
     rounding = 1e-3 * problem.costs.max()
     expect(
