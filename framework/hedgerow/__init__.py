@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from hedgerow.interfaces.uncertainty import UncertaintyModel as UncertaintyModel
     from hedgerow.interfaces.uncertainty import sets_of as sets_of
     from hedgerow.linear.svm import SVM as SVM
+    from hedgerow.models.calibration import CalibratedLearner as CalibratedLearner
     from hedgerow.models.estimators import UncertainClassifier as UncertainClassifier
     from hedgerow.models.estimators import UncertainRegressor as UncertainRegressor
     from hedgerow.models.model import Model as Model
@@ -99,6 +100,7 @@ _PUBLIC = {
     "interfaces.transform": ["Transform"],
     "interfaces.uncertainty": ["UncertaintyModel", "sets_of"],
     "linear.svm": ["SVM"],
+    "models.calibration": ["CalibratedLearner"],
     "models.estimators": ["UncertainClassifier", "UncertainRegressor"],
     "models.model": ["Model"],
     "models.pipeline": ["PipelineLearner"],

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from hedgerow.errors import HedgerowError
 
@@ -15,21 +15,34 @@ _FORMULA = re.compile(r"(?![+-]+\Z|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_synced(path: Path, content: str | bytes) -> None:
+    with _synced(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A crash leaves the old version of the file or the new one, never half of either."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        write_synced(draft, content)
+        with _synced(draft) as file:
+            yield file
         draft.replace(path)
     finally:
         if draft.exists():
             draft.unlink()
 
 
-def write_synced(path: Path, content: str | bytes) -> None:
-    """Return only when the disk has the content, or has said that it is full."""
+@contextmanager
+def _synced(path: Path) -> Iterator[IO[bytes]]:
+    """The block ends only when the disk has the content, or has said that it is full."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        yield file
         file.flush()
         os.fsync(file.fileno())
 
@@ -63,12 +76,23 @@ def writing(path: Path | None, cure: str = "") -> Iterator[None]:
 
 def csv_text(frame: Any) -> str:
     """A DataFrame as CSV, with an apostrophe before text that looks like a formula."""
+    return str(defused(frame)[0].to_csv(index=False, lineterminator="\n"))
+
+
+def defused(frame: Any, header: bool = True) -> tuple[Any, list[str]]:
+    """A copy with an apostrophe before text that looks like a formula; and each such text."""
     import pandas as pd
 
-    def defused(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    changed = []
+
+    def guarded(cell: object) -> object:
+        if not (isinstance(cell, str) and _FORMULA.match(cell)):
+            return cell
+        changed.append(cell)
+        return f"'{cell}"
 
     safe = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = pd.Series(map(defused, frame[name]), index=frame.index, dtype=object)
-    return str(safe.rename(columns=defused).to_csv(index=False, lineterminator="\n"))
+        cells = map(guarded, frame[name].tolist())
+        safe[name] = pd.Series(cells, index=frame.index, dtype=object)
+    return safe.rename(columns=guarded) if header else safe, changed

@@ -10,6 +10,7 @@ from hedgerow.errors import InputError, suggest, under
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.transform import Transform
 from hedgerow.linear.svm import SVM
+from hedgerow.models.calibration import CalibratedLearner
 from hedgerow.models.pipeline import PipelineLearner
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.registry import default_registry
@@ -31,6 +32,10 @@ class ModelConfig(Declared):
 
     learner: Learner = param("What fits the model.", default=SVM.name)
     prepare: list[Transform] = param("Its own transforms, after the top-level ones.", default=[])
+    calibrate: bool = param(
+        "Fit probabilities, or a number's intervals, on examples held out of each training set.",
+        default=False,
+    )
     sweep: Grid = param("Values to try, each reported in a row of its own.", default=None)
     tune: Grid = param("Values to choose among, inside each training set.", default=None)
     tuning: Tuning | None = param("Replaces the top-level `tuning`.", default=None)
@@ -63,9 +68,10 @@ class ModelConfig(Declared):
     @cached_property
     def whole(self) -> Learner:
         """The learner, with all that the model puts around it."""
-        if not self.prepare:
-            return self.learner
-        return PipelineLearner(prepare=self.prepare, learner=self.learner)
+        learner = self.learner
+        if self.prepare:
+            learner = PipelineLearner(prepare=self.prepare, learner=learner)
+        return CalibratedLearner(base=learner) if self.calibrate else learner
 
     @contextmanager
     def locating(self) -> Iterator[None]:

@@ -15,7 +15,10 @@ from hedgerow.experiment.study import Study
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import take_measure
 from hedgerow.interfaces.transform import apply_transforms, fit_transforms
+from hedgerow.models.conformal import held_out_scores
 from hedgerow.models.model import Model
+from hedgerow.models.novelty import Novelty
+from hedgerow.models.training import TrainingRecord
 
 
 class Side(NamedTuple):
@@ -49,13 +52,16 @@ class PreparedSplit:
         return learner.fitted(*self.train, self.study.config.seed)
 
     def model(self, fitted: Learner) -> Model:
-        """A fitted learner, with all that it needs to read the study's table."""
+        """A fitted learner, with all that it needs to read the study's table. It may cost fits."""
         dataset = self.study.dataset
+        scores = held_out_scores(fitted, *self.train, self.study.config.seed)
+        novelty = Novelty.of(dataset.data[self.train_rows])
         return Model(
             inputs=Inputs.of(dataset.data, dataset.layout),
             prepare=self._prepare,
             learner=fitted,
             classes_=getattr(self.study.target, "classes", None),
+            training=TrainingRecord.of(fitted, self.train.target, novelty, scores),
         )
 
     @property

@@ -268,6 +268,10 @@ class Learner(Stateful):
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state({**state, "summary_": FitSummary(**state["summary_"])})
 
+    def _weights(self, target: ClassTarget) -> Floats:
+        """How much each example counts in the fit, which sets the shares that `priors` replace."""
+        return target.weights
+
 
 def _require_data(learner: Learner, data: UncertainData) -> None:
     require(learner, data)

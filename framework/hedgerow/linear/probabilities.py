@@ -43,11 +43,11 @@ def class_probabilities(
     # Each class's chance has its own scale, so the likeliest need not have the highest score.
     best = scores.argmax(axis=1)
     rows = np.flatnonzero(table.argmax(axis=1) != best)
-    table[rows] = _led_by(table[rows], best[rows])
+    table[rows] = led_by(table[rows], best[rows])
     return table
 
 
-def _led_by(table: Floats, labels: Ints) -> Floats:
+def led_by(table: Floats, labels: Ints) -> Floats:
     """The nearest probabilities in which each row's label leads.
 
     The label and the classes above it share their probability equally, as in isotonic regression.

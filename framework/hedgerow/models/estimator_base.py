@@ -1,7 +1,7 @@
 """What Hedgerow's scikit-learn estimators share: a learner in, and a `Model` inside."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -21,9 +21,12 @@ from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.interfaces.learner import Learner
+from hedgerow.models.conformal import held_out_scores
 from hedgerow.models.explain import with_index
 from hedgerow.models.model import Model
+from hedgerow.models.novelty import Novelty
 from hedgerow.models.params import nested_params, with_param
+from hedgerow.models.training import TrainingRecord
 
 _WARNINGS = {"unconverged": ConvergenceWarning, "collapsed": CollapsedModelWarning}
 
@@ -46,6 +49,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     #: The kind of plugin that each parameter takes, if it takes one.
     _plugin_kinds: ClassVar[dict[str, str]]
     _usual_outputs: ClassVar[tuple[str, ...]] = ()
+    #: Whether `fit` may fit again without some examples, for label sets and intervals.
+    _holds_out: ClassVar[bool] = False
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict each example's label or number.
@@ -61,7 +66,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """
         return self._fitted_model().predict(self._examples(X))
 
-    def explain(self, X: Any, uncertainty: Any = None) -> Any:
+    def explain(
+        self,
+        X: Any,
+        uncertainty: Any = None,
+        *,
+        coverage: float | None = None,
+        priors: Mapping[Any, float] | None = None,
+    ) -> Any:
         """Predict each example, and say how far to trust the prediction.
 
         Parameters
@@ -69,12 +81,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         X : N examples, as for `predict`.
         uncertainty : the uncertainty model whose sets the guarantees are over. Default: the data's
             own sets.
+        coverage : how often `label_set`, or the interval from `lower` to `upper`, has the truth.
+        priors : each class's share among these examples, to reweight the probabilities to.
 
         Returns
         -------
         A DataFrame of N rows, with the index of X. See `Model.explain` for its columns.
         """
-        return with_index(self._fitted_model().explain(self._examples(X), uncertainty), X)
+        model, examples = self._fitted_model(), self._examples(X)
+        return with_index(model.explain(examples, uncertainty, coverage=coverage, priors=priors), X)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model as JSON, for `Model.load` and `hedgerow predict`.
@@ -134,8 +149,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if len(target) != len(data):
             raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
         learner = learner.fitted(data, target, seed)
-        classes = getattr(target, "classes", None)
-        self._model = Model(inputs=Inputs.of(data), learner=learner, classes_=classes)
+        scores = held_out_scores(learner, data, target, seed) if self._holds_out else None
+        self._model = Model(
+            inputs=Inputs.of(data),
+            learner=learner,
+            classes_=getattr(target, "classes", None),
+            training=TrainingRecord.of(learner, target, Novelty.of(data), scores),
+        )
         if (summary := learner.summary_).status != "solved":
             message = summary.advice or f"The fit is {summary.status}. {summary.note}"
             warnings.warn(message, _WARNINGS[summary.status], stacklevel=3)

@@ -11,19 +11,25 @@ from sklearn.utils import check_random_state
 from hedgerow.arrays import Floats
 from hedgerow.errors import InputError
 from hedgerow.interfaces.learner import Learner
-from hedgerow.models.estimator_base import Classifier, Estimator, if_it_gives
+from hedgerow.models.calibration import CalibratedLearner
+from hedgerow.models.estimator_base import Classifier, Estimator
 from hedgerow.plugin.validation import build
 
 
 class _AnyLearner(Estimator):
     _plugin_kinds = {"learner": "learner"}  # noqa: RUF012
+    _holds_out = True
 
-    def __init__(self, learner: Any = "auto", *, random_state: Any = None) -> None:
+    def __init__(
+        self, learner: Any = "auto", *, calibrate: bool = False, random_state: Any = None
+    ) -> None:
         self.learner = learner
+        self.calibrate = calibrate
         self.random_state = random_state
 
     def _learner(self) -> Learner:
-        return build(Learner, self.learner)
+        learner = build(Learner, self.learner)
+        return CalibratedLearner(base=learner) if self.calibrate else learner
 
     def _seed(self) -> int:
         generator = check_random_state(self.random_state)
@@ -44,6 +50,7 @@ class UncertainClassifier(Classifier, _AnyLearner):
     ----------
     learner : a learner's name, a mapping with `name` and its parameters, or an instance.
         `set_params(learner__C=10)` reaches into all three.
+    calibrate : whether to fit probabilities to held-out predictions, in five further fits.
     random_state : an integer fixes the fit. None draws a new seed each time.
 
     Attributes
@@ -86,6 +93,8 @@ class UncertainRegressor(RegressorMixin, _AnyLearner):  # type: ignore[misc]
     Parameters
     ----------
     learner, random_state : as for `UncertainClassifier`.
+    calibrate : gives a learner that has no distribution one from five further fits, so that
+        measures such as `crps` apply to it.
 
     Attributes
     ----------
@@ -120,9 +129,10 @@ class UncertainRegressor(RegressorMixin, _AnyLearner):  # type: ignore[misc]
         self.learner_ = self._fit(X, lambda: self._numbers(y, **options), self._seed())
         return self
 
-    @if_it_gives("quantiles")
     def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
         """Give quantiles of each example's number.
+
+        For a learner that has no distribution, they come from its errors on held-out examples.
 
         Parameters
         ----------

@@ -1,42 +1,86 @@
 """The table of `Model.explain`: predictions, each with how far to trust it."""
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.errors import NotAvailableError
+from hedgerow.arrays import Bools
+from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.uncertainty import UncertaintyModel
+from hedgerow.models.training import TrainingRecord
+from hedgerow.plugin.validation import build
 
-_INTERVAL = np.array([0.05, 0.95])
+_USUAL_COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `Model.explain`."""
+
+    uncertainty: UncertaintyModel | None
+    coverage: float | None
+    priors: Any
+
+    @classmethod
+    def of(cls, uncertainty: Any, coverage: Any, priors: Any) -> Self:
+        if coverage is not None and not (isinstance(coverage, Real) and 0 < float(coverage) < 1):
+            message = f"Give a number between 0 and 1, such as 0.9, not {coverage!r}."
+            raise InputError(message, ("coverage",))
+        if priors is not None and uncertainty is not None:
+            raise InputError(
+                "A guarantee is about the labels as trained, which priors change. Give the priors"
+                " or the uncertainty, not both."
+            )
+        sets = None if uncertainty is None else build(UncertaintyModel, uncertainty)
+        return cls(sets, None if coverage is None else float(coverage), priors)
 
 
 def class_columns(
-    predictions: Predictions, classes: NDArray[Any], uncertainty: UncertaintyModel | None
+    given: Predictions, classes: NDArray[Any], training: TrainingRecord, options: Options
 ) -> dict[str, Any]:
-    labels = predictions.labels
+    shown = given if options.priors is None else training.reweighted(given, options.priors, classes)
+    labels = shown.labels
     rows, columns = np.arange(len(labels)), {"label": classes[labels]}
-    if predictions.has("scores"):
-        scores = predictions.scores
+    if shown.has("scores"):
+        scores = shown.scores
         columns["score"] = decision_values(scores) if len(classes) == 2 else scores[rows, labels]
-    if predictions.has("guarantee") or uncertainty:
-        columns |= predictions.guarantee.columns(labels, uncertainty)
-    if predictions.has("probabilities"):
-        columns["probability"] = predictions.probabilities[rows, labels]
+    if shown.has("guarantee") or options.uncertainty:
+        columns |= shown.guarantee.columns(labels, options.uncertainty)
+    if shown.has("probabilities"):
+        columns["probability"] = shown.probabilities[rows, labels]
+        columns |= {f"p_{label}": shown.probabilities[:, k] for k, label in enumerate(classes)}
+    if options.coverage:  # Each class has its own threshold, so priors would change nothing.
+        columns["label_set"] = _joined(
+            training.label_sets(given, classes, options.coverage), classes
+        )
     return columns
 
 
 def number_columns(
-    predictions: Predictions, uncertainty: UncertaintyModel | None
+    given: Predictions, training: TrainingRecord, options: Options
 ) -> dict[str, Any]:
-    columns = {"value": predictions.values}
-    if predictions.has("quantiles"):
-        columns["lower"], columns["upper"] = predictions.quantiles(_INTERVAL).T
-    with suppress(*[] if uncertainty else [NotAvailableError]):
-        columns["value_min"], columns["value_max"] = predictions.guarantee.value_range(uncertainty)
+    if options.priors is not None:
+        raise InputError("The model predicts a number, which has no classes.", ("priors",))
+    columns = {"value": given.values}
+    with suppress(*[] if options.coverage else [NotAvailableError]):
+        columns["lower"], columns["upper"] = training.interval(
+            given, options.coverage or _USUAL_COVERAGE
+        )
+    sets = options.uncertainty
+    with suppress(*[] if sets else [NotAvailableError]):
+        columns["value_min"], columns["value_max"] = given.guarantee.value_range(sets)
     return columns
+
+
+def _joined(members: Bools, classes: NDArray[Any]) -> NDArray[Any]:
+    """Each row's classes, joined by `|`."""
+    distinct, indices = np.unique(members, axis=0, return_inverse=True)
+    return np.array(["|".join(map(str, classes[row])) for row in distinct], object)[indices.ravel()]
 
 
 def without_guarantees(columns: dict[str, Any]) -> dict[str, Any]:

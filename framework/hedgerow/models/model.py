@@ -2,8 +2,8 @@
 
 import copy
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -21,12 +21,12 @@ from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import Measure, take_measure
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform, apply_transforms
-from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.interfaces.wrappers import model_in
 from hedgerow.models import explain
 from hedgerow.models.layouts import layout_from, layout_of
 from hedgerow.models.pipeline import PipelineLearner
 from hedgerow.models.storage import dump_parts, parse_parts, reading
+from hedgerow.models.training import TrainingRecord
 from hedgerow.plugin.declared import plain
 from hedgerow.plugin.validation import build
 
@@ -49,6 +49,7 @@ class Model:
     prepare: Sequence[Transform] = ()
     learner: Learner
     classes_: NDArray[Any] | None
+    training: TrainingRecord = field(default_factory=TrainingRecord)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -111,6 +112,7 @@ class Model:
             prepare=parts["prepare"],
             learner=parts["learner"],
             classes_=None if parts["classes"] is None else np.array(parts["classes"]),
+            training=TrainingRecord.from_state(parts.get("training", {})),
         )
 
     def to_json(self) -> str:
@@ -122,6 +124,7 @@ class Model:
                 "layout": self.inputs.layout and self.inputs.layout.spec(),
                 "prepare": list(self.prepare),
                 "learner": self.learner,
+                "training": self.training.state(),
             }
         )
 
@@ -150,7 +153,7 @@ class Model:
         -------
         The positive class's scores, (N,), for two classes; else those of every class, (N, K).
         """
-        data, boundary = self._examples(X)[0], self.learner.get_boundary()
+        data, boundary = self._examples(X), self.learner.get_boundary()
         scores = boundary.scores(data) if boundary else self.learner.predictions(data).scores
         return explain.decision_values(scores)
 
@@ -168,7 +171,7 @@ class Model:
         return self._predictions(X).probabilities
 
     def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
-        """Give quantiles of each example's number, for a learner that has a distribution.
+        """Give quantiles of each example's number.
 
         Parameters
         ----------
@@ -182,9 +185,16 @@ class Model:
         wanted = np.atleast_1d(np.asarray(levels, dtype=float))
         if wanted.ndim != 1 or not ((wanted > 0) & (wanted < 1)).all():
             raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
-        return self._predictions(X).quantiles(wanted)
+        return self.training.with_intervals(self._predictions(X)).quantiles(wanted)
 
-    def explain(self, X: Any, uncertainty: Any = None) -> Any:
+    def explain(
+        self,
+        X: Any,
+        uncertainty: Any = None,
+        *,
+        coverage: float | None = None,
+        priors: Mapping[Any, float] | None = None,
+    ) -> Any:
         """Predict each example, and say how far to trust the prediction.
 
         Parameters
@@ -192,26 +202,33 @@ class Model:
         X : N examples.
         uncertainty : the uncertainty model whose sets the guarantees are over, given like any
             plugin. Default: the data's own sets.
+        coverage : between 0 and 1. For classes, it adds `label_set`, which has the true class this
+            often. For numbers, it is how often `lower` to `upper` has the truth (default 0.9).
+        priors : each class's share among these examples, by label. The probabilities are reweighted
+            to those shares, and `label` is the likeliest class. It has no guarantee.
 
         Returns
         -------
-        A DataFrame of N rows, with the index of X, and those of these columns that the learner can
+        A DataFrame of N rows, with the index of X, and those of these columns that the model can
         fill. For classes: `label`; `score`, of the positive class or, among more than two, of the
         label; `score_min` and `score_max` over the example's set; whether the label `holds` over
         all of it; `flip_risk`, the chance that noise changes the label; `risk_kind`, which says
-        what kind of chance that is; and the label's `probability`. For numbers: `value`; `lower`
-        and `upper`, a 90% interval; and `value_min` and `value_max` over the example's set. A
-        model that did not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
+        what kind of chance that is; the label's `probability`; and `p_<class>` for each class. For
+        numbers: `value`, `lower` and `upper`; and `value_min` and `value_max` over the example's
+        set. For both: `unusual`, true for an example unlike the training data. A model that did
+        not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
         """
         import pandas as pd
 
-        sets = None if uncertainty is None else build(UncertaintyModel, uncertainty)
-        data, ids = self._examples(X)
-        predictions = self.learner.predictions(data)
+        options = explain.Options.of(uncertainty, coverage, priors)
+        data, ids = self._read(X)
+        given = self.learner.predictions(apply_transforms(self.prepare, data))
         if self.classes_ is None:
-            columns = explain.number_columns(predictions, sets)
+            columns = explain.number_columns(given, self.training, options)
         else:
-            columns = explain.class_columns(predictions, self.classes_, sets)
+            columns = explain.class_columns(given, self.classes_, self.training, options)
+        if self.training.novelty:
+            columns["unusual"] = self.training.novelty.unusual(data)
         if self.learner.summary_.status == "unconverged":
             columns = explain.without_guarantees(columns)
         return explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
@@ -229,7 +246,7 @@ class Model:
         -------
         The measure's value.
         """
-        data, _ = self._examples(X)
+        data = self._examples(X)
         target = self._target(y, len(data))
         return take_measure(build(Measure, measure), self.learner.predictions(data), data, target)
 
@@ -253,7 +270,8 @@ class Model:
         first = next((i for i, step in enumerate(transforms) if step.estimates), len(transforms))
         shared, own = transforms[:first], transforms[first:]
         learner = PipelineLearner.of_fitted(own, self.learner) if own else self.learner
-        return replace(self, inputs=transforms[0].inputs_, prepare=shared, learner=learner)
+        inputs, training = transforms[0].inputs_, self.training.after(transforms)
+        return replace(self, inputs=inputs, prepare=shared, learner=learner, training=training)
 
     def _warn_if_unconverged(self) -> None:
         if self.learner.summary_.status == "unconverged":
@@ -265,8 +283,11 @@ class Model:
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=1)  # From one place, so once.
 
-    def _examples(self, X: Any) -> tuple[UncertainData, Any]:
-        """The prepared examples in X, and their ids as a named Series if it has any."""
+    def _examples(self, X: Any) -> UncertainData:
+        return apply_transforms(self.prepare, self._read(X)[0])
+
+    def _read(self, X: Any) -> tuple[UncertainData, Any]:
+        """The examples in X, and their ids as a named Series if it has any."""
         self._warn_if_unconverged()
         columns = getattr(X, "columns", ())
         if any(isinstance(name, str) for name in columns):
@@ -274,10 +295,10 @@ class Model:
         else:
             data, ids = as_data(X), None
         self.inputs.require(data)
-        return apply_transforms(self.prepare, data), ids
+        return data, ids
 
     def _predictions(self, X: Any) -> Predictions:
-        return self.learner.predictions(self._examples(X)[0])
+        return self.learner.predictions(self._examples(X))
 
     def _target(self, y: Any, count: int) -> Target:
         given = np.asarray(y).tolist()

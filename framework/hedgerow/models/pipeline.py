@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Literal, Self
 from weakref import WeakKeyDictionary
 
-from hedgerow.data.target import Target
+from hedgerow.arrays import Floats
+from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.boundary import Boundary
 from hedgerow.interfaces.learner import Learner
@@ -87,6 +88,9 @@ class PipelineLearner(Learner):
 
     def can_predict(self, data: UncertainData) -> bool:
         return self.learner_.can_predict(apply_transforms(self.transforms_, data))
+
+    def _weights(self, target: ClassTarget) -> Floats:
+        return self.learner._weights(target)
 
     def _hold(self, transforms: Sequence[Transform], learner: Learner) -> None:
         self.transforms_, self.learner_ = list(transforms), learner

@@ -140,7 +140,7 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
     >>> X = UncertainData([[0.0], [1.0], [2.0], [3.0]], std=0.05)
     >>> model = RobustSVR(C=100, epsilon=0.1).fit(X, [1.0, 3.0, 5.0, 7.0])
     >>> model.explain(UncertainData([[4.0]], std=0.5)).round(2).to_dict("records")
-    [{'value': 9.0, 'value_min': 8.0, 'value_max': 10.0}]
+    [{'value': 9.0, 'value_min': 8.0, 'value_max': 10.0, 'unusual': True}]
     """
 
     _plugin_kinds = {name: kind for name, kind in plugin_kinds(SVM).items() if name != "rule"}  # noqa: RUF012

@@ -1,6 +1,6 @@
 """Learners: training data and a target -> a model that predicts."""
 
-from hedgerow import SVM, PipelineLearner
+from hedgerow import SVM, CalibratedLearner, PipelineLearner
 from hedgerow_plugins.learners.certified import Certified
 from hedgerow_plugins.learners.constant import Constant
 from hedgerow_plugins.learners.ensemble import Auto, Boosting, Network
@@ -11,6 +11,7 @@ __all__ = [
     "SVM",
     "Auto",
     "Boosting",
+    "CalibratedLearner",
     "Certified",
     "Constant",
     "MixtureLearner",

@@ -11,6 +11,7 @@ BUILT_IN = [e.plugin for e in default_registry().entries() if e.origin.name == "
 #: The options of the plugins that require some.
 OPTIONS = {
     "boosting": {"rounds": 1, "depth": 2},
+    "calibrated": {"base": "constant", "folds": 2},
     "network": {"width": 4, "effort": 0.1},
     "mixture": {"components": 2, "restarts": 1, "steps": 2},
     "certified": {"base": "svm", "draws": 100, "copies": 1},
