@@ -67,7 +67,7 @@ def test_a_kernels_gain_is_not_put_down_to_the_uncertainty(compare):
 
 def test_the_best_of_many_rows_must_win_by_more(compare):
     # A gain of 5 points is 4.0 standard errors: past t = 3.18 for one row, short of 5.84 for five.
-    given = {"svm": SVM, "robust": [error + 0.05 for error in BETTER]}
+    given = {"svm": SVM, "twin": SVM, "robust": [error + 0.05 for error in BETTER]}
     swept = CONFIG.replace("gaussian", "gaussian, sweep: {C: [1, 2, 3, 4, 5]}")
 
     assert "helped on" in verdict(compare(CONFIG, given))
