@@ -70,7 +70,6 @@ class Ensemble(Learner):
             real, *copies = blocks[:3]
             self.gate_ = Gate.fit(real, copies) if copies else None
             blend = self._blend(members, recipes, training, rng)
-        self.n_folds_ = len(training.held_out)
         # A member of no weight is neither saved nor asked. One is kept even if none has any.
         largest = blend.weights.max(axis=0)
         used = np.flatnonzero(largest >= min(_NEGLIGIBLE_WEIGHT, largest.max()))
@@ -109,7 +108,7 @@ class Ensemble(Learner):
         if folds.sum() > 2 * _MAX_BLENDED_ROWS:
             folds = folds & (rng.random(folds.shape[1]) < 2 * _MAX_BLENDED_ROWS / folds.sum())
         rows = np.nonzero(folds)[1]
-        summaries = [[member.held_out_summaries(b, folds) for b in blocks] for member in members]
+        summaries = [[member.held_out_summary(b, folds) for b in blocks] for member in members]
         target = training.target[np.tile(rows, len(blocks))]
         shares = np.repeat([1, 0.5, 0.5][: len(blocks)], len(rows))
         held_out = HeldOut(
@@ -127,8 +126,7 @@ class Ensemble(Learner):
 
     def _pooled(self, data: UncertainData) -> Floats:
         features = self.noise_.features(self.noise_.measurements(data))
-        folds = range(self.n_folds_)
-        summaries = [member.summaries(features, folds) for member in self.members_]
+        summaries = [member.summary(features) for member in self.members_]
         return self.blend_.pool(np.array(summaries), self._noisier(features))
 
     def _table(self, recipes: list[Recipe], blend: Blend) -> dict[str, list[Any]]:

@@ -60,7 +60,7 @@ class Blend(Part, ABC):
 
     @abstractmethod
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        """From M members' summaries for F folds, (M, F, S, N), to probabilities or quantiles."""
+        """From the members' probabilities or quantiles, (M, S, N), to the blend's, (S, N)."""
 
 
 class ClassBlend(Blend):
@@ -84,13 +84,14 @@ class ClassBlend(Blend):
             p = softmax(prior + evidence)
             return -np.log((p * truth).sum(axis=0) + 1e-300), p - truth
 
-        evidence = replace(held_out, summaries=held_out.summaries - prior)
+        evidence = replace(held_out, summaries=_evidence(held_out.summaries, prior))
         return cls(_best_weights(evidence, loss, start, _CLASS_PULL, sum_to_one=False), prior)
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        chances = np.exp(summaries).mean(axis=1)
-        added = softmax(self.prior + _weighted(self.weights, np.log(chances) - self.prior, noisier))
-        averaged = _weighted(self.weights + 1e-9, chances, noisier)
+        added = softmax(
+            self.prior + _weighted(self.weights, _evidence(summaries, self.prior), noisier)
+        )
+        averaged = _weighted(self.weights + 1e-9, summaries, noisier)
         pooled: Floats = (1 - _AVERAGED) * added + _AVERAGED * averaged / averaged.sum(axis=0)
         return pooled
 
@@ -116,7 +117,7 @@ class NumberBlend(Blend):
         # The members predict true values, and the held-out targets are measurements.
         misses = np.array([quantiles.blurred(own, target.std) for own in held_out.summaries])
         misses -= target.values
-        misses /= max(np.abs(misses[:, len(quantiles.LEVELS) // 2]).mean(axis=1).min(), 1e-300)
+        misses /= max((quantiles.MASSES @ np.abs(misses)).mean(axis=1).min(), 1e-100)
         levels, masses = quantiles.LEVELS[:, None], quantiles.MASSES[:, None]
 
         def loss(miss: Floats) -> tuple[Floats, Floats]:
@@ -132,12 +133,17 @@ class NumberBlend(Blend):
         return cls(weights, np.hstack(scores))
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        average = _weighted(self.weights, summaries.mean(axis=1), noisier)
+        average = _weighted(self.weights, summaries, noisier)
         scores = self.scores @ [1 - noisier, noisier]
         return quantiles.interpolate(scores, quantiles.SCORES[:, None], average)
 
     def predictions(self, pooled: Floats) -> Predictions:
         return Predictions(values=quantiles.MASSES @ pooled, quantiles=partial(_at_levels, pooled))
+
+
+def _evidence(probabilities: Floats, prior: Floats) -> Floats:
+    evidence: Floats = np.log(probabilities + 1e-7) - prior
+    return evidence
 
 
 def _at_levels(pooled: Floats, levels: Floats) -> Floats:

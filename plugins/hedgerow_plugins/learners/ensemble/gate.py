@@ -41,5 +41,5 @@ class Gate(Part):
     def noisier(self, features: Features) -> Floats:
         """The chance that each row is a degraded one, (N,)."""
         outputs = self.model.outputs(self.columns.of(features))
-        chances: Floats = np.exp(_EVEN.summary(outputs)[1]).clip(0, 1)
+        chances: Floats = _EVEN.summary(outputs[None])[1]
         return chances

@@ -8,10 +8,11 @@ from hedgerow_plugins.learners.ensemble.base import Ensemble
 from hedgerow_plugins.learners.ensemble.columns import SmoothColumns, TreeColumns
 from hedgerow_plugins.learners.ensemble.likelihoods import FixedGaussians, FreeGaussians
 from hedgerow_plugins.learners.ensemble.linear import train_linear
-from hedgerow_plugins.learners.ensemble.members import ModelRecipe, Recipe
+from hedgerow_plugins.learners.ensemble.members import LearnerRecipe, ModelRecipe, Recipe
 from hedgerow_plugins.learners.ensemble.network import train_networks
 from hedgerow_plugins.learners.ensemble.outcomes import NumericOutcome
 from hedgerow_plugins.learners.ensemble.trees import train_trees
+from hedgerow_plugins.learners.mixture import MixtureLearner
 
 NETWORK = ModelRecipe(
     name="network",
@@ -26,14 +27,14 @@ TREES = ModelRecipe(
     robust=True,
     copies=2,
     columns=partial(TreeColumns.fit, denoised=True),
-    numbers=partial(NumericOutcome.fit, shape=FixedGaussians, components=27),
+    numbers=partial(NumericOutcome.fit, shape=FixedGaussians, components=26),
     train=train_trees,
 )
 PLAIN_TREES = ModelRecipe(
     name="boosting, as measured",
     robust=False,
     columns=partial(TreeColumns.fit, denoised=False),
-    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=3),
+    numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=1),
     train=train_trees,
 )
 LINEAR = ModelRecipe(
@@ -53,8 +54,14 @@ PLAIN_LINEAR = replace(
 )
 #: For numbers, the error bars set the width of the distribution.
 LINE = replace(LINEAR, columns=PLAIN_LINEAR.columns)
+MIXTURE = LearnerRecipe(
+    name="mixture", robust=True, learner=MixtureLearner(components=3, restarts=1, steps=10)
+)
 
+#: With fewer rows than this, held-out rows cannot tell whether anything beats a linear model.
 _ROWS_TO_BEND = 50
+#: The most rows times squared features for which a mixture is worth its time.
+_MIXTURE_COST = 600_000
 
 
 class Boosting(Ensemble):
@@ -80,7 +87,7 @@ class Network(Ensemble):
 
     width: int = param("The units in each of the two hidden layers.", default=64, ge=1, le=4096)
     effort: float = param(
-        "How long to train, as a multiple of the usual 7 sqrt(N) steps.", default=1.0, gt=0
+        "How long to train, as a multiple of the usual 15 sqrt(N) steps.", default=1.0, gt=0
     )
 
     def recipes(self, count: int, d: int) -> list[Recipe]:
@@ -102,5 +109,6 @@ class Auto(Ensemble):
             TREES: bends,
             PLAIN_TREES: bends,
             NETWORK: bends and count > d,
+            MIXTURE: classes and bends and self.noise_model and count * d**2 <= _MIXTURE_COST,
         }
         return [recipe for recipe, suits in suitable.items() if suits]

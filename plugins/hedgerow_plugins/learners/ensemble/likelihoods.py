@@ -52,7 +52,7 @@ class Likelihood(Part, ABC):
 
     @abstractmethod
     def summary(self, outputs: Reals) -> Reals:
-        """What is averaged between models: log probabilities, or quantiles, (S, N)."""
+        """From F models' outputs, (F, K, N), to their average probabilities or quantiles, (S, N)."""
 
 
 class Classes(Likelihood):
@@ -73,7 +73,7 @@ class Classes(Likelihood):
         return values == np.arange(len(self.prior))[:, None]  # type: ignore[no-any-return]
 
     def loss(self, outputs: Reals, truth: Reals) -> Reals:
-        losses: Reals = -(self.summary(outputs) * truth).sum(axis=-2)
+        losses: Reals = -np.log((softmax(self._logits(outputs)) * truth).sum(axis=-2) + _OUTLIER)
         return losses
 
     def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
@@ -82,13 +82,14 @@ class Classes(Likelihood):
         return p - truth[..., free, :], p * (1 - p)
 
     def summary(self, outputs: Reals) -> Reals:
-        logs: Reals = np.log(softmax(self._logits(outputs)) + _OUTLIER)
-        return logs
+        probabilities: Reals = softmax(self._logits(outputs)).mean(axis=0)
+        return probabilities
 
     def _logits(self, outputs: Reals) -> Reals:
         if self.n_outputs == 1:
             outputs = np.concatenate([np.zeros_like(outputs), outputs], axis=-2)
-        return outputs + self.prior.astype(outputs.dtype)[:, None]
+        logits: Reals = outputs + self.prior.astype(outputs.dtype)[:, None]
+        return logits
 
 
 class Gaussians(Likelihood, ABC):
@@ -140,7 +141,8 @@ class FreeGaussians(Gaussians):
         return np.concatenate(gradient, axis=-2), np.concatenate(curvature, axis=-2)
 
     def summary(self, outputs: Reals) -> Reals:
-        return quantiles.of_mixtures(*self._mixture(outputs))
+        shares, means, stds = (np.concatenate(own) for own in self._mixture(outputs))
+        return quantiles.of_mixtures(shares / len(outputs), means, stds)
 
     def _mixture(self, outputs: Reals) -> tuple[Reals, Reals, Reals]:
         c, dtype = len(self.means), outputs.dtype
@@ -152,13 +154,13 @@ class FreeGaussians(Gaussians):
 class FixedGaussians(Gaussians):
     """Many narrow Gaussians that stay in place, like the bins of a histogram.
 
-    Their log weights are interpolated between the outputs, of which there is one for every other
-    Gaussian. That makes neighbours learn from each other.
+    Their log weights are a sum of cosines, one for each output, and the faster waves are smaller.
+    So a model learns first where the number lies, then how wide it is, and last its peaks.
     """
 
     @property
     def n_outputs(self) -> int:
-        return (len(self.means) + 1) // 2
+        return len(self.means) // 2
 
     def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
         return _density(values - self.means, self.stds**2 + errors**2)
@@ -173,14 +175,18 @@ class FixedGaussians(Gaussians):
         posterior = shares * truth
         posterior /= posterior.sum(axis=-2, keepdims=True)
         expected = basis.T @ shares
-        return expected - basis.T @ posterior, expected * (1 - expected)
+        return expected - basis.T @ posterior, np.abs(basis.T**2 @ shares - expected**2)
 
     def summary(self, outputs: Reals) -> Reals:
-        return quantiles.of_mixtures(softmax(self._basis(outputs) @ outputs), self.means, self.stds)
+        shares = softmax(self._basis(outputs) @ outputs).mean(axis=0)
+        return quantiles.of_mixtures(shares, self.means, self.stds)
 
     def _basis(self, outputs: Reals) -> Reals:
-        distances = np.arange(len(self.means))[:, None] / 2 - np.arange(self.n_outputs)
-        basis: Reals = np.maximum(1 - np.abs(distances), 0).astype(outputs.dtype)
+        places = (np.arange(len(self.means)) + 0.5) / len(self.means)
+        waves = np.arange(1, self.n_outputs + 1)
+        basis: Reals = (0.6 * np.cos(np.pi * np.outer(places, waves)) / waves**0.75).astype(
+            outputs.dtype
+        )
         return basis
 
 

@@ -45,7 +45,7 @@ def fit_ridge(examples: Examples, penalty: float, start: Floats) -> Floats:
     penalties = np.append(np.full(table.shape[1] - 1, penalty), 0.1)
 
     def outputs_of(coefficients: Floats) -> Reals:
-        flat = coefficients.reshape(-1, table.shape[1]).astype(np.float32) @ table.T
+        flat: Reals = coefficients.reshape(-1, table.shape[1]).astype(np.float32) @ table.T
         return flat.reshape(*start.shape[:2], -1)
 
     # In units of its own curvature every coefficient converges at about the same rate.

@@ -1,19 +1,21 @@
 """The members of an ensemble. Each is fitted once for every fold."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from hedgerow import Bools, ClassTarget, Floats, Learner, NumericTarget, Target, UncertainData
-from hedgerow_plugins.learners.ensemble import quantiles
 from hedgerow_plugins.learners.ensemble.columns import Columns
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
 from hedgerow_plugins.learners.ensemble.outcomes import ClassOutcome, Outcome
 from hedgerow_plugins.learners.ensemble.state import Part
 from hedgerow_plugins.learners.ensemble.training import Examples, FoldModel
+
+# A learner that is not trained on its log loss can be far too sure.
+_LEAST_PROBABILITY = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +28,15 @@ class TrainingSet:
 
 
 class Member(Part, ABC):
-    """A fitted member. It predicts summaries: log probabilities, or quantiles."""
+    """A fitted member. It predicts summaries: probabilities, or quantiles."""
 
     @abstractmethod
-    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
-        """What the model of each of these folds predicts, each (S, N)."""
+    def summary(self, features: Features, folds: slice = slice(None)) -> Floats:
+        """What the models of these folds predict together, (S, N)."""
 
-    def held_out_summaries(self, features: Features, held_out: Bools) -> Floats:
+    def held_out_summary(self, features: Features, held_out: Bools) -> Floats:
         """Predictions for the rows that each fold holds out, fold after fold."""
-        parts = [self.summaries(features[rows], [fold])[0] for fold, rows in enumerate(held_out)]
+        parts = [self.summary(features[rows], slice(i, i + 1)) for i, rows in enumerate(held_out)]
         return np.hstack(parts)
 
 
@@ -62,9 +64,10 @@ class ModelMember(Member):
     outcome: Outcome
     models: list[FoldModel]
 
-    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
+    def summary(self, features: Features, folds: slice = slice(None)) -> Floats:
         table = self.columns.of(features)
-        return [self.outcome.summary(self.models[fold].outputs(table), features) for fold in folds]
+        outputs = np.array([model.outputs(table) for model in self.models[folds]])
+        return self.outcome.summary(outputs, features)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,20 +105,16 @@ class ModelRecipe(Recipe):
 class LearnerMember(Member):
     learners: list[Learner]
 
-    def summaries(self, features: Features, folds: Iterable[int]) -> list[Floats]:
+    def summary(self, features: Features, folds: slice = slice(None)) -> Floats:
         data = _as_data(features)
-        predictions = [self.learners[fold].predictions(data) for fold in folds]
-        return [
-            own.quantiles(quantiles.LEVELS).T
-            if own.has("values")
-            else np.log(own.probabilities + 1e-4).T
-            for own in predictions
-        ]
+        each = [learner.predictions(data).probabilities for learner in self.learners[folds]]
+        probabilities: Floats = np.mean(each, axis=0).T + _LEAST_PROBABILITY
+        return probabilities / probabilities.sum(axis=0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LearnerRecipe(Recipe):
-    """Another learner, which is given the scaled measurements with their error bars."""
+    """Another learner of classes, which is given the scaled measurements with their error bars."""
 
     learner: Learner
 

@@ -1,7 +1,7 @@
 """A small neural network in NumPy. The networks of all the folds take their steps together.
 
 Hidden layers are trained by Muon (Jordan et al., "Muon: an optimizer for hidden layers in neural
-networks"), which needs about half as many steps as Adam here. The other parameters use Adam.
+networks"), which gave a lower log loss than Adam on real tables. The other parameters use Adam.
 """
 
 import itertools
@@ -15,12 +15,19 @@ from hedgerow_plugins.learners.ensemble.training import EarlyStopping, Examples,
 
 _RATE, _WARM_UP = 0.01, 10
 #: How much the weights would decay over a whole run at the full rate, as a logarithm.
-_DECAY = 1.5
+_DECAY = 1.25
+#: The same for the decay that moves weight from inputs that are little used to the others.
+_SELECTION = 4.0
+_ROUNDING = 0.04
 _CHECKS = 12
 
 
 class Perceptron(FoldModel):
-    """Layers of rectified linear units. Weights are (outputs, inputs), and biases (outputs, 1)."""
+    """Dense layers, with weights (outputs, inputs) and biases (outputs, 1).
+
+    A hidden unit is a rectifier with its corner rounded, h = (z + sqrt(z^2 + 4 r)) / 2. Its slope
+    is h^2 / (h^2 + r).
+    """
 
     weights: list[Reals]
     biases: list[Reals]
@@ -34,7 +41,10 @@ class Perceptron(FoldModel):
         for weights, biases in zip(self.weights, self.biases, strict=True):
             layer = weights @ layers[-1]
             layer += biases
-            layers.append(layer if weights is self.weights[-1] else np.maximum(layer, 0, out=layer))
+            if weights is not self.weights[-1]:
+                layer += np.sqrt(layer * layer + 4 * _ROUNDING)
+                layer /= 2
+            layers.append(layer)
         return layers
 
     def gradients(self, layers: list[Reals], slopes: Reals) -> list[Reals]:
@@ -45,7 +55,8 @@ class Perceptron(FoldModel):
             of_weights.insert(0, slopes @ layers[depth].mT)
             of_biases.insert(0, slopes.sum(axis=-1, keepdims=True))
             if depth:
-                slopes = (self.weights[depth].mT @ slopes) * (layers[depth] > 0)
+                squares = layers[depth] ** 2
+                slopes = (self.weights[depth].mT @ slopes) * (squares / (squares + _ROUNDING))
         return of_weights + of_biases
 
 
@@ -53,7 +64,7 @@ def train_networks(
     examples: Examples, rng: np.random.Generator, *, width: int = 64, effort: float = 1.0
 ) -> list[FoldModel]:
     """A network for each fold: the running average of its weights, at the best of some checks."""
-    steps = math.ceil(effort * 7 * math.sqrt(examples.size) / _CHECKS) * _CHECKS
+    steps = math.ceil(effort * 15 * math.sqrt(examples.size) / _CHECKS) * _CHECKS
     batch = int(np.clip(examples.size / 16, 128, 512))
     sizes = [examples.table.shape[1], width, width, examples.likelihood.n_outputs]
     network = _initial(len(examples.held_out), sizes, rng)
@@ -96,6 +107,10 @@ class Optimizer:
             else:
                 square += max(0.02, 1 / self.done) * (gradients[index] ** 2 - square)
                 direction = momentum / (np.sqrt(square) + 1e-8)
+            if index == 0:
+                usage = np.sqrt((parameter**2).sum(axis=1, keepdims=True)) + 1e-9
+                neglect = usage.mean(axis=2, keepdims=True) / usage - 1
+                parameter *= np.maximum(1 - schedule * _SELECTION / self.steps * neglect, 0)
             if index < self.depth:
                 parameter *= 1 - schedule * _DECAY / self.steps
             parameter -= schedule * _RATE * direction
@@ -133,4 +148,5 @@ def _orthogonalized(matrices: Reals) -> Reals:
     for _ in range(4):
         gram = x @ x.mT
         x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
-    return x.mT if tall else x
+    orthogonal: Reals = x.mT if tall else x
+    return orthogonal

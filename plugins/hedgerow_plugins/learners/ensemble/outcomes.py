@@ -20,7 +20,7 @@ class Outcome(Part, ABC):
 
     @abstractmethod
     def summary(self, outputs: Reals, features: Features) -> Floats:
-        """Log probabilities, or quantiles in the target's own units, (S, N)."""
+        """As the likelihood's, with quantiles in the target's own units."""
 
 
 class ClassOutcome(Outcome):

@@ -30,7 +30,7 @@ def interpolate(at: Floats, x: Floats, y: Floats) -> Floats:
 
 def of_mixtures(shares: Floats, means: Floats, stds: Floats) -> Floats:
     """The quantiles (Q, N) of N mixtures of C Gaussians. Means and stds are (C, N) or (C, 1)."""
-    steps = np.linspace(-3.3, 3.3, 7 if len(means) < 10 else 3)[:, None, None]
+    steps = np.linspace(-3.3, 3.3, 7 if len(means) < 10 else 4)[:, None, None]
     points = np.sort(np.concatenate(means + steps * stds), axis=0)
     below = np.einsum("c...,cg...->g...", shares, ndtr((points - means[:, None]) / stds[:, None]))
     return interpolate(SCORES[:, None], ndtri(below.clip(1e-9, 1 - 1e-9)), points)

@@ -21,6 +21,7 @@ from hedgerow_plugins.learners.ensemble.training import EarlyStopping, Examples,
 
 #: The penalty on a leaf's values, in units of the loss's curvature.
 _PENALTY = 1.0
+_MIN_QUESTIONS, _MAX_QUESTIONS = 32, 96
 _MAX_STEP = 4.0
 _ROUNDS_PER_CHECK = 10
 _SKETCHED_OUTPUTS = 3
@@ -72,6 +73,7 @@ def train_trees(
     count, folds = table.shape[1], len(examples.held_out)
     outputs = np.zeros((folds, likelihood.n_outputs, count), dtype=np.float32)
     sampled = min(count, int(max(_MIN_SAMPLE, 45 * math.sqrt(examples.size))))
+    usefulness, each = np.full((folds, len(table)), 1e-9), np.arange(folds)[:, None]
     trees: list[tuple[Ints, Reals, Reals]] = []
     stopping, best = EarlyStopping(patience=3), 0
     for _ in progress(range(math.ceil(rounds / _ROUNDS_PER_CHECK)), "Growing trees"):
@@ -83,11 +85,13 @@ def train_trees(
             )
             gradient, curvature = (weights * own for own in derivatives)
 
-            columns, thresholds = _random_questions(table, rng)
-            answers = examples.table.take(rows, axis=0).T[columns] > thresholds[:, None]
-            chosen = _best_questions(answers, _sketch(gradient, curvature, rng), depth)
-            columns, thresholds = columns[chosen], thresholds[chosen]
-            leaves = rate * _newton_steps(answers[chosen], gradient, curvature)
+            sample = np.ascontiguousarray(examples.table.take(rows, axis=0).T)
+            columns, thresholds = _random_questions(sample, usefulness, rng)
+            answers = sample[columns] > thresholds[..., None]
+            chosen, gains = _best_questions(answers, _sketch(gradient, curvature, rng), depth)
+            columns, thresholds = columns[each, chosen], thresholds[each, chosen]
+            np.add.at(usefulness, (each, columns), gains)
+            leaves = rate * _newton_steps(answers[each, chosen], gradient, curvature)
 
             reached = _leaf_numbers(table[columns] > thresholds[..., None])
             for fold in range(folds):
@@ -102,11 +106,22 @@ def train_trees(
     return [Trees(*parts) for parts in zip(*by_fold, strict=True)]
 
 
-def _random_questions(table: Reals, rng: np.random.Generator) -> tuple[Ints, Reals]:
-    """Columns, each with a threshold at the value of a random row."""
+def _random_questions(
+    table: Reals, usefulness: Floats, rng: np.random.Generator
+) -> tuple[Ints, Reals]:
+    """Each fit's columns, (F, C), with thresholds at the values of random rows.
+
+    Of many columns, up to half are drawn by how much they have helped so far, so that a few useful
+    ones are not lost among the rest.
+    """
     d, count = table.shape
-    columns = rng.integers(d, size=int(np.clip(1.5 * d, 48, 256)))
-    return columns, table[columns, rng.integers(count, size=len(columns))]
+    even = np.clip(1.5 * _MIN_QUESTIONS / d, 0.5, 1)
+    shares = even / d + (1 - even) * usefulness / usefulness.sum(axis=1, keepdims=True)
+    draws = rng.random((len(shares), int(np.clip(d, _MIN_QUESTIONS, _MAX_QUESTIONS))))
+    columns = np.array(
+        [np.searchsorted(own[:-1].cumsum(), at) for own, at in zip(shares, draws, strict=True)]
+    )
+    return columns, table[columns, rng.integers(count, size=columns.shape)]
 
 
 def _sketch(gradient: Reals, curvature: Reals, rng: np.random.Generator) -> Reals:
@@ -122,22 +137,25 @@ def _sketch(gradient: Reals, curvature: Reals, rng: np.random.Generator) -> Real
     return np.concatenate([gradient, curvature.mean(axis=1, keepdims=True)], axis=1)
 
 
-def _best_questions(answers: Bools, sketch: Reals, depth: int) -> Ints:
-    """Each fit's questions, (F, D): at each depth, the one that lowers the loss most."""
-    yes = answers.astype(np.float32)
-    asked = np.vstack([yes, np.ones_like(yes[:1])]).T  # The last column gives each node's totals.
-    nodes = np.empty((1 << (depth - 1), *sketch.shape), dtype=np.float32)  # Zero outside the node.
-    nodes[0], chosen = sketch, []
+def _best_questions(answers: Bools, sketch: Reals, depth: int) -> tuple[Ints, Reals]:
+    """At each depth the question that lowers the loss most, (F, D), and its lead on the mean."""
+    folds, _, count = answers.shape
+    yes = np.concatenate([answers, np.ones((folds, 1, count), bool)], axis=1).astype(np.float32)
+    # Each node has a copy of the sketch, which is zero for the rows outside it.
+    nodes = np.empty((folds, 1 << (depth - 1), *sketch.shape[1:]), dtype=np.float32)
+    nodes[:, 0], chosen, leads = sketch, [], []
     for level in range(depth):
-        own, children = nodes[: 1 << level], nodes[1 << level : 2 << level]
-        sums = (own.reshape(-1, len(asked)) @ asked).reshape(*own.shape[:3], -1)
-        sides = np.concatenate([sums[..., :-1], sums[..., -1:] - sums[..., :-1]])
+        own, children = nodes[:, : 1 << level], nodes[:, 1 << level : 2 << level]
+        sums = (own.reshape(folds, -1, count) @ yes.mT).reshape(*own.shape[:3], -1)
+        sides = np.concatenate([sums[..., :-1], sums[..., -1:] - sums[..., :-1]], axis=1)
         gains = (sides[:, :, :-1] ** 2).sum(axis=2) / (np.abs(sides[:, :, -1]) + _PENALTY)
-        chosen.append(gains.sum(axis=0).argmax(axis=1))
-        if len(children):
-            np.multiply(own, yes[chosen[-1]][:, None], out=children)
+        gains = gains.sum(axis=1)
+        chosen.append(gains.argmax(axis=1))
+        leads.append(gains.max(axis=1) - gains.mean(axis=1))
+        if children.size:
+            np.multiply(own, yes[np.arange(folds), chosen[-1]][:, None, None], out=children)
             own -= children
-    return np.transpose(chosen)
+    return np.transpose(chosen), np.transpose(leads).clip(0)
 
 
 def _newton_steps(answers: Bools, gradient: Reals, curvature: Reals) -> Reals:
