@@ -1,153 +1,199 @@
-"""The nominal error of configs/recommended.yaml, beside a plain SVM and scikit-learn's rivals.
+"""How `auto` compares with LightGBM on real tables, as docs/choosing-a-model.md reports it.
 
-    python tests/benchmarks/accuracy.py [FOLDER] [--only NAME]... [--seed N]
+    python tests/benchmarks/accuracy.py FOLDER [--part PART]... [--only TABLE]...
 
-docs/choosing-a-model.md says what the folder holds. Every model is tuned as `hedgerow run` tunes,
-on the same inner and outer splits; here the models share the fits of their common candidates.
+It needs LightGBM. The page says what the folder holds. The defaults were chosen with seeds below
+100, so the splits here start at 100.
 """
 
 import functools
-import json
 import time
-from collections import Counter
+import warnings
 from pathlib import Path
 
+import accuracy_lightgbm as lightgbm
+import accuracy_tables as tables
 import click
 import numpy as np
-from accuracy_data import data_sets
-from accuracy_rivals import rivals
-from hedgerow.experiment.trial import Trial
 from printing import markdown
-from scipy.special import ndtr
+from scipy.stats import gmean
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from hedgerow import InputError
-from hedgerow.config.loading import load_experiment
-from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.statistics import Estimate
-from hedgerow.experiment.tuning import inner_rows
+from hedgerow_plugins.learners import Auto
 
-CONFIG = Path(__file__).parents[2] / "configs" / "recommended.yaml"
-#: The recommended model's cases, and one that it leaves out. Each is also measured alone.
-CASES = {
-    "Hinge": {"prepare": ["impute"], "uncertainty": "none"},
-    "Probit": {"prepare": ["impute"], "loss": "probit"},
-    "Denoised hinge": {"prepare": ["denoise"], "uncertainty": "none"},
-    "Denoised expected hinge": {"prepare": ["denoise"], "loss": "expected_hinge"},
-    "Denoised probit": {"prepare": ["denoise"], "loss": "probit"},
+FIRST_SEED = 100
+#: The ratio of test to training rows, by which standard errors are corrected.
+OVERLAP = 0.3 / 0.7
+TITLES = {
+    "random": "A random 30%",
+    "noisiest": "The noisiest fifth",
+    "degraded": "Degraded threefold",
+}
+
+
+def auto(data, target, seed, noise_model=True):
+    fitted = Auto(noise_model=noise_model).fitted(data, target, seed)
+    if target.kind == "numbers":
+        return lambda new: fitted.predictions(new).quantiles(lightgbm.LEVELS)
+    return lambda new: fitted.predictions(new).probabilities
+
+
+def plain_svm(data, target, seed):
+    """A linear SVM on the values, with C tuned on 3 folds. Its label has probability 1."""
+    folds = [(np.flatnonzero(~held), np.flatnonzero(held)) for held in target.folds(3, seed)]
+    model = make_pipeline(SimpleImputer(), StandardScaler(), SVC(kernel="linear"))
+    search = GridSearchCV(model, {"svc__C": [0.01, 0.1, 1, 10]}, cv=folds)
+    search.fit(data.mean, target.values)
+    return lambda new: np.eye(len(target.classes))[search.predict(new.mean)]
+
+
+noise_model_off = functools.partial(auto, noise_model=False)
+
+
+def class_measures(probabilities, truth):
+    """The error in percent, and the log loss."""
+    given = probabilities[np.arange(len(truth)), truth]
+    return 100 * np.mean(probabilities.argmax(axis=1) != truth), -np.log(given + 1e-15).mean()
+
+
+def number_measures(quantiles, truth):
+    """The CRPS, and the percentage of the targets within the 90% intervals."""
+    misses = truth[:, None] - quantiles
+    crps = 2 * np.maximum(lightgbm.LEVELS * misses, (lightgbm.LEVELS - 1) * misses).mean()
+    lower, upper = quantiles[:, 4:6].mean(axis=1), quantiles[:, 94:96].mean(axis=1)
+    return crps, 100 * np.mean((lower <= truth) & (truth <= upper))
+
+
+def measure(folder, name, models, tests, splits):
+    """For each test and model, the two measures on each split, (splits, 2)."""
+    data, target = tables.load(folder, name)
+    measures = number_measures if target.kind == "numbers" else class_measures
+    results = {(test, model): [] for test in tests for model in models}
+    for seed in range(FIRST_SEED, FIRST_SEED + splits):
+        fits = {}
+        for test in tests:
+            train, known, new, truth = tables.split(data, target, test, seed)
+            for model, fit in models.items():
+                key = model, test == "noisiest"  # The other two tests share their training rows.
+                fits[key] = fits.get(key) or fit(train, known, seed)
+                results[test, model].append(measures(fits[key](new), truth.values))
+    click.echo(f"{name} done, at {time.process_time():.0f} CPU seconds", err=True)
+    return {key: np.array(values) for key, values in results.items()}
+
+
+def headline(folder, names):
+    models = {
+        "LightGBM": lightgbm.reference,
+        "Tuned LightGBM": lightgbm.tuned,
+        "`auto`, noise model off": noise_model_off,
+        "`auto`": auto,
+    }
+    results = {name: measure(folder, name, models, tables.TESTS, 3) for name in names}
+
+    def ratios(test, model, among):
+        means = [[results[n][test, m].mean(axis=0) for m in (model, "LightGBM")] for n in among]
+        return "{:.2f} / {:.2f}".format(*gmean([ours / theirs for ours, theirs in means]))
+
+    unseen = [name for name in names if name not in tables.CHOSE_DEFAULTS]
+    yield [
+        {"Test rows": title}
+        | {model: ratios(test, model, names) for model in list(models)[1:]}
+        | ({"`auto`, unseen tables": ratios(test, "`auto`", unseen)} if unseen else {})
+        for test, title in TITLES.items()
+    ]
+    yield [
+        {"Table": _label(name), "LightGBM, random": _pair(results[name]["random", "LightGBM"])}
+        | {title: ratios(test, "`auto`", [name]) for test, title in TITLES.items()}
+        for name in names
+    ]
+
+
+def others(folder, names):
+    models = {"LightGBM": lightgbm.reference, "Plain SVM": plain_svm, "`auto`": auto}
+    rows = []
+    for name in names:
+        results = measure(folder, name, models, ["random"], 10)
+        reference, svm, ours = (results["random", model] for model in models)
+        better = min(reference[:, 0], svm[:, 0], key=np.mean)
+        rows.append(
+            {
+                "Table": _label(name),
+                "LightGBM": _pair(reference),
+                "Plain SVM": f"{svm[:, 0].mean():.1f}",
+                "`auto`": _pair(ours),
+                "Error, less the better one's": _difference(ours[:, 0] - better, 1),
+                "Log loss, less LightGBM's": _difference(ours[:, 1] - reference[:, 1], 2),
+            }
+        )
+    yield rows
+
+
+def numbers(folder, names):
+    models = {
+        "LightGBM": lightgbm.with_residuals,
+        "LightGBM quantiles": lightgbm.quantile_regression,
+        "`auto`, noise model off": noise_model_off,
+        "`auto`": auto,
+    }
+    results = {name: measure(folder, name, models, tables.TESTS, 3) for name in names}
+    rows = []
+    for test, title in TITLES.items():
+        ratios = []
+        for name in names:
+            crps, coverage = np.transpose(
+                [results[name][test, model] for model in models], (2, 0, 1)
+            )
+            ratios.append(crps.mean(axis=1) / crps[0].mean())
+            cells = [
+                f"{r:.2f} ({c:.0f}%)" for r, c in zip(ratios[-1], coverage.mean(1), strict=True)
+            ]
+            cells[0] = f"{crps[0].mean():.4f} ({coverage[0].mean():.0f}%)"
+            rows.append([title, _label(name), *cells])
+        rows.append([title, "Geometric mean", "", *(f"{r:.2f}" for r in gmean(ratios)[1:])])
+    yield [dict(zip(["Test rows", "Table", *models], row, strict=True)) for row in rows]
+
+
+def _label(name):
+    return f"`{name}`" + " †" * (name in tables.CHOSE_DEFAULTS)
+
+
+def _pair(values):
+    return "{:.1f} / {:.3f}".format(*values.mean(axis=0))
+
+
+def _difference(differences, digits):
+    estimate = Estimate.of(differences, OVERLAP)
+    return f"{estimate.mean:+.{digits}f} ± {estimate.se:.{digits}f}"
+
+
+PARTS = {
+    "headline": (headline, tables.HEADLINE),
+    "others": (others, tables.OTHERS),
+    "numbers": (numbers, tables.NUMBERS),
 }
 
 
 @click.command(help=__doc__)
 @click.argument("folder", envvar="HEDGEROW_DATA", default=".", type=click.Path(path_type=Path))
-@click.option("--only", multiple=True, type=click.Choice(list(data_sets(Path()))))
-@click.option("--seed", default=0)
-def main(folder, only, seed):
-    chosen = {k: v for k, v in data_sets(folder.resolve()).items() if not only or k in only}
-    try:
-        settings = {name: setting_of(changes | {"seed": seed}) for name, changes in chosen.items()}
-    except InputError as error:
-        raise click.UsageError(f"{error}\nGive the folder of data sets, or use --only.") from None
-    comparison, losses = [], []
-    for name, setting in settings.items():
-        with threadpool_limits(1):
-            errors, picks = measure(setting)
-        comparison.append({"Data": name, **compared(errors, setting.overlap)})
-        losses.append({"Data": name, **by_case(errors, picks)})
-        click.echo(f"{name} done, at {time.process_time():.0f} CPU seconds", err=True)
-    click.echo(f"{markdown(comparison)}\n\n{markdown(losses)}")
-    if "synthetic" in settings:
-        click.echo(f"\n{bayes(settings['synthetic'])}")
-
-
-def setting_of(changes):
-    """The recommended config on one data set, with a model more for each of `CASES`."""
-    [svm, _] = load_experiment(CONFIG).points[0].searches
-    tune = {"C": [candidate.model.C for candidate in svm.candidates]}
-    changes = changes | {f"models.{name}": case | {"tune": tune} for name, case in CASES.items()}
-    assignments = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
-    return make_plan(load_experiment(CONFIG, assignments)).studies[0]
-
-
-def measure(setting):
-    """Each model's error on each split, and how often the recommended one picked each case."""
-    cases, shared = setting.variant.searches, {}
-    models = {
-        case.name: [
-            shared.setdefault(repr(c.model.spec()), functools.partial(ours, c.model))
-            for c in case.candidates
-        ]
-        for case in cases
-    } | rivals()
-    errors, picks = {name: [] for name in models}, Counter()
-    for fold in setting.folds:
-        inner = [Trial(setting, *rows) for rows in inner_rows(cases[0], setting, fold.train)]
-        outer = Trial(setting, fold.train, fold.test)
-        for name, (best, error) in tuned(models, inner, outer).items():
-            errors[name].append(error)
-            picks.update(case for case in CASES if name == "recommended" and best in models[case])
-    return errors, picks
-
-
-def ours(model, trial):
-    predictor, training = trial.fit(model)
-    error = trial.measure(predictor, ["nominal_error"])["nominal_error"]
-    return error, training.status != "solved"
-
-
-def tuned(models, inner, outer):
-    """Each model's best candidate on the `inner` trials, with its error on the `outer` one."""
-    candidates = dict.fromkeys(candidate for model in models.values() for candidate in model)
-    mistakes, unsound = Counter(), Counter()
-    for trial in inner:
-        for candidate in candidates:
-            error, flawed = candidate(trial)
-            mistakes[candidate] += round(error * len(trial.test.labels))
-            unsound[candidate] |= flawed
-    tested = functools.cache(lambda candidate: candidate(outer))
-    choices = {}
-    for name, model in models.items():
-        ranked = sorted(model, key=lambda candidate: (unsound[candidate], mistakes[candidate]))
-        best = next((candidate for candidate in ranked if not tested(candidate)[1]), ranked[0])
-        choices[name] = best, tested(best)[0]
-    return choices
-
-
-def compared(errors, overlap):
-    """Each model's error, with its paired difference from the plain SVM's."""
-    svm = np.array(errors["svm"])
-
-    def cell(name):
-        difference = Estimate.of(100 * (errors[name] - svm), overlap)
-        return f"{percent(errors[name])} ({difference.mean:+.1f} ± {difference.se:.1f})"
-
-    fewer = 1 - np.mean(errors["recommended"]) / svm.mean()
-    return {
-        "Plain SVM": percent(svm),
-        "Recommended": cell("recommended"),
-        "Fewer errors": f"{fewer:.1%}",
-        **{name: cell(name) for name in rivals()},
-    }
-
-
-def by_case(errors, picks):
-    return {name: percent(errors[name]) + f" [{picks[name]}]" * bool(picks[name]) for name in CASES}
-
-
-def bayes(setting):
-    """The generator's best possible rule is the sign of sum_j x_j / (1 + std_j^2)."""
-    data, shift = setting.dataset.data, setting.variant.config.data.shift
-    weights = 1 / (1 + data.std**2)
-    expected = ndtr(-shift * np.sqrt(weights.sum(axis=1)))
-    wrong = ((weights * data.mean).sum(axis=1) > 0) != setting.examples.labels
-    return (
-        f"The Bayes error of `synthetic` is {percent(expected)}%, and the Bayes rule errs on"
-        f" {percent(wrong)}% of these examples."
-    )
-
-
-def percent(errors):
-    return f"{100 * np.mean(errors):.1f}"
+@click.option("--part", "parts", multiple=True, type=click.Choice(list(PARTS)), default=list(PARTS))
+@click.option(
+    "--only", multiple=True, type=click.Choice(tables.HEADLINE + tables.OTHERS + tables.NUMBERS)
+)
+def main(folder, parts, only):
+    warnings.filterwarnings("ignore", module="sklearn")
+    for part in parts:
+        compare, names = PARTS[part]
+        if names := [name for name in names if not only or name in only]:
+            with threadpool_limits(1):
+                click.echo(
+                    "".join(f"{markdown(rows)}\n\n" for rows in compare(folder, names)), nl=False
+                )
 
 
 if __name__ == "__main__":

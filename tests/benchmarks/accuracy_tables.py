@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from hedgerow import UncertainData
-from hedgerow.data.target import ClassTarget, NumericTarget
+from hedgerow import ClassTarget, NumericTarget, UncertainData
 from hedgerow_plugins.sources.wdbc import WDBC
 
 HEADLINE = [
@@ -29,6 +28,8 @@ OTHERS = [
     "fungi",
 ]
 NUMBERS = ["quasar_redshift", "exoplanet_radius_reg", "boss_photoz_reg"]
+#: The tables on which the learners' defaults were chosen. The rest were kept for the final figures.
+CHOSE_DEFAULTS = [*HEADLINE[:4], "wpbc", "parkinson", "gse2187", *NUMBERS[:2]]
 TESTS = ["random", "noisiest", "degraded"]
 
 MAX_TRAIN, MAX_TEST = 2000, 3000

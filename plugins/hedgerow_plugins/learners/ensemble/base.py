@@ -1,5 +1,6 @@
 """The fit and the prediction that `boosting`, `network` and `auto` share."""
 
+import itertools
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,9 +11,10 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hedgerow import (
+    Bools,
     FitSummary,
     Floats,
-    InputError,
+    Ints,
     Learner,
     Predictions,
     Target,
@@ -22,14 +24,14 @@ from hedgerow import (
 )
 from hedgerow_plugins.learners.ensemble.blend import Blend, ClassBlend, HeldOut, NumberBlend
 from hedgerow_plugins.learners.ensemble.gate import Gate
-from hedgerow_plugins.learners.ensemble.members import Member, Recipe, TrainingSet
+from hedgerow_plugins.learners.ensemble.members import Recipe, TrainingSet
 from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel, degraded_copies
 from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows
 from hedgerow_plugins.learners.ensemble.state import pack, unpack
 
 #: Copies are made until they hold about this many cells, but at least one of each kind.
 _COPIED_CELLS = 250_000
-_MAX_BLENDED_ROWS = 2000
+_MAX_BLENDED_ROWS = 4000
 _NEGLIGIBLE_WEIGHT = 1e-9
 _CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 2048
 
@@ -52,36 +54,36 @@ class Ensemble(Learner):
         return True
 
     @abstractmethod
-    def recipes(self, count: int, d: int) -> list[Recipe]:
-        """The members that suit this many distinct rows of d features."""
+    def recipes(self, data: UncertainData) -> list[Recipe]:
+        """The members that suit these training rows."""
 
     def check(self, data: UncertainData, target: Target) -> None:
-        _distinct_rows(data, target)
+        canonical(data, target)
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
-        data, target = _distinct_rows(data, target)
-        recipes, rng = self.recipes(*data.shape), np.random.default_rng(seed)
+        data, target, places = canonical(data, target)
+        recipes, rng = self.recipes(data), np.random.default_rng(seed)
         # Sums are rounded differently on more threads, and the matrices are too small to gain.
         with _thread_pools().limit(limits=1):
             self.noise_ = NoiseModel.fit(data, target.weights, self.noise_model, rng)
-            blocks = self._blocks(data, max(recipe.copies for recipe in recipes), rng)
-            training = TrainingSet(blocks, target, held_out_rows(target, seed))
-            members = [recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")]
-            real, *copies = blocks[:3]
-            self.gate_ = Gate.fit(real, copies) if copies else None
-            blend = self._blend(members, recipes, training, rng)
-        # A member of no weight is neither saved nor asked. One is kept even if none has any.
-        largest = blend.weights.max(axis=0)
-        used = np.flatnonzero(largest >= min(_NEGLIGIBLE_WEIGHT, largest.max()))
-        self.members_ = [members[index] for index in used]
-        self.blend_ = replace(blend, weights=blend.weights[:, used])
-        if len(recipes) > 1:
-            self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes, blend)})
+            real, *copies = self._blocks(data, max(recipe.copies for recipe in recipes), rng)
+            self.gate_ = Gate.fit(real, copies[:2]) if copies else None
+            training = TrainingSet([real, *copies], target, held_out_rows(target, seed))
+            self.members_ = [
+                recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")
+            ]
+            self.blend_ = self._fit_blend(recipes, training, rng)
+            if len(recipes) > 1:
+                self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes)})
+            self._drop_unused_members()
+            if self.n_classes_:
+                self.held_out_ = self._held_out_probabilities(training, places)
 
     def predict(self, data: UncertainData) -> Predictions:
         step = int(np.clip(_CELLS_PER_BLOCK // data.shape[1], 1, _MAX_ROWS_PER_BLOCK))
         starts = progress(range(0, len(data), step), "Predicting")
-        pooled = np.hstack([self._pooled(data[start : start + step]) for start in starts])
+        with _thread_pools().limit(limits=1):
+            pooled = np.hstack([self._pooled(data[start : start + step]) for start in starts])
         return self.blend_.predictions(pooled)
 
     def get_state(self) -> dict[str, Any]:
@@ -94,52 +96,58 @@ class Ensemble(Learner):
         """The real rows, and then each degraded copy of them."""
         seen = self.noise_.measurements(data)
         count = int(np.clip(_COPIED_CELLS // seen.values.size, 2, most)) if self.noise_model else 0
-        return [self.noise_.features(own) for own in [seen, *degraded_copies(seen, count, rng)]]
+        blocks = itertools.chain([seen], degraded_copies(seen, count, rng))
+        return [self.noise_.features(block) for block in blocks]
 
-    def _blend(
-        self,
-        members: list[Member],
-        recipes: list[Recipe],
-        training: TrainingSet,
-        rng: np.random.Generator,
+    def _fit_blend(
+        self, recipes: list[Recipe], training: TrainingSet, rng: np.random.Generator
     ) -> Blend:
-        """Fit the weights on held-out rows: real ones, and a copy of each kind."""
-        folds, blocks = training.held_out, training.blocks[:3]
-        if folds.sum() > 2 * _MAX_BLENDED_ROWS:
-            folds = folds & (rng.random(folds.shape[1]) < 2 * _MAX_BLENDED_ROWS / folds.sum())
+        """Fit the weights on held-out rows: the real ones, and a copy of each kind."""
+        blocks, folds = training.blocks[:3], training.held_out
+        folds = folds & (rng.random(folds.shape[1]) < _MAX_BLENDED_ROWS / folds.sum())
         rows = np.nonzero(folds)[1]
-        summaries = [[member.held_out_summary(b, folds) for b in blocks] for member in members]
         target = training.target[np.tile(rows, len(blocks))]
         shares = np.repeat([1, 0.5, 0.5][: len(blocks)], len(rows))
         held_out = HeldOut(
-            summaries=np.array([np.hstack(own) for own in summaries]),
+            summaries=np.dstack([self._held_out_summaries(block, folds) for block in blocks]),
             noisier=np.concatenate([self._noisier(block[rows]) for block in blocks]),
             target=replace(target, weights=target.weights * shares),
         )
-        start = np.array([[1, 1 if recipe.robust else 1e-3] for recipe in recipes]).T
-        kind = NumberBlend if self.n_classes_ is None else ClassBlend
+        start = np.array([[1.0, recipe.robust] for recipe in recipes]).T
+        kind = ClassBlend if self.n_classes_ else NumberBlend
         blend = kind.fit(held_out, start / start.sum(axis=1, keepdims=True))
         return blend if self.gate_ else replace(blend, weights=blend.weights[[0, 0]])
+
+    def _table(self, recipes: list[Recipe]) -> dict[str, list[Any]]:
+        alike, noisier = self.blend_.weights.round(3).tolist()
+        table = {"member": [recipe.name for recipe in recipes], "weight": alike}
+        return table | ({"weight on noisier rows": noisier} if self.gate_ else {})
+
+    def _drop_unused_members(self) -> None:
+        """A member of no weight is neither saved nor asked. One stays even if none has any."""
+        largest = self.blend_.weights.max(axis=0)
+        used = np.flatnonzero(largest >= min(_NEGLIGIBLE_WEIGHT, largest.max()))
+        self.members_ = [self.members_[index] for index in used]
+        self.blend_ = replace(self.blend_, weights=self.blend_.weights[:, used])
+
+    def _held_out_probabilities(self, training: TrainingSet, places: Ints) -> Floats:
+        """For the rows as they were given, and NaN for those that no fold held out."""
+        real, rows = training.blocks[0], np.nonzero(training.held_out)[1]
+        summaries = self._held_out_summaries(real, training.held_out)
+        probabilities = np.full((len(real) + 1, summaries.shape[1]), np.nan)
+        probabilities[rows] = self.blend_.pool(summaries, self._noisier(real[rows])).T
+        return probabilities[places]
+
+    def _held_out_summaries(self, features: Features, folds: Bools) -> Floats:
+        return np.array([member.held_out_summary(features, folds) for member in self.members_])
 
     def _noisier(self, features: Features) -> Floats:
         return self.gate_.noisier(features) if self.gate_ else np.zeros(len(features))
 
     def _pooled(self, data: UncertainData) -> Floats:
         features = self.noise_.features(self.noise_.measurements(data))
-        summaries = [member.summary(features) for member in self.members_]
-        return self.blend_.pool(np.array(summaries), self._noisier(features))
-
-    def _table(self, recipes: list[Recipe], blend: Blend) -> dict[str, list[Any]]:
-        alike, noisier = blend.weights.round(3).tolist()
-        table = {"member": [recipe.name for recipe in recipes], "weight": alike}
-        return table | ({"weight on noisier rows": noisier} if self.gate_ else {})
-
-
-def _distinct_rows(data: UncertainData, target: Target) -> tuple[UncertainData, Target]:
-    data, target = canonical(data, target)
-    if len(data) < 2:
-        raise InputError("There is only 1 sample to learn from. Give two or more that differ.")
-    return data, target
+        summaries = np.array([member.summary(features) for member in self.members_])
+        return self.blend_.pool(summaries, self._noisier(features))
 
 
 @cache

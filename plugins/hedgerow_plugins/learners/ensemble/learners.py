@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from hedgerow import param
+from hedgerow import UncertainData, param
 from hedgerow_plugins.learners.ensemble.base import Ensemble
 from hedgerow_plugins.learners.ensemble.columns import SmoothColumns, TreeColumns
 from hedgerow_plugins.learners.ensemble.likelihoods import FixedGaussians, FreeGaussians
@@ -31,7 +31,7 @@ TREES = ModelRecipe(
     train=train_trees,
 )
 PLAIN_TREES = ModelRecipe(
-    name="boosting, as measured",
+    name="boosting, no copies",
     robust=False,
     columns=partial(TreeColumns.fit, denoised=False),
     numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=1),
@@ -47,7 +47,7 @@ LINEAR = ModelRecipe(
 )
 PLAIN_LINEAR = replace(
     LINEAR,
-    name="linear, with error bars",
+    name="linear, no copies",
     robust=False,
     copies=0,
     columns=partial(SmoothColumns.fit, denoised=True),
@@ -75,7 +75,7 @@ class Boosting(Ensemble):
         "The most trees. Held-out rows decide how many are kept.", default=400, ge=1
     )
 
-    def recipes(self, count: int, d: int) -> list[Recipe]:
+    def recipes(self, data: UncertainData) -> list[Recipe]:
         train = partial(train_trees, rate=self.rate, depth=self.depth, rounds=self.rounds)
         return [replace(TREES, train=train)]
 
@@ -90,7 +90,7 @@ class Network(Ensemble):
         "How long to train, as a multiple of the usual 15 sqrt(N) steps.", default=1.0, gt=0
     )
 
-    def recipes(self, count: int, d: int) -> list[Recipe]:
+    def recipes(self, data: UncertainData) -> list[Recipe]:
         train = partial(train_networks, width=self.width, effort=self.effort)
         return [replace(NETWORK, train=train)]
 
@@ -100,15 +100,17 @@ class Auto(Ensemble):
 
     name = "auto"
 
-    def recipes(self, count: int, d: int) -> list[Recipe]:
+    def recipes(self, data: UncertainData) -> list[Recipe]:
+        count, d = data.shape
         classes, bends = self.n_classes_ is not None, count >= _ROWS_TO_BEND
+        noisy = self.noise_model and bool(data.knowledge)
         suitable = {
             LINEAR: classes,
             PLAIN_LINEAR: classes and bends,
             LINE: not classes,
             TREES: bends,
-            PLAIN_TREES: bends,
+            PLAIN_TREES: bends and (noisy or not classes),  # Or it would repeat the one above.
             NETWORK: bends and count > d,
-            MIXTURE: classes and bends and self.noise_model and count * d**2 <= _MIXTURE_COST,
+            MIXTURE: bends and classes and noisy and count * d**2 <= _MIXTURE_COST,
         }
         return [recipe for recipe, suits in suitable.items() if suits]

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hedgerow import Bools, ClassTarget, Floats, Learner, NumericTarget, Target, UncertainData
+from hedgerow import (
+    Bools,
+    ClassTarget,
+    Floats,
+    InputError,
+    Learner,
+    NumericTarget,
+    Target,
+    UncertainData,
+)
+from hedgerow_plugins.learners.constant import Constant
 from hedgerow_plugins.learners.ensemble.columns import Columns
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
@@ -119,13 +129,14 @@ class LearnerRecipe(Recipe):
     learner: Learner
 
     def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member:
-        data, target = _as_data(training.blocks[0]), training.target
-        fits = zip(
-            ~training.held_out, rng.integers(2**32, size=len(training.held_out)), strict=True
-        )
-        return LearnerMember(
-            [self.learner.fitted(data[rows], target[rows], int(seed)) for rows, seed in fits]
-        )
+        data, target, seed = _as_data(training.blocks[0]), training.target, int(rng.integers(2**31))
+        learners: list[Learner] = []
+        for rows in ~training.held_out:
+            try:
+                learners.append(self.learner.fitted(data[rows], target[rows], seed))
+            except InputError:  # Such as that no feature varies in this fold.
+                learners.append(Constant().fitted(data[rows], target[rows], seed))
+        return LearnerMember(learners)
 
 
 def _as_data(features: Features) -> UncertainData:

@@ -1,5 +1,6 @@
 """The noise model: what a measurement says of the true value, and how it might have been worse."""
 
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import Self
 
@@ -111,7 +112,9 @@ class NoiseModel(Part):
         )
 
 
-def degraded_copies(seen: Measurements, count: int, rng: np.random.Generator) -> list[Measurements]:
+def degraded_copies(
+    seen: Measurements, count: int, rng: np.random.Generator
+) -> Iterator[Measurements]:
     """The same examples as worse instruments would have measured them. Exact data has no copies.
 
     Noise is added to the values, and its variance to theirs. Its size is a random multiple of the
@@ -119,7 +122,6 @@ def degraded_copies(seen: Measurements, count: int, rng: np.random.Generator) ->
     what the pattern of a row's errors says of its target, and the second teaches not to rely on it.
     """
     errors = np.sqrt(np.nan_to_num(seen.marginal_variances(), posinf=0.0))
-    copies = []
     for index in range(count if errors.any() else 0):
         if index % 2:
             added = rng.permutation(errors) * rng.lognormal(0.3, 1.0, (len(seen), 1))
@@ -128,5 +130,4 @@ def degraded_copies(seen: Measurements, count: int, rng: np.random.Generator) ->
         if seen.limits is not None:
             added[seen.limits != 0] = 0
         values = seen.values + added * rng.standard_normal(added.shape)
-        copies.append(replace(seen, values=values, variances=seen.variances + added**2))
-    return copies
+        yield replace(seen, values=values, variances=seen.variances + added**2)

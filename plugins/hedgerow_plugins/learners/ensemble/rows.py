@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hedgerow import Bools, Floats, Ints, NumericTarget, Target, UncertainData
+from hedgerow import Bools, Floats, InputError, Ints, NumericTarget, Target, UncertainData
 
 _FOLDS = 4
 # Past this many rows, two fits that each hold out a tenth are enough.
@@ -12,14 +12,16 @@ _MANY_ROWS = 6000
 _MOSTLY_REPEATS = 5
 
 
-def canonical(data: UncertainData, target: Target) -> tuple[UncertainData, Target]:
+def canonical(data: UncertainData, target: Target) -> tuple[UncertainData, Target, Ints]:
     """Drop rows of no weight, sort the rest, and merge those that are the same.
 
     So the order of the rows does not matter, and a weight of 2 is the same as a repeated row. The
     weights then average 1. A table that is mostly repeats is one of a few discrete values, and is
     not merged: holding out a merged row would hide all that is known about its values.
+
+    Also returns where each row went, or -1 if it was dropped.
     """
-    counted = np.flatnonzero(target.weights)
+    counted, places = np.flatnonzero(target.weights), np.full(len(target), -1)
     data, target = data[counted], target[counted]
     lower, upper = data.bounds
     features = _ranks(data.mean, data.std, upper - lower, data.limits)
@@ -30,12 +32,17 @@ def canonical(data: UncertainData, target: Target) -> tuple[UncertainData, Targe
     if len(ranks) > _MOSTLY_REPEATS * (ranks.max() + 1):
         rows = np.argsort(ranks, kind="stable")
         weights, groups = target.weights[rows], np.arange(len(rows))
+        places[counted[rows]] = np.arange(len(rows))
     else:
         rows = np.unique(ranks, return_index=True)[1]
         weights, groups = np.bincount(ranks, target.weights).astype(float), features[rows]
+        places[counted] = ranks
+    if len(rows) < 2:
+        raise InputError("There is only 1 sample to learn from. Give two or more that differ.")
     if grouped:
         groups = _numbered_as_met(target.groups[rows])
-    return data[rows], replace(target[rows], weights=weights / weights.mean(), groups=groups)
+    target = replace(target[rows], weights=weights / weights.mean(), groups=groups)
+    return data[rows], target, places
 
 
 def held_out_rows(target: Target, seed: int) -> Bools:

@@ -1,6 +1,6 @@
 """What a user would pick instead: scikit-learn's classifiers, with the error bars as columns.
 
-A rival is a list of candidates. Each maps a `Trial` to its test error, and whether it is unsound.
+A rival is a list of candidates. Each maps a `PreparedSplit` to its test error, and whether it is unsound.
 """
 
 import functools
@@ -33,34 +33,34 @@ def columns(side):
     return np.hstack([data.mean, data.std]) if data.spread else data.mean
 
 
-def logistic(C, trial):
-    return _scaled_error(LogisticRegression(C=C, max_iter=2000), trial)
+def logistic(C, split):
+    return _scaled_error(LogisticRegression(C=C, max_iter=2000), split)
 
 
-def rbf(C, width, trial):
+def rbf(C, width, split):
     """`width` is gamma, as a multiple of scikit-learn's default."""
-    return _scaled_error(SVC(C=C, gamma=width / columns(trial.train).shape[1]), trial)
+    return _scaled_error(SVC(C=C, gamma=width / columns(split.train).shape[1]), split)
 
 
-def boosting(leaves, trees, trial):
-    return _errors_by_stage(leaves, trial)[trees - 1], False
+def boosting(leaves, trees, split):
+    return _errors_by_stage(leaves, split)[trees - 1], False
 
 
-def _scaled_error(classifier, trial):
+def _scaled_error(classifier, split):
     """A missing value becomes its column's mean, and is marked in a column of its own."""
     model = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler(), classifier)
-    model.fit(columns(trial.train), trial.train.labels)
-    return 1 - model.score(columns(trial.test), trial.test.labels), False
+    model.fit(columns(split.train), split.train.target.values)
+    return 1 - model.score(columns(split.test), split.test.target.values), False
 
 
 @functools.lru_cache(maxsize=1)
-def _errors_by_stage(leaves, trial):
+def _errors_by_stage(leaves, split):
     """One fit serves every number of trees. Boosting takes missing values as they are."""
     model = HistGradientBoostingClassifier(
         max_iter=max(TREES),
         max_leaf_nodes=leaves,
-        min_samples_leaf=min(20, len(trial.train_rows) // 10),
+        min_samples_leaf=min(20, len(split.train_rows) // 10),
         early_stopping=False,
-    ).fit(columns(trial.train), trial.train.labels)
-    stages = model.staged_predict(columns(trial.test))
-    return [np.mean(labels != trial.test.labels) for labels in stages]
+    ).fit(columns(split.train), split.train.target.values)
+    stages = model.staged_predict(columns(split.test))
+    return [np.mean(labels != split.test.target.values) for labels in stages]
