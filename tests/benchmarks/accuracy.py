@@ -1,12 +1,14 @@
 """How `auto` compares with LightGBM on real tables, as docs/choosing-a-model.md reports it.
 
-    python tests/benchmarks/accuracy.py FOLDER [--part PART]... [--only TABLE]...
+    python tests/benchmarks/accuracy.py FOLDER [--part PART]... [--only TABLE]... [--journal FILE]
 
-It needs LightGBM. The page says what the folder holds. The defaults were chosen with seeds below
-100, so the splits here start at 100.
+The page says what the folder holds. The defaults were chosen with seeds below 100, so the splits
+here start at 100.
 """
 
 import functools
+import itertools
+import json
 import time
 import warnings
 from pathlib import Path
@@ -27,7 +29,7 @@ from threadpoolctl import threadpool_limits
 from hedgerow.experiment.statistics import Estimate
 from hedgerow_plugins.learners import Auto
 
-FIRST_SEED = 100
+FIRST_SEED, SPLITS = 100, 5
 #: The ratio of test to training rows, by which standard errors are corrected.
 OVERLAP = 0.3 / 0.7
 TITLES = {
@@ -70,31 +72,52 @@ def number_measures(quantiles, truth):
     return crps, 100 * np.mean((lower <= truth) & (truth <= upper))
 
 
-def measure(folder, name, models, tests, splits):
-    """For each test and model, the two measures on each split, (splits, 2)."""
-    data, target = tables.load(folder, name)
-    measures = number_measures if target.kind == "numbers" else class_measures
-    results = {(test, model): [] for test in tests for model in models}
-    for seed in range(FIRST_SEED, FIRST_SEED + splits):
-        fits = {}
+class Bench:
+    """Measures models on a folder's tables, and skips the fits that the journal already holds."""
+
+    def __init__(self, folder, journal):
+        self.load, self.journal = functools.cache(functools.partial(tables.load, folder)), journal
+        lines = journal.read_text().splitlines() if journal and journal.exists() else []
+        self.done = {tuple(line["key"]): line["measures"] for line in map(json.loads, lines)}
+
+    def measure(self, name, models, tests, splits):
+        """For each test and model, the two measures on each split, (splits, 2)."""
+        seeds = range(FIRST_SEED, FIRST_SEED + splits)
+        for seed, (model, fit) in itertools.product(seeds, models.items()):
+            if (name, model, seed) not in self.done:
+                self._record((name, model, seed), self._split(name, fit, tests, seed))
+        return {
+            (test, model): np.array([self.done[name, model, seed][test] for seed in seeds])
+            for test, model in itertools.product(tests, models)
+        }
+
+    def _split(self, name, fit, tests, seed):
+        data, target = self.load(name)
+        measures = number_measures if target.kind == "numbers" else class_measures
+        found = {}
         for test in tests:
             train, known, new, truth = tables.split(data, target, test, seed)
-            for model, fit in models.items():
-                key = model, test == "noisiest"  # The other two tests share their training rows.
-                fits[key] = fits.get(key) or fit(train, known, seed)
-                results[test, model].append(measures(fits[key](new), truth.values))
-    click.echo(f"{name} done, at {time.process_time():.0f} CPU seconds", err=True)
-    return {key: np.array(values) for key, values in results.items()}
+            if test != "degraded":  # It has the training rows of "random", which comes before it.
+                predict = fit(train, known, seed)
+            found[test] = measures(predict(new), truth.values)
+        return found
+
+    def _record(self, key, measures):
+        self.done[key] = measures
+        click.echo(f"{key} done, at {time.process_time():.0f} CPU seconds", err=True)
+        if self.journal:
+            with self.journal.open("a") as file:
+                print(json.dumps({"key": key, "measures": measures}), file=file)
 
 
-def headline(folder, names):
+def headline(bench, names):
     models = {
         "LightGBM": lightgbm.reference,
         "Tuned LightGBM": lightgbm.tuned,
         "`auto`, noise model off": noise_model_off,
         "`auto`": auto,
     }
-    results = {name: measure(folder, name, models, tables.TESTS, 3) for name in names}
+    results = {name: bench.measure(name, models, tables.TESTS, SPLITS) for name in names}
 
     def ratios(test, model, among):
         means = [[results[n][test, m].mean(axis=0) for m in (model, "LightGBM")] for n in among]
@@ -114,11 +137,11 @@ def headline(folder, names):
     ]
 
 
-def others(folder, names):
+def others(bench, names):
     models = {"LightGBM": lightgbm.reference, "Plain SVM": plain_svm, "`auto`": auto}
     rows = []
     for name in names:
-        results = measure(folder, name, models, ["random"], 10)
+        results = bench.measure(name, models, ["random"], 2 * SPLITS)
         reference, svm, ours = (results["random", model] for model in models)
         better = min(reference[:, 0], svm[:, 0], key=np.mean)
         rows.append(
@@ -134,14 +157,14 @@ def others(folder, names):
     yield rows
 
 
-def numbers(folder, names):
+def numbers(bench, names):
     models = {
         "LightGBM": lightgbm.with_residuals,
         "LightGBM quantiles": lightgbm.quantile_regression,
         "`auto`, noise model off": noise_model_off,
         "`auto`": auto,
     }
-    results = {name: measure(folder, name, models, tables.TESTS, 3) for name in names}
+    results = {name: bench.measure(name, models, tables.TESTS, SPLITS) for name in names}
     rows = []
     for test, title in TITLES.items():
         ratios = []
@@ -185,14 +208,16 @@ PARTS = {
 @click.option(
     "--only", multiple=True, type=click.Choice(tables.HEADLINE + tables.OTHERS + tables.NUMBERS)
 )
-def main(folder, parts, only):
+@click.option("--journal", type=Path, help="A file that keeps each result, to resume a run from.")
+def main(folder, parts, only, journal):
+    bench = Bench(folder, journal)
     warnings.filterwarnings("ignore", module="sklearn")
     for part in parts:
         compare, names = PARTS[part]
         if names := [name for name in names if not only or name in only]:
             with threadpool_limits(1):
                 click.echo(
-                    "".join(f"{markdown(rows)}\n\n" for rows in compare(folder, names)), nl=False
+                    "".join(f"{markdown(rows)}\n\n" for rows in compare(bench, names)), nl=False
                 )
 
 

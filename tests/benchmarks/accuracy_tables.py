@@ -30,7 +30,7 @@ OTHERS = [
 NUMBERS = ["quasar_redshift", "exoplanet_radius_reg", "boss_photoz_reg"]
 #: The tables on which the learners' defaults were chosen. The rest were kept for the final figures.
 CHOSE_DEFAULTS = [*HEADLINE[:4], "wpbc", "parkinson", "gse2187", *NUMBERS[:2]]
-TESTS = ["random", "noisiest", "degraded"]
+TESTS = ["random", "degraded", "noisiest"]
 
 MAX_TRAIN, MAX_TEST = 2000, 3000
 

@@ -119,7 +119,9 @@ class Ensemble(Learner):
         return blend if self.gate_ else replace(blend, weights=blend.weights[[0, 0]])
 
     def _table(self, recipes: list[Recipe]) -> dict[str, list[Any]]:
-        alike, noisier = self.blend_.weights.round(3).tolist()
+        """Each member's share of the weights, whose sum only calibrates."""
+        weights = self.blend_.weights + _NEGLIGIBLE_WEIGHT
+        alike, noisier = (weights / weights.sum(axis=1, keepdims=True)).round(3).tolist()
         table = {"member": [recipe.name for recipe in recipes], "weight": alike}
         return table | ({"weight on noisier rows": noisier} if self.gate_ else {})
 

@@ -50,7 +50,7 @@ class Member(Part, ABC):
         return np.hstack(parts)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Recipe(ABC):
     """How to fit a member.
 
@@ -80,7 +80,7 @@ class ModelMember(Member):
         return self.outcome.summary(outputs, features)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ModelRecipe(Recipe):
     """Trees, a network or a linear model, trained on some columns.
 
@@ -122,7 +122,7 @@ class LearnerMember(Member):
         return probabilities / probabilities.sum(axis=0)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LearnerRecipe(Recipe):
     """Another learner of classes, which is given the scaled measurements with their error bars."""
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from hedgerow_plugins.learners.ensemble.likelihoods import Likelihood, Reals
 from hedgerow_plugins.learners.ensemble.state import Part
 
 _MAX_CHECKED_ROWS = 2500
+#: In the log likelihood of all the held-out rows together.
+_LEAST_GAIN = 0.5
 
 
 class FoldModel(Part, ABC):
@@ -69,17 +71,16 @@ class EarlyStopping:
     """Follows the held-out loss. All the fits stop at one step, so that none overfits its fold."""
 
     patience: int
-    best: float = math.inf
-    checks_since_best: int = 0
+    losses: list[float] = field(default_factory=list)
 
     def improved(self, loss: float) -> bool:
         """Record a check, and say whether it is the best so far."""
-        better = loss < self.best
-        self.best, self.checks_since_best = (
-            (loss, 0) if better else (self.best, self.checks_since_best + 1)
-        )
+        better = loss < min(self.losses, default=math.inf)
+        self.losses.append(loss)
         return better
 
     @property
     def exhausted(self) -> bool:
-        return self.checks_since_best >= self.patience
+        """Whether the last checks, `patience` of them, have gained next to nothing."""
+        earlier, recent = self.losses[: -self.patience], self.losses[-self.patience :]
+        return min(recent) > min(earlier, default=math.inf) - _LEAST_GAIN
