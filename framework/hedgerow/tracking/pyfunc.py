@@ -6,28 +6,46 @@ from typing import Any
 import pandas as pd
 from mlflow.exceptions import MlflowException
 
-from hedgerow.errors import InputError
+from hedgerow.config.reading import parse_value
+from hedgerow.errors import InputError, under
+from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
 from hedgerow.plugin.registry import default_registry
+from hedgerow.tracking.scoring import ScoringRequest, with_nulls
 
 MODEL_FILE = "model.json"
 PLUGIN_FOLDER = "plugins"
+#: The options of `Model.explain`, with their MLflow types. Text is YAML, as on the command line.
+PARAMS = {"uncertainty": "string"}
 
 
 class _Pyfunc:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def predict(self, examples: Any, params: Any = None) -> Any:
+    def predict(self, examples: Any, params: dict[str, Any] | None = None) -> Any:
         """The columns of `hedgerow predict`."""
         try:
             table = pd.DataFrame(examples) if isinstance(examples, dict | list) else examples
-            return self._model.explain(table)
+            options = _options(params or {})
+            if not (request := ScoringRequest.current()):
+                return self._model.explain(table, **options)
+            layout = layout_of(self._model.inputs)
+            table = request.as_sent(table, layout.replicates or layout.id)
+            return with_nulls(self._model.explain(table, **options))
         except InputError as error:  # A server answers this kind with the message alone.
             raise MlflowException.invalid_parameter_value(str(error)) from None
 
     def get_raw_model(self) -> Model:
         return self._model
+
+
+def _options(params: dict[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in params.items() if value is not None}
+    for name, value in options.items():
+        with under("params", name):
+            options[name] = parse_value(value) if isinstance(value, str) else value
+    return options
 
 
 def _load_pyfunc(path: str) -> _Pyfunc:

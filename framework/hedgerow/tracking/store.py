@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import unquote
 
 from hedgerow.errors import InputError, TrackingError
 from hedgerow.tracking import database
+from hedgerow.tracking.moving import ARTIFACTS, follow_move
 
 #: MLflow's defaults would wait four minutes for a server that is gone. The user's settings win.
 _WHILE_LOGGING = {
@@ -33,9 +33,8 @@ class Store:
     @classmethod
     def at(cls, given: str | None) -> Self:
         uri = given or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db"
-        if uri.startswith("sqlite:///"):
-            name, mark, options = uri.removeprefix("sqlite:///").partition("?")
-            path = Path(unquote(name)).expanduser().resolve()
+        if path := database.path_of(uri):
+            _, mark, options = uri.partition("?")
             return cls(database.uri_of(path) + mark + options, path)
         if "://" not in uri and uri.endswith((".db", ".sqlite")):
             path = Path(uri).expanduser().resolve()
@@ -62,9 +61,11 @@ class Store:
         if self.path:
             with self._blamed(cure):
                 database.probe(self.path)
-        else:
-            with _defaults(_WHILE_CHECKING), self.client(cure) as client:
-                self.experiment_id(client, experiment)
+            if not database.exists(self.path):
+                return
+        with _defaults(_WHILE_CHECKING), self.client(cure) as client:
+            # Only a write shows that a server allows one.
+            (self._existing if self.path else self.experiment_id)(client, experiment)
 
     @contextmanager
     def client(self, cure: str) -> Iterator[Any]:
@@ -78,6 +79,8 @@ class Store:
             with _defaults(_WHILE_LOGGING), self._blamed(cure):
                 if self.path:
                     database.ensure(self.path)
+                    database.require_schema(self.path)
+                    follow_move(self.path)
                 yield MlflowClient(self.uri)
         finally:
             logger.setLevel(level)
@@ -88,15 +91,21 @@ class Store:
 
         from hedgerow.experiment.results import file_name
 
-        if client.get_experiment_by_name(name) is None:
-            # Left to itself, MLflow would put the files under the working folder.
-            beside = self.path and (self.path.parent / "mlartifacts" / file_name(name)).as_uri()
-            try:
-                return str(client.create_experiment(name, beside))
-            except MlflowException:
-                if client.get_experiment_by_name(name) is None:  # Else another run was quicker.
-                    raise
+        if found := self._existing(client, name):
+            return found
+        # Left to itself, MLflow would put the files under the working folder.
+        beside = self.path and (self.path.parent / ARTIFACTS / file_name(name)).as_uri()
+        try:
+            return str(client.create_experiment(name, beside))
+        except MlflowException:
+            if found := self._existing(client, name):  # Another run was quicker.
+                return found
+            raise
+
+    def _existing(self, client: Any, name: str) -> str | None:
         experiment = client.get_experiment_by_name(name)
+        if experiment is None:
+            return None
         if experiment.lifecycle_stage != "active":
             raise TrackingError(
                 f"The experiment '{name}' was deleted from {self}, and keeps its name. Give the"
