@@ -148,9 +148,13 @@ def _report(results: "Results", folder: "OutputFolder", store: "Store") -> None:
     from hedgerow.tracking.runs import log_execution
     from hedgerow.tracking.view import link
 
-    experiment = log_execution(store, comparison, folder.path, files)
-    opened = link(store.address, experiment) if store.address else f"{store} (see `hedgerow ui`)"
-    click.echo(f"MLflow: {opened}")
+    logged = log_execution(store, comparison, folder.path, files)
+    if store.address:
+        click.echo(f"MLflow: {link(store.address, logged.experiment, logged.execution)}")
+    else:
+        click.echo(f"MLflow: {store} (see `hedgerow ui`)")
+    for name, uri in logged.models:
+        click.echo(f"The recommended model, {name}, in MLflow: {uri}")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """`hedgerow ui`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,34 +15,43 @@ if TYPE_CHECKING:
 @tracking_option
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 5000, or any that is free.")
 def command(tracking_uri: str | None, port: int | None) -> None:
-    """Start the MLflow UI, and print the link to the latest results."""
+    """Start the MLflow UI, and print a link for each experiment, the latest first."""
     from hedgerow.tracking import database
     from hedgerow.tracking.server import serving
     from hedgerow.tracking.store import Store
-    from hedgerow.tracking.view import link
 
     store = Store.at(tracking_uri)
     if store.address:
-        click.echo(link(store.address, _latest(store)))
+        _print_links(store.address, _experiments(store))
         return
     if store.path and not database.exists(store.path):
         raise _no_results(store)
     with interruptible("Stopped."), serving(store, port) as server:
         click.echo(f"Starting MLflow on {store}. Ctrl-C stops it.", err=True)
-        experiment = _latest(store)
+        experiments = _experiments(store)
         server.wait_until_ready()
-        click.echo(link(server.address, experiment))
+        _print_links(server.address, experiments)
         server.wait()
 
 
-def _latest(store: "Store") -> str:
-    from hedgerow.tracking.view import latest_experiment
+def _experiments(store: "Store") -> list[Any]:
+    from hedgerow.tracking.view import latest_first
 
     with store.client("Mend it, or choose another store with `--tracking-uri`.") as client:
-        experiment = latest_experiment(client)
-    if experiment is None:
+        experiments = latest_first(client)
+    if not experiments:
         raise _no_results(store)
-    return experiment
+    return experiments
+
+
+def _print_links(address: str, experiments: list[Any]) -> None:
+    """The names go to stderr, so that a program finds a bare link on each line of stdout."""
+    from hedgerow.reports.names import printable
+    from hedgerow.tracking.view import link
+
+    for experiment in experiments:
+        click.echo(f"{printable(experiment.name)}: ", err=True, nl=False)
+        click.echo(link(address, experiment.experiment_id))
 
 
 def _no_results(store: "Store") -> InputError:

@@ -23,6 +23,11 @@ class Keys:
         return self._keys[name, role]
 
 
+def model_name(text: str) -> str:
+    """MLflow refuses a few characters here, the dot among them. A number keeps a look-alike."""
+    return re.sub(r"""[/:%"']""", "_", text).replace(".", "\N{ONE DOT LEADER}")[:_MAX_KEY]
+
+
 def markdown(text: str) -> str:
     """Markdown that shows as the text. An underscore inside a word already does."""
     return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)

@@ -11,7 +11,9 @@ from importlib import metadata
 from pathlib import Path
 
 from mlflow.models import Model as MLflowModel
+from mlflow.models import ModelSignature
 from mlflow.pyfunc import add_to_model
+from mlflow.types import ParamSchema, ParamSpec
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.models.layouts import layout_of
@@ -53,9 +55,11 @@ def pack_model(row: CVResult, run: str, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 
-    # The columns are no signature: under one, MLflow refuses either whole numbers or CSV requests.
+    # The columns are not in the signature: MLflow would refuse whole numbers or CSV requests.
     columns = layout_of(Model.from_json(row.refit.model).inputs).columns()
-    model = MLflowModel(artifact_path="model", run_id=run, metadata={"columns": columns})
+    params = ParamSchema([ParamSpec(name, kind, None) for name, kind in pyfunc.PARAMS.items()])
+    signature = ModelSignature(params=params)
+    model = MLflowModel("model", run, signature=signature, metadata={"columns": columns})
     add_to_model(
         model, pyfunc.__name__, data="data", conda_env="conda.yaml", python_env="python_env.yaml"
     )
