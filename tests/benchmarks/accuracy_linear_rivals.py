@@ -1,6 +1,7 @@
 """What a user would pick instead: scikit-learn's classifiers, with the error bars as columns.
 
-A rival is a list of candidates. Each maps a `PreparedSplit` to its test error, and whether it is unsound.
+A rival is a list of candidates. Each maps a `PreparedSplit` to its test error, and whether it
+is unsound.
 """
 
 import functools

@@ -139,7 +139,7 @@ class Records:
         tuned = {f"tuned.{key}": value for key, value in row.refit.tuned.items()}
         params = {"model": row.search.name} | _study_params(row.study) | _shared(models)
         tags = {"hedgerow.status": row.status, _DATA: row.study.digest}
-        if row is ranking.rows[0]:
+        if row is ranking.recommended:
             tags[RECOMMENDED], tags[_DESCRIPTION] = "true", "This is the recommended model."
         name = " ".join(filter(None, [self._comparison.names.row(row), ranking.title]))
         if flag(row):

@@ -52,7 +52,7 @@ class Likelihood(Part, ABC):
 
     @abstractmethod
     def summary(self, outputs: Reals) -> Reals:
-        """From F models' outputs, (F, K, N), to their average probabilities or quantiles, (S, N)."""
+        """From F models' outputs, (F, K, N), to their mean probabilities or quantiles, (S, N)."""
 
 
 class Classes(Likelihood):
