@@ -16,7 +16,7 @@ from hedgerow.tracking.scoring import ScoringRequest, with_nulls
 MODEL_FILE = "model.json"
 PLUGIN_FOLDER = "plugins"
 #: The options of `Model.explain`, with their MLflow types. Text is YAML, as on the command line.
-PARAMS = {"uncertainty": "string"}
+PARAMS = {"uncertainty": "string", "coverage": "double", "priors": "string"}
 
 
 class _Pyfunc:

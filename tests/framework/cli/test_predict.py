@@ -17,6 +17,7 @@ prepare: [standardize]
 models:
   robust: {uncertainty: gaussian}
   denoised: {prepare: [denoise]}
+  calibrated: {calibrate: true}
 split: {name: kfold, folds: 2}
 """
 
@@ -75,6 +76,42 @@ def test_other_sets_scale_the_range_of_scores(train, predict):
     own = output(predict(train))
     wide = output(predict(train, "--uncertainty", "{name: ellipsoid, radius: 3}"))
     np.testing.assert_allclose(wide.score_max - wide.score, 3 * (own.score_max - own.score))
+
+
+def test_priors_and_coverage_are_those_of_python(train, models, predict):
+    options = ["--priors", "{yes: 0.1, no: 0.9}", "--coverage", "0.8"]
+    printed = output(predict(train, *options, model="calibrated"))
+    model = Model.load(models / "calibrated.json")
+    expected = model.explain(train, priors={"yes": 0.1, "no": 0.9}, coverage=0.8)
+
+    np.testing.assert_allclose(printed.p_yes, expected.p_yes)
+    assert printed.label_set.fillna("").tolist() == expected.label_set.tolist()
+
+
+def test_unusual_rows_are_marked_and_counted(train, predict):
+    result = predict(train[:3].assign(a=[1, 700, 1], b=1, a_err=0.3, b_err=0.3))
+
+    assert output(result).unusual.tolist() == [False, True, False]
+    assert "1 of 3" in result.stderr
+
+
+def test_a_guarded_id_is_reported_and_verbatim_or_parquet_keep_it(train, predict, tmp_path):
+    new = train[:2].assign(name=["-00 1234", "007"])
+    predict(new, "--out", str(tmp_path / "out.parquet"))
+
+    assert "apostrophe before 1 cell" in predict(new).stderr
+    assert output(predict(new, "--verbatim")).name.tolist() == new.name.tolist()
+    assert pd.read_parquet(tmp_path / "out.parquet").name.tolist() == new.name.tolist()
+
+
+def test_out_is_whole_or_as_it_was(train, predict, tmp_path):
+    out = tmp_path / "out.csv"
+    predict(train, "--out", str(out))
+    failed = predict(train.assign(a_err=[0.1] * 39 + [-1]), "--out", str(out))
+
+    assert failed.exit_code == 2
+    assert out.read_text() == predict(train).stdout
+    assert {path.name for path in tmp_path.iterdir()} == {"new.csv", "out.csv"}
 
 
 def test_a_european_file_gives_the_same_labels(train, predict):

@@ -47,12 +47,14 @@ def ask(logged, offline):
     options = ["-m", model_uri(logged), "--env-manager", "local", "--port", str(port)]
     server = subprocess.Popen(["mlflow", "models", "serve", *options], start_new_session=True)
 
+    opener = build_opener(ProxyHandler({}))
+
     def post(body, kind):
         request = Request(f"http://127.0.0.1:{port}/invocations", body.encode())
         request.add_header("Content-Type", kind)
         for _ in range(600):
             try:
-                return json.load(build_opener(ProxyHandler({})).open(request))
+                return json.load(opener.open(request), parse_constant=pytest.fail)
             except HTTPError as refusal:
                 return json.load(refusal)
             except OSError:
@@ -67,11 +69,19 @@ def ask(logged, offline):
 
 def test_the_served_model_answers_from_the_tables_columns(logged, ask):
     new = logged.cells[:5].drop(columns="kind").assign(a=[1, 2, 3, 4, 5], b=[0.5, None, 1, 2, 3])
+    new["cell"] = ["0007", "0012", "5820931075628056193", "1e3", "5"]
     expected = saved(logged).explain(new)[["cell", "label", "score", "score_min", "probability"]]
     records = f'{{"dataframe_records": {new.to_json(orient="records")}}}'
 
     for answer in ask(records, "application/json"), ask(new.to_csv(index=False), "text/csv"):
         served = pd.DataFrame(answer["predictions"])[expected.columns]
         pd.testing.assert_frame_equal(served, expected, check_exact=True)
+    options = {"coverage": 0.8, "priors": {"ill": 0.9, "ok": 0.1}}
+    params = json.dumps(options | {"priors": "{ill: 0.9, ok: 0.1}"})
+    answer = ask(f'{records[:-1]}, "params": {params}}}', "application/json")
+    columns = ["label", "p_ill", "label_set"]
+    served = pd.DataFrame(answer["predictions"])[columns]
+    pd.testing.assert_frame_equal(served, saved(logged).explain(new, **options)[columns])
+
     refusal = ask(new.drop(columns="b_err").to_csv(index=False), "text/csv")
     assert "no column 'b_err'" in refusal["message"]

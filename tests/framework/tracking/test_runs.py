@@ -1,11 +1,16 @@
 import re
 from importlib.metadata import version
+from pathlib import Path
 
+import mlflow.pyfunc
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
+from hedgerow import Model
 from hedgerow.cli import main
+from hedgerow.tracking import bulk
 
 pytestmark = pytest.mark.xdist_group("logged")
 
@@ -41,9 +46,46 @@ def test_the_parent_run_has_the_verdict_and_the_files(logged):
     parent = logged.runs["study"]
     files = {file.path for file in logged.client.list_artifacts(parent.info.run_id)}
 
-    assert parent.data.tags["mlflow.note.content"].startswith("Use ")
-    assert files == {"config.yaml", "figures", "models", "report.html", "splits.csv", "summary.csv"}
+    assert re.match(r"\[Ranked table]\(\S+\) Use ", parent.data.tags["mlflow.note.content"])
+    assert files == {path.name for path in (logged.folder / "out").glob("[!.]*")}
     assert [run.info.status for run in logged.runs.values()] == ["FINISHED"] * 6
+
+
+def test_the_recommended_model_is_marked_and_loads_by_the_printed_uri(study, store):
+    said = CliRunner().invoke(main, study).stdout
+    [uri] = re.findall(r"models:/\S+", said)
+    [marked] = [run for run in runs_in(store) if "hedgerow.recommended" in run.data.tags]
+    cells = pd.read_csv("cells.csv")
+
+    assert marked.info.run_name == "m"
+    expected = Model.load("results/study/models/m.json").explain(cells)
+    pd.testing.assert_frame_equal(mlflow.pyfunc.load_model(uri).predict(cells), expected)
+
+
+def test_executions_are_named_by_what_differed(study, store):
+    for more in [[], ["--set", "models.m.C=3"]]:
+        CliRunner().invoke(main, [*study, *more])
+    Path("cells.csv").write_text(Path("cells.csv").read_text().replace("c1,ok", "c1,ill"))
+    CliRunner().invoke(main, [*study, *more])
+
+    names = sorted(run.info.run_name for run in runs_in(store) if run.data.metrics["rank"] == 0)
+    assert names == ["study", "study #2 (models.m.C=3)", "study #3 (other data)"]
+
+
+def test_runs_written_in_bulk_are_those_that_mlflows_client_writes(study, store, monkeypatch):
+    def logged_row():
+        CliRunner().invoke(main, [*study, "--set", "models.wide={uncertainty: box}"])
+        run = next(run for run in runs_in(store) if run.info.run_name.startswith("wide"))
+        client, info, data = MlflowClient(store), run.info, run.data
+        history = client.get_metric_history(info.run_id, "robust_error_by_split")
+        files = [file.path for file in client.list_artifacts(info.run_id, "model")]
+        facts = info.status, info.user_id, info.lifecycle_stage, set(data.tags), files
+        return facts, data.params, data.metrics, [(m.step, m.value) for m in history]
+
+    assert bulk.knows_schema(Path("mlflow.db"))
+    in_bulk = logged_row()
+    monkeypatch.setattr(bulk, "knows_schema", lambda path: False)
+    assert logged_row() == in_bulk
 
 
 def test_names_that_mlflow_would_refuse_lose_no_figure(study, store):

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from mlflow import MlflowClient
 
 from hedgerow.cli import main
-from hedgerow.tracking import runs
+from hedgerow.tracking import database, runs
 from hedgerow.tracking.server import serving
 from hedgerow.tracking.store import Store
 
@@ -48,6 +48,19 @@ def test_what_is_no_store_is_refused_before_any_fit(study, uri, status):
     result = CliRunner().invoke(main, [*study, "--tracking-uri", uri])
 
     assert (result.exit_code, uri in result.stderr) == (status, True)
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("revision", "cure"),
+    [("451aebb31d03", "mlflow db upgrade"), ("of the future", "pip install --upgrade mlflow")],
+)
+def test_another_mlflows_schema_is_found_before_any_fit(study, store, revision, cure):
+    with database.connect(Path("mlflow.db")) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = ?", [revision])
+    result = CliRunner().invoke(main, study)
+
+    assert (result.exit_code, cure in result.stderr) == (1, True)
     assert not Path("results").exists()
 
 

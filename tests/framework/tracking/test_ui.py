@@ -1,18 +1,18 @@
 """The preset table has a format that is internal to MLflow, so only a browser can vouch for it."""
 
-import shutil
+import re
 import subprocess
 import sys
 
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hedgerow.cli import main
+from hedgerow.tracking.server import serving
+from hedgerow.tracking.store import Store
 
 pytestmark = pytest.mark.xdist_group("logged")
-
-CHROMIUM = shutil.which("chromium")
 
 
 @pytest.fixture
@@ -23,17 +23,9 @@ def link(logged, offline):
         ui.terminate()
 
 
-@pytest.fixture(scope="module")  # Before `offline` empties the PATH, which its launcher needs.
-def page():
-    only_local = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[only_local])
-        expect.set_options(timeout=60_000)
-        yield browser.new_page(viewport={"width": 1600, "height": 900})
+def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(browser, logged, link):
+    page = browser.new_page(viewport={"width": 1600, "height": 900})
 
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
-def test_the_link_opens_on_a_ranked_table_and_the_parent_shows_the_report(logged, link, page):
     def cell(row, heading):
         header = page.locator(".ag-header-cell", has=page.get_by_text(heading, exact=True))
         column = header.get_attribute("aria-colindex")
@@ -49,14 +41,39 @@ def test_the_link_opens_on_a_ranked_table_and_the_parent_shows_the_report(logged
             expect(cell(rank, "radius")).to_have_text(str(row["uncertainty.radius"]))
     expect(cell(5, "Run Name")).to_contain_text("collapsed")
 
+    expect(cell(1, "hedgerow.recommended")).to_have_text("true")
+    page.reload()
+    expect(cell(5, "rank")).to_have_text("5")
+
     cell(0, "Run Name").get_by_role("link").click()
     expect(page.get_by_text("Using the uncertainty").first).to_be_visible()
-    artifacts = f"{page.url}/artifacts"
+    parent, artifacts = page.url, f"{page.url}/artifacts"
+    page.go_back()
+    expect(cell(5, "rank")).to_have_text("5")
+    page.goto(parent)
+    page.goto(link.partition("#")[0] + page.get_by_text("Ranked table").get_attribute("href"))
+    expect(cell(5, "rank")).to_have_text("5")
+
+    page.goto(link.replace("/runs?", "/models?"))
+    expect(page.get_by_role("link", name="of study").first).to_be_visible()
     page.goto(f"{artifacts}/report.html")
     expect(page.frame_locator("iframe").locator(".verdict")).to_contain_text("the uncertainty")
     page.goto(f"{artifacts}/figures/geometry.png")
     page.reload()
     expect(page.get_by_role("img", name="figures/geometry.png")).to_be_visible()
+
+
+def test_each_experiment_gets_a_link_the_latest_first(study, store, offline):
+    for name in ["first", "second", "first"]:
+        CliRunner().invoke(main, [*study, "--set", f"name={name}"])
+    with serving(Store.at(store), 0) as server:
+        server.wait_until_ready()
+        result = CliRunner().invoke(main, ["ui", "--tracking-uri", server.address])
+
+    assert re.findall(r"(\w+): http\S+/experiments/(\d)/", result.output) == [
+        ("first", "1"),
+        ("second", "2"),
+    ]
 
 
 def test_without_results_it_says_what_to_do(tmp_path, monkeypatch):

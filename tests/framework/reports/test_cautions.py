@@ -1,0 +1,53 @@
+"""The verdict on real fits, of data that is made to mislead it."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.reports.verdict import verdict
+from hedgerow.reports.verdict_file import verdict_json
+
+DATA = 'data: {name: table, path: cells.csv, label: kind, columns: {std: "{}_err"}}\n'
+
+
+def write(folder, values, errors, labels):
+    cells = pd.DataFrame({"x": values, "x_err": errors, "kind": np.where(labels, "rare", "common")})
+    cells.to_csv(folder / "cells.csv", index=False)
+
+
+def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(compare, tmp_path, rng):
+    models = "split: {folds: 4}\nmodels: {m: {uncertainty: ellipsoid, C: 0.3}}"
+    answers = []
+    for _ in range(60):
+        labels = np.arange(120) % 2
+        write(tmp_path, rng.normal(1.5 * labels), rng.uniform(0.05, 0.6, 120), labels)
+        answers += [
+            found["uncertainty"] for found in json.loads(verdict_json(compare(DATA + models)))
+        ]
+
+    assert answers.count("helped") <= 3
+
+
+def test_a_class_that_is_mostly_missed_is_named_with_the_model_that_finds_it(
+    compare, tmp_path, rng
+):
+    labels = np.arange(900) % 10 == 0
+    write(tmp_path, rng.normal(1.8 * labels), 0.1, labels)
+    said = verdict(
+        compare(DATA + "split: {folds: 3}\nmodels: {a: {}, b: {class_weight: balanced}}")
+    )
+
+    assert said.startswith("Use a ")
+    assert "a misses most of the class 'rare'" in said
+    assert "b finds" in said
+
+
+def test_failing_on_the_noisiest_rows_is_said_and_only_then(compare, tmp_path, rng):
+    labels, errors = np.arange(900) % 2, rng.lognormal(0, 0.8, 900)
+    config = DATA + "split: {folds: 3}\nmodels: {m: {}}"
+
+    write(tmp_path, rng.normal(3 * labels, errors), errors, labels)
+    assert "much worse on the noisiest 20%" in verdict(compare(config))
+    write(tmp_path, rng.normal(3 * labels), errors, labels)
+    assert "noisiest" not in verdict(compare(config))
