@@ -54,7 +54,8 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
 
 def _print_values(console: Console, lines: list[Line], units: list[Unit], n_splits: int) -> None:
     source = f"over {n_splits} splits" if n_splits > 1 else "from the examples of one split"
-    console.print(Text(f"\nMean ± standard error, {source}", "italic"))
+    hint = _shared_hint(units)
+    console.print(Text(f"\nMean ± standard error, {source}{hint and f' ({hint})'}", "italic"))
     flags = _words("", [Text(line.flag, "yellow") for line in lines], limit=24)
     figures = _figures(units, [line.values for line in lines])
     _print(console, lines, figures, [flags] if flags.width else [])
@@ -134,12 +135,18 @@ def _words(header: str, cells: list[Text], limit: int) -> _Column:
     return _Column(header, cells, min(width, limit))
 
 
+def _shared_hint(units: list[Unit]) -> str:
+    """What holds for every column is said once, above the table."""
+    return units[0].hint if len({unit.hint for unit in units}) == 1 else ""
+
+
 def _figures(units: list[Unit], rows: list[list[Cell]]) -> list[_Column]:
+    hints = ["" if _shared_hint(units) else unit.hint for unit in units]
     return [
         _Column(
-            f"{unit.quantity}\n{unit.hint}",
+            f"{unit.quantity}\n{hint}".rstrip(),
             [Text(cell.text, _STYLES.get(cell.side, "")) for cell in cells],
-            max(min(cell_len(unit.quantity), 24), len(unit.hint), *(len(c.text) for c in cells)),
+            max(min(cell_len(unit.quantity), 24), len(hint), *(len(c.text) for c in cells)),
         )
-        for unit, cells in zip(units, zip(*rows, strict=True), strict=True)
+        for unit, hint, cells in zip(units, hints, zip(*rows, strict=True), strict=True)
     ]

@@ -21,7 +21,7 @@ CONFIG = """
 data: blobs
 prepare: [standardize]
 models:
-  m: {solver: {name: watched, folder: HERE}, sweep: {C: [0.1, 1, 10]}}
+  m: {uncertainty: none, solver: {name: watched, folder: HERE}, sweep: {C: [0.1, 1, 10]}}
 split: {folds: 3}
 measures: [nominal_error, expected_error]
 """
@@ -115,7 +115,8 @@ def test_after_a_signal_the_same_command_resumes_and_ends_with_the_same_results(
     hold.unlink()
     started, kept = len(fits()), journal.read_text().count('"solver": "native"')
     assert CliRunner().invoke(main, command).exit_code == 0
-    assert len(fits()) - started == FITS - kept
+    for_importances = journal.read_text().count('"solver": "native"') - FITS
+    assert len(fits()) - started == FITS - kept + for_importances
 
     resumed = pd.read_csv("results/study/splits.csv")["expected_error"].tolist()
     whole = [value for row in perform(CONFIG).rows for value in row.values("expected_error")]

@@ -20,7 +20,8 @@ EXAMPLES = re.findall(r"^```python\n((?:(?!```).)*?)^check_\w+\(", MANUAL, re.M 
 
 def outcomes(plan, jobs=1, scheduler=None):
     finished = run_trials(plan, plan.trials(), jobs, scheduler)
-    return {task: repr(replace(outcome, seconds=0)) for task, outcome in finished}
+    timeless = {"seconds": 0, "importance": None}  # Only a slow fit measures importances at once.
+    return {task: repr(replace(outcome, **timeless)) for task, outcome in finished}
 
 
 @pytest.mark.parametrize("place", ["file", "notebook"])

@@ -32,10 +32,12 @@ def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(compare, 
 def test_a_class_that_is_mostly_missed_is_named_with_the_model_that_finds_it(
     compare, tmp_path, rng
 ):
-    labels = np.arange(900) % 10 == 0
-    write(tmp_path, rng.normal(1.8 * labels), 0.1, labels)
+    labels = np.arange(900) % 15 == 0
+    write(tmp_path, rng.normal(2.0 * labels), 0.1, labels)
     said = verdict(
-        compare(DATA + "split: {folds: 3}\nmodels: {a: {}, b: {class_weight: balanced}}")
+        compare(
+            DATA + "split: {folds: 3}\nmodels: {a: {loss: probit}, b: {class_weight: balanced}}"
+        )
     )
 
     assert said.startswith("Use a ")

@@ -74,8 +74,8 @@ def test_executions_are_named_by_what_differed(study, store):
 
 def test_runs_written_in_bulk_are_those_that_mlflows_client_writes(study, store, monkeypatch):
     def logged_row():
-        CliRunner().invoke(main, [*study, "--set", "models.wide={uncertainty: box}"])
-        run = next(run for run in runs_in(store) if run.info.run_name.startswith("wide"))
+        CliRunner().invoke(main, [*study, "--set", "models.wide={uncertainty: ellipsoid, C: 0.1}"])
+        run = next(run for run in runs_in(store) if run.data.metrics["rank"] == 2)
         client, info, data = MlflowClient(store), run.info, run.data
         history = client.get_metric_history(info.run_id, "robust_error_by_split")
         files = [file.path for file in client.list_artifacts(info.run_id, "model")]

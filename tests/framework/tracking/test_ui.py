@@ -42,16 +42,18 @@ def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(brow
     expect(cell(5, "Run Name")).to_contain_text("collapsed")
 
     expect(cell(1, "hedgerow.recommended")).to_have_text("true")
-    page.reload()
-    expect(cell(5, "rank")).to_have_text("5")
+    page.reload()  # MLflow keeps the rows and their order, but not the columns.
+    expect(cell(5, "Run Name")).to_contain_text("collapsed")
 
     cell(0, "Run Name").get_by_role("link").click()
     expect(page.get_by_text("Using the uncertainty").first).to_be_visible()
     parent, artifacts = page.url, f"{page.url}/artifacts"
     page.go_back()
-    expect(cell(5, "rank")).to_have_text("5")
+    expect(cell(5, "Run Name")).to_contain_text("collapsed")
     page.goto(parent)
-    page.goto(link.partition("#")[0] + page.get_by_text("Ranked table").get_attribute("href"))
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Ranked table").click()
+    page = opened.value
     expect(cell(5, "rank")).to_have_text("5")
 
     page.goto(link.replace("/runs?", "/models?"))

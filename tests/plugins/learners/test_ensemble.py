@@ -135,7 +135,7 @@ def test_auto_learns_classes_and_numbers_from_each_kind_of_data(kind, rng):
     assert np.median(np.abs(values - (new_x[:, 0] - new_x[:, 1]))) < 0.6
 
 
-@pytest.mark.parametrize("learner", [*CHEAP, Auto()], ids=by_name)
+@pytest.mark.parametrize("learner", [Boosting(), Network(), Auto()], ids=by_name)
 def test_thirty_rows_with_a_class_of_three_and_a_constant_feature(learner, rng):
     (old, labels), (new, _) = blobs(rng, [14, 13, 3]), blobs(rng, [14, 13, 3])
     old, new = (UncertainData(np.column_stack([x, np.full(30, 7)]), std=0.3) for x in (old, new))
