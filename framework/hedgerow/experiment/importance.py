@@ -69,7 +69,7 @@ def measure_importance(
     measure = split.study.measures[labels[0]]
 
     def losses(seen: UncertainData) -> Any:
-        predicted = Predicted(fitted.predictions(seen), seen, target)
+        predicted = Predicted.of(fitted, seen, target)
         left_out = predicted.jackknife([measure], _BLOCKS)[0] if jackknife else []
         return np.array([measure.as_loss(v) for v in [predicted.measure(measure), *left_out]])
 

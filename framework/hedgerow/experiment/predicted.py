@@ -3,20 +3,23 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from hedgerow.arrays import Bools, Floats, Ints
-from hedgerow.data.target import Target
+from hedgerow.data.target import NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
 from hedgerow.interfaces.guarantee import Guarantee
+from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import Measure, take_measure
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.uncertainty import UncertaintyModel
 
 ARRAY_OUTPUTS = ("labels", "values", "scores", "probabilities")
+_STEPS, _NOISE_STEPS, _ROWS_PER_BLOCK = 100, 31, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,15 @@ class Predicted:
     predictions: Predictions
     data: UncertainData
     target: Target
+
+    @classmethod
+    def of(cls, fitted: Learner, data: UncertainData, target: Target) -> Self:
+        """With quantiles that are for the targets as they were measured."""
+        given = fitted.predictions(data)
+        if given.of_true_target and isinstance(target, NumericTarget) and target.std.any():
+            blurred = partial(_with_noise, given.quantiles, target.std)
+            given = given.replace(quantiles=blurred, of_true_target=False)
+        return cls(given, data, target)
 
     def measure(self, measure: Measure) -> float:
         """NaN if the measure is not available."""
@@ -59,6 +71,22 @@ class Predicted:
         if whole.has("boundary") and (radii := whole.boundary.feature_radii) is not None:
             outputs["boundary"] = replace(whole.boundary, feature_radii=radii[rows])
         return type(self)(whole.replace(**outputs), self.data[rows], self.target[rows])
+
+
+def _with_noise(quantiles: Callable[[Floats], Floats], std: Floats, levels: Floats) -> Floats:
+    """The quantiles of each number plus Gaussian noise, from all the sums of equal steps of both."""
+    from scipy.special import ndtri
+
+    own = quantiles((np.arange(_STEPS) + 0.5) / _STEPS)
+    noise = ndtri((np.arange(_NOISE_STEPS) + 0.5) / _NOISE_STEPS)
+    noise /= noise.std()
+    table = np.empty((len(std), len(levels)))
+    for start in range(0, len(std), _ROWS_PER_BLOCK):
+        rows = slice(start, start + _ROWS_PER_BLOCK)
+        sums = own[rows, :, None] + std[rows, None, None] * noise
+        ordered = np.sort(sums.reshape(len(sums), -1))
+        table[rows] = ordered[:, (levels * ordered.shape[1]).astype(int)]
+    return table
 
 
 class _Answers:

@@ -76,7 +76,7 @@ class PreparedSplit:
         data, target = self.test if side == "test" else self.train
         if fitted.role == "constant":  # Its floor must not depend on a model to fill the gaps.
             data = data.filled(0.0)
-        return Predicted(fitted.predictions(data), data, target)
+        return Predicted.of(fitted, data, target)
 
     def measure(
         self, fitted: Learner, labels: Iterable[str], tested: Predicted | None = None

@@ -119,7 +119,8 @@ class _ValuesOnly(Learner):
         self.summary_ = self.learner_.summary_
 
     def predict(self, data: UncertainData) -> Predictions:
-        given = self.learner_.predictions(self.drop_.apply(data))
+        # It never saw the target's errors, so its intervals already include them.
+        given = self.learner_.predictions(self.drop_.apply(data)).replace(of_true_target=False)
         if not self.same_sets:
             return given.replace(boundary=None, guarantee=None)
         return behind(given, [self.drop_], data)

@@ -287,6 +287,6 @@ def _owners(sets: Sets) -> Ints:
 def require_complete(data: UncertainData) -> None:
     if count := data.n_missing:
         raise InputError(
-            f"The data has {count} missing values (NaN). Put the `denoise` transform before the"
+            f"The data has missing values (NaN), {count} in all. Put `denoise` before the"
             " model: it treats them as infinitely noisy. `impute` fills in column means."
         )

@@ -40,6 +40,8 @@ class Predictions:
     scores : (N, K). A higher score is more evidence for that class.
     probabilities : (N, K). Each row sums to 1.
     quantiles : a function from Q levels between 0 and 1 to the numbers' quantiles, (N, Q).
+    of_true_target : whether those leave out the target's own error bars. If so, an experiment adds
+        them before it compares the quantiles with measured targets.
     boundary : the decision boundary, for a model that has one.
     guarantee : what the model promises over each example's set. Default: the boundary's.
 
@@ -55,6 +57,7 @@ class Predictions:
     scores: Floats
     probabilities: Floats
     quantiles: Callable[[Floats], Floats]
+    of_true_target: bool = False
     boundary: Boundary
     guarantee: Guarantee
 
@@ -66,6 +69,7 @@ class Predictions:
         scores: Floats | None = None,
         probabilities: Floats | None = None,
         quantiles: Callable[[Floats], Floats] | None = None,
+        of_true_target: bool = False,
         boundary: Boundary | None = None,
         guarantee: Guarantee | None = None,
     ) -> None:
@@ -75,6 +79,7 @@ class Predictions:
             "scores": scores,
             "probabilities": probabilities,
             "quantiles": quantiles,
+            "of_true_target": of_true_target or None,
             "boundary": boundary,
             "guarantee": guarantee,
         }

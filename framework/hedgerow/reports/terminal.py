@@ -11,7 +11,7 @@ from rich.text import Text
 
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.listings import Listing, learner_listings
-from hedgerow.reports.tables import Cell, Line, lines_of, notes, units_of
+from hedgerow.reports.tables import NOT_AVAILABLE, Cell, Line, lines_of, notes, units_of
 from hedgerow.reports.units import Unit
 from hedgerow.reports.verdict import overall_verdict, ranking_verdict
 
@@ -72,7 +72,8 @@ def _print_differences(console: Console, paired: list[Line], units: list[Unit]) 
     title = f"\nDifference from {paired[0].against if same else 'the baseline'}"
     console.print(Text(f"{title}, with its 95% interval", "italic"))
     figures = _figures(units, [line.differences for line in paired])
-    _print(console, paired, figures, [] if same else [_words("against", partners, 24)])
+    known = [c for c in figures if any(cell.plain != NOT_AVAILABLE for cell in c.cells)]
+    _print(console, paired, known or figures, [] if same else [_words("against", partners, 24)])
     if shortened:
         console.print(Text("These are each model's best. The report has every row.", "dim"))
 

@@ -119,6 +119,9 @@ class Certified(Learner):
             return self
         return replace(self, base=PipelineLearner(prepare=list(transforms), learner=self.base))
 
+    def without_uncertainty(self) -> Learner:
+        return self.base.without_uncertainty()  # With no noise, every vote is the base's.
+
     def check(self, data: UncertainData, target: Target) -> None:
         _require_spread(data)
         self.base.verify(data.moved(0.0), target)

@@ -95,7 +95,8 @@ class MixtureLearner(Learner):
             return Predictions(probabilities=softmax(joint, axis=1))
         weights, means, variances = mixtures[0].last_feature(seen.with_feature(0.0, np.inf))
         quantiles = partial(_quantiles, weights, means, np.sqrt(self.widening_ * variances))
-        return Predictions(values=(weights * means).sum(axis=1), quantiles=quantiles)
+        values = (weights * means).sum(axis=1)
+        return Predictions(values=values, quantiles=quantiles, of_true_target=True)
 
     def _fit_classes(self, seen: Measurements, target: Target, seed: int) -> None:
         """A class with few examples borrows the covariance that the classes have on average."""

@@ -31,6 +31,7 @@ def tables(perform, tmp_path, rng):
     cells = pd.DataFrame({"name": [f"c{i}" for i in range(240)], "size": size})
     cells = cells.assign(kind=np.where(size > 0.5, "ill", "ok"), noise=rng.normal(size=240))
     cells = cells.assign(signal=rng.normal(size, 0.5), signal_err=0.5, noise_err=0.5)
+    cells = cells.assign(seen=rng.normal(size), seen_err=1)
     cells.to_csv(tmp_path / "cells.csv", index=False)
 
     def run(plan):
@@ -73,6 +74,16 @@ def test_the_held_out_predictions_give_the_measures_for_numbers(tables):
     squares = ((held.truth - held.value) ** 2).groupby(held.split).mean()
     covered = held.truth.between(held.lower, held.upper).groupby(held.split).mean()
     assert (row.rmse, row.coverage) == pytest.approx((np.sqrt(squares).mean(), covered.mean()))
+
+
+def test_intervals_for_the_true_target_are_judged_with_the_targets_errors_added(tables):
+    # The truth is N(0.8 signal, 0.2), and a measurement of it adds a variance of 1.
+    models = "models: {m: {learner: {name: mixture, components: 1}}}\nmeasures: [crps, coverage]"
+    found = tables(CONFIG.replace("TRUTH", "target: seen, target_error: seen_err") + models)
+    held = found["predictions/m.csv"]
+
+    assert (held.upper - held.lower).mean() == pytest.approx(2 * 1.645 * 1.2**0.5, rel=0.1)
+    assert found["summary.csv"].coverage[0] == pytest.approx(0.9, abs=0.05)
 
 
 def test_only_the_feature_that_tells_the_class_is_important(tables):

@@ -150,7 +150,7 @@ def test_bad_parameters_are_refused_with_the_cure(params, message):
         (MEAN, [1, 1, 1, 1], None, "only one class"),
         (MEAN, [0, 1, 1], None, "one for each of 4 rows"),
         (MEAN, Y, [1, 1, -1, 1], "none below zero"),
-        (np.where(MEAN == 0, np.nan, MEAN), Y, None, "2 missing values.*`denoise`"),
+        (np.where(MEAN == 0, np.nan, MEAN), Y, None, "missing values.*2 in all.*`denoise`"),
     ],
 )
 def test_bad_data_is_refused_with_the_cure(X, y, weights, message):

@@ -29,6 +29,15 @@ def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(compare, 
     assert answers.count("helped") <= 3
 
 
+def test_the_twin_of_a_certified_model_is_its_base(compare, tmp_path, rng):
+    labels = np.arange(80) % 2
+    write(tmp_path, rng.normal(3 * labels), 0.2, labels)
+    models = "{svm: {uncertainty: none}, m: {learner: certified, base: svm, draws: 50, copies: 1}}"
+    [found] = json.loads(verdict_json(compare(f"{DATA}split: {{folds: 3}}\nmodels: {models}")))
+
+    assert (found["twin"]["of"], found["twin"]["row"]) == ("m", "svm")
+
+
 def test_a_class_that_is_mostly_missed_is_named_with_the_model_that_finds_it(
     compare, tmp_path, rng
 ):

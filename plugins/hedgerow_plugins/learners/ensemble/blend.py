@@ -138,7 +138,8 @@ class NumberBlend(Blend):
         return quantiles.interpolate(scores, quantiles.SCORES[:, None], average)
 
     def predictions(self, pooled: Floats) -> Predictions:
-        return Predictions(values=quantiles.MASSES @ pooled, quantiles=partial(_at_levels, pooled))
+        means, at_levels = quantiles.MASSES @ pooled, partial(_at_levels, pooled)
+        return Predictions(values=means, quantiles=at_levels, of_true_target=True)
 
 
 def _evidence(probabilities: Floats, prior: Floats) -> Floats:
