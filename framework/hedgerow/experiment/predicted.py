@@ -74,7 +74,7 @@ class Predicted:
 
 
 def _with_noise(quantiles: Callable[[Floats], Floats], std: Floats, levels: Floats) -> Floats:
-    """The quantiles of each number plus Gaussian noise, from all the sums of equal steps of both."""
+    """The quantiles of each number plus Gaussian noise, from the sums of equal steps of both."""
     from scipy.special import ndtri
 
     own = quantiles((np.arange(_STEPS) + 0.5) / _STEPS)

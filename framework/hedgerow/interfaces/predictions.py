@@ -20,7 +20,7 @@ _LACKING = {
     "values": "The model predicts a class, not a number.",
     "scores": "The model gives no scores.",
     "probabilities": "The model gives no probabilities. Set `calibrate: true`, or `loss: probit`.",
-    "quantiles": "The model gives no intervals.",
+    "quantiles": "The model gives no intervals. Set `calibrate: true`.",
     "boundary": "This needs the decision boundary of an SVM, which the model does not have.",
     "guarantee": "The model gives no guarantee over uncertainty sets. See the learner `certified`.",
 }

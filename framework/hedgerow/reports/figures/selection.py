@@ -67,6 +67,11 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     return groups
 
 
+def count_with(rows: Iterable[CVResult], measure: str) -> int:
+    """How many of the rows have a value for the measure."""
+    return sum(bool(np.isfinite(row.estimate(measure).mean)) for row in rows)
+
+
 def plotted(rows: Iterable[CVResult], measure: str) -> Floats:
     """The means, and the lower and upper ends of their error bars, in the unit that is shown."""
     bars = [error_bar(row.estimate(measure), Unit.of(row.study, measure)) for row in rows]

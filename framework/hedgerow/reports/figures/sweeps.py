@@ -16,6 +16,7 @@ from hedgerow.reports.figures.selection import (
     best_rows,
     colours,
     columns_for,
+    count_with,
     facets,
     flag_legend,
     grouped,
@@ -63,7 +64,8 @@ class _Sweep:
     def __init__(self, comparison: Comparison, key: str) -> None:
         self._comparison, self._key = comparison, key
         self._swept = [row for row in comparison.results.rows if key in numbers(row.swept)]
-        self._panels = _panels(self._swept[0].study.measures)
+        panels = _panels(self._swept[0].study.measures)
+        self._panels = {k: v for k, v in panels.items() if count_with(self._swept, k)} or panels
         self._styles: dict[_Curve, dict[str, Any]] = {}
         curves = dict.fromkeys(map(self._curve_of, self._swept))
         for index, (model, colour) in enumerate(colours(comparison).items()):

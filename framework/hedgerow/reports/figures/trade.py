@@ -11,6 +11,7 @@ from hedgerow.reports.comparison import Comparison, numbers
 from hedgerow.reports.figures.selection import (
     colours,
     columns_for,
+    count_with,
     facets,
     flag_legend,
     grouped,
@@ -28,9 +29,10 @@ _FEW_ROWS = 12
 def draw(comparison: Comparison) -> Iterator[Picture]:
     rows = comparison.results.rows
     study = rows[0].study
-    if len(study.test_measures) < 2:
+    measures = [label for label in study.test_measures if count_with(rows, label) > 1]
+    if len(measures) < 2:
         return
-    first, *others = study.test_measures
+    first, *others = measures
     colour_of = colours(comparison)
     legend = model_legend(comparison) | flag_legend(rows)
     shown, caveat = facets(comparison, rows)
