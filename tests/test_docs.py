@@ -41,7 +41,8 @@ def script(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if script(page)], ids=lambda p: p.name)
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, tmp_path, empty_store):
+    shutil.copy(empty_store, tmp_path / "mlflow.db")
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(

@@ -36,7 +36,7 @@ def test_the_page_needs_no_other_file_and_keeps_names_as_text(compare):
     [
         ({}, ["comparison", "sweep-uncertainty.epsilon", "trade", "geometry"]),
         ({"features: 2": "features: 3", "0.5, ": "", ", robust_error": ""}, ["comparison"]),
-        ({"robust_error": "log_loss", "0.5, ": ""}, ["comparison"]),
+        ({"robust_error": "log_loss", "0.5, ": ""}, ["comparison", "geometry"]),
         (
             {
                 "split:": "sweep: {data.noise: [uniform, beta], data.scale: [0, 9]}\nsplit:",
