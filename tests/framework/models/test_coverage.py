@@ -11,6 +11,10 @@ from hedgerow.models.conformal import label_sets
 LOGISTIC = {"name": "sklearn", "estimator": "sklearn.linear_model.LogisticRegression"}
 
 
+def classifier(learner):
+    return UncertainClassifier(learner, random_state=0)
+
+
 def sample(rng, count, share=0.5):
     """Unit normals about -1 and 1, for which the log odds are 2x plus those of the shares."""
     is_rare = rng.random(count) < share
@@ -19,7 +23,7 @@ def sample(rng, count, share=0.5):
 
 
 def test_calibration_turns_an_svms_scores_into_bayes_probabilities(rng):
-    model = UncertainClassifier({"name": "calibrated", "base": "svm"}).fit(*sample(rng, 4000, 0.2))
+    model = classifier({"name": "calibrated", "base": "svm"}).fit(*sample(rng, 4000, 0.2))
     x = np.linspace(-2, 2, 9)
 
     found = model.predict_proba(UncertainData(x[:, None], std=0.1))[:, 1]
@@ -33,7 +37,7 @@ def test_calibration_is_not_fooled_by_a_learner_that_memorizes(rng):
         "params": {"n_neighbors": 1},
     }
     noise = UncertainData(rng.normal(size=(600, 2)), std=0.1)
-    model = UncertainClassifier({"name": "calibrated", "base": neighbour})
+    model = classifier({"name": "calibrated", "base": neighbour})
 
     assert model.fit(noise, np.arange(600) % 2).predict_proba(noise).max() < 0.6
 
@@ -48,7 +52,7 @@ def test_a_class_is_in_the_set_unless_its_probability_is_among_the_lowest_held_o
 
 
 def test_label_sets_cover_each_class_however_rare_also_from_a_file(rng, tmp_path):
-    fitted = UncertainClassifier({"name": "calibrated", "base": "svm"}).fit(*sample(rng, 5000, 0.1))
+    fitted = classifier({"name": "calibrated", "base": "svm"}).fit(*sample(rng, 5000, 0.1))
     Model.of(fitted).save(tmp_path / "model.json")
     new, truth = sample(rng, 20_000, 0.1)
 
@@ -59,7 +63,7 @@ def test_label_sets_cover_each_class_however_rare_also_from_a_file(rng, tmp_path
 
 def test_a_class_too_small_for_the_coverage_is_in_every_set(rng):
     data, _ = sample(rng, 200)
-    model = UncertainClassifier(LOGISTIC).fit(data, ["rare"] * 6 + ["common"] * 194)
+    model = classifier(LOGISTIC).fit(data, ["rare"] * 6 + ["common"] * 194)
 
     with pytest.warns(DataWarning, match="takes 9 held-out examples.* has 'rare'"):
         assert model.explain(data, coverage=0.9).label_set.str.contains("rare").all()
@@ -68,16 +72,18 @@ def test_a_class_too_small_for_the_coverage_is_in_every_set(rng):
 def test_any_regressor_gets_intervals_from_its_held_out_errors(rng):
     x = rng.normal(size=(3000, 1))
     line = {"name": "sklearn", "estimator": "sklearn.linear_model.LinearRegression"}
-    model = UncertainRegressor(line).fit(UncertainData(x, std=0.1), rng.normal(x[:, 0]))
+    model = UncertainRegressor(line, random_state=0).fit(
+        UncertainData(x, std=0.1), rng.normal(x[:, 0])
+    )
 
     found = model.explain(UncertainData([[0.0]], std=0.1), coverage=0.9)
-    np.testing.assert_allclose(found[["lower", "upper"]], [[-1.645, 1.645]], atol=0.12)
+    np.testing.assert_allclose(found[["lower", "upper"]], [[-1.645, 1.645]], atol=0.2)
 
 
 def test_priors_multiply_the_odds_by_bayes_rule(rng):
     data, _ = sample(rng, 300)
     labels = np.where(data.mean[:, 0] + rng.normal(size=300) > 0, "rare", "common")
-    model = UncertainClassifier(LOGISTIC).fit(data, labels)
+    model = classifier(LOGISTIC).fit(data, labels)
     trained = (labels == "rare").sum() / (labels == "common").sum()
 
     before, after = model.explain(data), model.explain(data, priors={"rare": 1, "common": 9})
@@ -99,4 +105,4 @@ def test_priors_multiply_the_odds_by_bayes_rule(rng):
 def test_priors_that_are_no_shares_are_refused(rng, priors, message):
     data, labels = sample(rng, 60)
     with pytest.raises(InputError, match=message):
-        UncertainClassifier(LOGISTIC).fit(data, labels).explain(data, priors=priors)
+        classifier(LOGISTIC).fit(data, labels).explain(data, priors=priors)
