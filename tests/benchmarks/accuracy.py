@@ -131,8 +131,11 @@ def headline(bench, names):
         for test, title in TITLES.items()
     ]
     yield [
-        {"Table": _label(name), "LightGBM, random": _pair(results[name]["random", "LightGBM"])}
-        | {title: ratios(test, "`auto`", [name]) for test, title in TITLES.items()}
+        {"Table": _label(name)}
+        | {
+            title: " → ".join(_pair(results[name][test, model]) for model in ("LightGBM", "`auto`"))
+            for test, title in TITLES.items()
+        }
         for name in names
     ]
 
@@ -187,7 +190,7 @@ def _label(name):
 
 
 def _pair(values):
-    return "{:.1f} / {:.3f}".format(*values.mean(axis=0))
+    return "{:.1f} / {:.2f}".format(*values.mean(axis=0))
 
 
 def _difference(differences, digits):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from hedgerow import ClassTarget, NumericTarget, UncertainData
+from hedgerow.data.noise import noisiness
 from hedgerow_plugins.sources.wdbc import WDBC
 
 HEADLINE = [
@@ -79,9 +79,7 @@ def split(data, target, test, seed):
     """The training data and target, then the test data and target."""
     rng = np.random.default_rng(seed)
     if test == "noisiest":
-        ranks = rankdata(np.where(np.isnan(data.mean), np.nan, data.std), axis=0, nan_policy="omit")
-        noise = pd.DataFrame(ranks / np.nanmax(ranks, axis=0)).mean(axis=1).fillna(1).to_numpy()
-        order = np.argsort(noise, kind="stable")
+        order = np.argsort(noisiness(data), kind="stable")
         train, tested = order[: len(data) // 2], order[-len(data) // 5 :]
     else:
         held_out = target.holdout(0.3, seed)

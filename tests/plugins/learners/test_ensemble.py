@@ -18,6 +18,7 @@ from hedgerow import (
     UncertainRegressor,
 )
 from hedgerow_plugins.learners import Auto, Boosting, Network
+from hedgerow_plugins.learners.ensemble.noise import NoiseModel
 
 CHEAP = [Boosting(rounds=20), Network(width=8, effort=0.5)]
 
@@ -150,6 +151,16 @@ def test_wide_data_leaves_out_the_members_that_do_not_suit_it(rng):
     fitted = classify(Auto(), UncertainData(old, std=0.3), labels)
     assert not {"network", "mixture"} & set(weights_of(fitted))
     assert np.mean(fitted.predictions(UncertainData(new, std=0.3)).labels == labels) > 0.9
+
+
+def test_a_poor_measurement_far_from_the_training_data_is_believed(rng):
+    twins = UncertainData(rng.normal(size=(500, 1)) + rng.normal(0, 0.1, (500, 2)), std=0.05)
+    noise = NoiseModel.fit(twins, np.ones(500), True, rng)
+    new = UncertainData([[0.8, 0.0], [5.0, 0.0]], std=[[0.8, 0.05]])
+
+    near, far = noise.features(noise.measurements(new)).denoised[:, 0]
+    assert abs(near) < 0.2  # One error bar from its twin is noise, but six are not.
+    assert far > 3
 
 
 def test_error_bars_that_tell_the_class_are_used(rng):

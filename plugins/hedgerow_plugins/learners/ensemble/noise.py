@@ -22,6 +22,7 @@ from hedgerow_plugins.transforms import RobustScale
 _MIXTURE_FEATURES = 32
 _MIXTURE_ROWS = 4000
 _COMPONENTS, _ROWS_PER_COMPONENT, _STEPS = 4, 50, 15
+_TAIL_SHARE, _TAIL_WIDTH = 0.01, 10
 
 
 class Features(Part):
@@ -76,7 +77,7 @@ class NoiseModel(Part):
         components = min(_COMPONENTS, 1 + len(seen) // _ROWS_PER_COMPONENT)
         steps = _STEPS if components > 1 else 1  # It starts from a fit of one Gaussian.
         mixture = fit_mixture(seen, components, weights=weights[rows], seed=seed, steps=steps)
-        return replace(model, prior=vars(mixture))
+        return replace(model, prior=vars(_with_tails(mixture)))
 
     def measurements(self, data: UncertainData) -> Measurements:
         """The values and their noise, in the user's units, whichever way the noise was given."""
@@ -110,6 +111,17 @@ class NoiseModel(Part):
             seen.factors * stretch[:, None, :],
             seen.limits,
         )
+
+
+def _with_tails(mixture: Mixture) -> Mixture:
+    """Add a rare and very wide component, for true values unlike any in the training data.
+
+    Without it, a poor measurement far from those is put down to noise and pulled back among them,
+    as is the faint u band of a quasar more distant than any that was trained on.
+    """
+    centre, spread = mixture.weights @ mixture.means, _TAIL_WIDTH**2 * mixture.covariance()
+    tails = Mixture(np.ones(1), centre[None], spread[None])
+    return Mixture.blend([mixture, tails], np.array([1, _TAIL_SHARE]))
 
 
 def degraded_copies(
