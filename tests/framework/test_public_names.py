@@ -1,4 +1,5 @@
 import ast
+import inspect
 import re
 from pathlib import Path
 
@@ -26,3 +27,19 @@ def test_the_built_in_plugins_use_only_public_names():
 
     assert used
     assert used <= {("hedgerow", name) for name in hedgerow.__all__}
+
+
+def test_every_public_function_and_method_documents_its_parameters():
+    public = {name: getattr(hedgerow, name) for name in hedgerow.__all__}
+    functions = {name: value for name, value in public.items() if inspect.isfunction(value)}
+    for name, owner in public.items():
+        for key in vars(owner) if inspect.isclass(owner) else []:
+            overrides = any(hasattr(base, key) for base in owner.__bases__)
+            if not (key.startswith("_") or overrides) and inspect.isroutine(getattr(owner, key)):
+                functions[f"{name}.{key}"] = getattr(owner, key)
+
+    assert len(functions) > 50
+    for name, function in functions.items():
+        takes = set(inspect.signature(function).parameters) - {"self"}
+        assert function.__doc__, name
+        assert not takes or "Parameters" in function.__doc__, name

@@ -130,7 +130,17 @@ class UncertainData:
         feature_names: Iterable[str] | None = None,
         extras: Mapping[str, ArrayLike] | None = None,
     ) -> Self:
-        """From N arrays of shape (r_i, d): their means, ranges and sample covariances."""
+        """Make data from repeated measurements.
+
+        Parameters
+        ----------
+        arrays : N arrays of shape (r_i, d), one for each example.
+        feature_names, extras : as for the constructor.
+
+        Returns
+        -------
+        N examples, with their replicates' means, ranges and sample covariances.
+        """
         given: list[Any] = list(arrays)
         if not given:
             raise InputError("Give the replicates of at least one example.")
@@ -159,7 +169,17 @@ class UncertainData:
 
     @classmethod
     def from_frame(cls, frame: Any, **layout: Any) -> "UncertainData":
-        """From a pandas DataFrame, with the `table` source's options, such as `columns`."""
+        """Make data from a table.
+
+        Parameters
+        ----------
+        frame : a pandas DataFrame.
+        **layout : the `table` source's options, such as `columns` and `features`.
+
+        Returns
+        -------
+        The table's examples.
+        """
         from hedgerow.tables import data_from_frame
 
         return data_from_frame(frame, layout)
@@ -204,7 +224,16 @@ class UncertainData:
         return 0 if self.limits is None else int(np.count_nonzero(self.limits))
 
     def per_example(self, value: float | str) -> Floats:
-        """One number per example: `value` itself, or the extra column that it names."""
+        """Give one number for each example.
+
+        Parameters
+        ----------
+        value : a number, or the name of an extra column.
+
+        Returns
+        -------
+        (N,), that number repeated, or that column.
+        """
         if not isinstance(value, str):
             return np.full(len(self), float(value))
         if value not in self.extras:
@@ -215,7 +244,17 @@ class UncertainData:
     def map_features(
         self, *, keep: Ints | None = None, shift: Floats | float = 0.0, scale: Floats | float = 1.0
     ) -> Self:
-        """The data of `(x[keep] + shift) * scale`, uncertainty included. `scale` is positive."""
+        """Select, shift and scale the features, with their uncertainty.
+
+        Parameters
+        ----------
+        keep : the indices of the features to keep. Default: all.
+        shift, scale : a number, or one for each kept feature. `scale` is positive.
+
+        Returns
+        -------
+        The data of `(x[keep] + shift) * scale`.
+        """
         columns = slice(None) if keep is None else keep
         scales = np.atleast_1d(scale)
         if not (scales > 0).all():
@@ -250,7 +289,16 @@ class UncertainData:
         return self._with(mean=self.mean + offsets, lower=None, upper=None, replicates=None)
 
     def filled(self, values: Floats | float) -> Self:
-        """The data with each missing value set to an exact one: a number, or one per feature."""
+        """Replace the missing values by exact ones.
+
+        Parameters
+        ----------
+        values : a number, or one for each feature.
+
+        Returns
+        -------
+        The data, with no value missing.
+        """
         if not self.n_missing:
             return self
         missing = np.isnan(self.mean)

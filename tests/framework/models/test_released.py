@@ -12,6 +12,7 @@ from hedgerow import Model
 from hedgerow.models.storage import FORMAT_VERSION
 
 RELEASED = Path(__file__).parent / "released"
+IN_SINGLE_PRECISION = ("auto", "network", "trees")
 
 
 @pytest.mark.parametrize("saved", sorted(RELEASED.glob("*/*.json")), ids=lambda path: path.stem)
@@ -21,9 +22,10 @@ def test_a_released_model_predicts_as_it_did_alone_and_in_mlflow(saved, tmp_path
     shutil.copy(saved.with_name("MLmodel"), tmp_path)
     cells = pd.read_csv(saved.with_name("cells.csv"))
     expected = pd.read_csv(saved.with_suffix(".csv"))
+    rtol = 1e-4 if saved.stem in IN_SINGLE_PRECISION else 1e-9
 
     for predict in (Model.load(saved).explain, mlflow.pyfunc.load_model(str(tmp_path)).predict):
-        assert_frame_equal(predict(cells)[expected.columns], expected, check_dtype=False, rtol=1e-9)
+        assert_frame_equal(predict(cells)[expected.columns], expected, check_dtype=False, rtol=rtol)
 
 
 def test_every_format_version_has_its_files():
