@@ -35,7 +35,7 @@ def test_every_public_function_and_method_documents_its_parameters():
     for name, owner in public.items():
         for key in vars(owner) if inspect.isclass(owner) else []:
             overrides = any(hasattr(base, key) for base in owner.__bases__)
-            if not (key.startswith("_") or overrides) and inspect.isroutine(getattr(owner, key)):
+            if not (key.startswith("_") or overrides) and callable(getattr(owner, key)):
                 functions[f"{name}.{key}"] = getattr(owner, key)
 
     assert len(functions) > 50
