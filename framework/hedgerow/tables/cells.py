@@ -143,7 +143,8 @@ class Cells:
             )
 
     def shown(self, row: int, column: str) -> str:
-        return repr(str(self.arrays[column][row].as_py()).strip()[:40])
+        cell = self.arrays[column][row].as_py()
+        return repr("" if cell is None else str(cell).strip()[:40])
 
     def trimmed(self, column: str) -> Any:
         try:

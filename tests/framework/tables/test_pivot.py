@@ -51,7 +51,7 @@ def test_a_long_dataframe():
         ("", "", "group", "as `id` or `replicates`"),
         ("20,u", "x,u", "replicates", "line 6, column 'ct': 'x' is not a number"),
         ("20,u", "20,v", "replicates", "line 6, column 'y': 'v' differs"),
-        ("p,B,10", "p,,10", "replicates", "line 5, column 'gene': .* is empty"),
+        ("p,B,10", "p,,10", "replicates", "line 5, column 'gene': '' is empty"),
     ],
 )
 def test_a_mistake_is_placed_in_the_long_table(read, old, new, key, message):
