@@ -1,5 +1,6 @@
 """A config file -> every model at every sweep point, built and checked."""
 
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from hedgerow.config.overrides import override
 from hedgerow.config.reading import Document, parse_value, read_document, to_yaml
 from hedgerow.config.resolved import resolved_tree
 from hedgerow.config.schema import Config
-from hedgerow.errors import InputError, KeyPath, suggest, under
+from hedgerow.errors import DataWarning, InputError, KeyPath, suggest, under
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, as_list, build
 
@@ -147,8 +148,13 @@ class _Loader:
         return SweepPoint(_as_columns(point, "config", ()), config, searches)
 
     def _searches(self, name: str, model: Any, config: Config, outer: _Setters) -> Iterator[Search]:
+        learners = [entry.plugin.name for entry in default_registry().entries("learner")]
         if not isinstance(model, dict):
-            raise InputError(f"Expected a mapping, such as {{uncertainty: {model}}}.")
+            key = "learner" if model in learners else "uncertainty"
+            raise InputError(f"Expected a mapping, such as {{{key}: {model}}}.")
+        if not model and name in learners and name != "svm":
+            message = f"The model '{name}' is an SVM. For that learner, give it `learner: {name}`."
+            warnings.warn(message, DataWarning, stacklevel=1)
         for swept in points_of(model, "sweep"):
             with _varied(model, swept, "sweep", ("sweep",), outer) as (varied, setters):
                 candidates = [

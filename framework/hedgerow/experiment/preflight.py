@@ -30,6 +30,9 @@ def _check_study(study: Study) -> None:
     rows = np.arange(len(study.target))
     with _at(study.swept, "prepare"):
         split = PreparedSplit(study, rows, rows)
+    if study.config.split.degrade:
+        with _at(study.swept, "split", "degrade"):
+            _check_degraded(split)
     constant = split.fit(study.searches[0].candidates[0].model.whole)
     for index, label in enumerate(study.config.measure_labels):
         with _at(study.swept, "measures", index):
@@ -45,6 +48,15 @@ def _check_study(study: Study) -> None:
         with _at(study.swept | search.swept, "models", search.name):
             for fold in study.folds if is_tuned else []:
                 inner_rows(search, study, fold.train)
+
+
+def _check_degraded(split: PreparedSplit) -> None:
+    """The transforms took the examples as they are, so any refusal now is due to the noise."""
+    try:
+        _ = split.test
+    except InputError as error:
+        message = f"The noise that this adds is too much for `prepare`. Lower it. {error.message}"
+        raise InputError(message) from None
 
 
 def _check_tunable(search: Search, learner: Learner, split: PreparedSplit) -> None:

@@ -114,10 +114,9 @@ class BoundaryGuarantee(Guarantee):
                 columns["flip_risk"] = flip_risk(boundary, data, labels, kind)
                 nature = "chance" if kind == "gaussian" and boundary.n_classes == 2 else "bound"
                 columns["risk_kind"] = f"{kind} {nature}" if data.knowledge else "exact data"
-        if data.n_missing:  # Such an example's set has no bounds.
-            incomplete = np.isnan(data.mean).any(axis=1)
-            for name, blank in (_NO_GUARANTEE | {"risk_kind": "missing values"}).items():
-                columns[name] = np.where(incomplete, blank, columns[name])
+        for reason, rows in _unbounded(data).items():
+            for name, blank in (_NO_GUARANTEE | {"risk_kind": reason}).items():
+                columns[name] = np.where(rows, blank, columns[name])
         return columns
 
     def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee:
@@ -131,6 +130,13 @@ class BoundaryGuarantee(Guarantee):
         if isinstance(self.feature_radius, str) and self.feature_radius not in data.extras:
             raise NotAvailableError(f"The data has no extra column '{self.feature_radius}'.")
         return replace(self.boundary, feature_radii=data.per_example(self.feature_radius))
+
+
+def _unbounded(data: UncertainData) -> dict[str, Bools]:
+    """The examples whose sets have no end, by the reason."""
+    limited = np.zeros((len(data), 1)) if data.limits is None else data.limits
+    rows = {"limits": limited.any(axis=1), "missing values": np.isnan(data.mean).any(axis=1)}
+    return {reason: np.asarray(found) for reason, found in rows.items() if found.any()}
 
 
 def _risk_kind(data: UncertainData, uncertainty: UncertaintyModel | None) -> RiskKind:

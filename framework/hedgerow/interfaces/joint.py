@@ -96,9 +96,9 @@ class JointProblem(BaseProblem):
         -------
         A value that no objective is below.
         """
-        alpha = np.maximum(duals, 0)
+        alpha: Floats = np.maximum(duals, 0)
         alpha *= (self.costs / np.maximum(alpha.sum(axis=1), self.costs))[:, None]
-        flows = np.array([np.bincount(self.labels, column) for column in alpha.T]).T
+        flows = np.array([np.bincount(self.labels, column) for column in alpha.T], float).T
         alpha *= _balancing_factors(flows)[self.labels]
         totals = alpha.sum(axis=1)
         shrink = 1 / max(1.0, (totals / self.costs).max())

@@ -277,20 +277,21 @@ def _require_data(learner: Learner, data: UncertainData) -> None:
     require(learner, data)
     if not learner.accepts_missing:
         require_complete(data)
-
-
-def _require_fit(learner: Learner, data: UncertainData, target: Target) -> None:
-    if target.kind not in learner.targets:
-        raise InputError(
-            f"The learner '{learner.name}' does not predict {target.kind}. Choose another learner."
-        )
-    _require_data(learner, data)
     if data.n_limits and not learner.uses_limits:
         message = (
             f"The learner '{learner.name}' takes each upper or lower limit for a measured value."
             " Put the `denoise` transform before it, or use a learner that deconvolves."
         )
-        warnings.warn(message, DataWarning, stacklevel=2)
+        warnings.warn(message, DataWarning, stacklevel=1)  # From one place, so once.
+
+
+def _require_fit(learner: Learner, data: UncertainData, target: Target) -> None:
+    if target.kind not in learner.targets:
+        raise InputError(
+            f"The learner '{learner.name}', as it is set, does not predict {target.kind}. Choose"
+            " one that does."
+        )
+    _require_data(learner, data)
 
 
 def _checked_classes(learner: Learner, given: Predictions, shape: tuple[int, int]) -> Predictions:

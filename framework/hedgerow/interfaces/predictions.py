@@ -20,9 +20,9 @@ _LACKING = {
     "values": "The model predicts a class, not a number.",
     "scores": "The model gives no scores.",
     "probabilities": "The model gives no probabilities. Set `calibrate: true`, or `loss: probit`.",
-    "quantiles": "The model gives no intervals. Set `calibrate: true`.",
+    "quantiles": "The model predicts no distribution. Set `calibrate: true`.",
     "boundary": "This needs the decision boundary of an SVM, which the model does not have.",
-    "guarantee": "The model gives no guarantee over uncertainty sets. See the learner `certified`.",
+    "guarantee": "The model gives no guarantee. `svm` does, and for classes so does `certified`.",
 }
 
 

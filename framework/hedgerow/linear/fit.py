@@ -78,7 +78,8 @@ class Fit:
         if len(self.solutions) == 1:  # In a joint program, a class's side is where it leads.
             return self.converged & (~self.predicted | self.is_constant)
         one_sided = np.isin((self.scores > 0).sum(axis=0), [0, len(self.scores)])
-        return one_sided & np.array([solution.converged for solution in self.solutions], dtype=bool)
+        collapsed: Bools = one_sided & np.array([solution.converged for solution in self.solutions])
+        return collapsed
 
 
 def mean_deviation(values: Floats) -> float:

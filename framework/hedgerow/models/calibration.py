@@ -24,8 +24,8 @@ _LEAST_PROBABILITY = 1e-6
 #: Probabilities are made to agree with the labels only if that moves them this little, on average.
 _SLIGHT_SHIFT = 0.02
 _DISAGREEMENT = (
-    "Its label is often not the likeliest class, as happens with `class_weight`. Each `p_<class>`"
-    " is calibrated all the same."
+    "Its label is often not the likeliest class, as happens with `class_weight`, or among several"
+    " classes without `multiclass: joint`. Each `p_<class>` is calibrated all the same."
 )
 
 

@@ -111,4 +111,4 @@ def _unjudged(rows: list[CVResult], noun: str) -> str:
         return "every measure is taken on the training data. Add one on the test data"
     if all(row.status != "solved" for row in rows):
         return f"every {noun} is marked {' or '.join(sorted({row.status for row in rows}))}"
-    return f"no {noun} has a value for a measure on every test side"
+    return f"each measure is n/a for every {noun}, for the reasons given. Add one that is not"

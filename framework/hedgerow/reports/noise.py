@@ -41,7 +41,8 @@ class NoiseLevels:
 
     @property
     def noisiest(self) -> Bools:
-        return self.parts >= self.parts.max()
+        noisiest: Bools = self.parts >= self.parts.max()
+        return noisiest
 
     def loss(self, among: Bools) -> Estimate:
         """The mean loss. An example that several splits tested counts once, with its mean."""

@@ -96,7 +96,8 @@ def _uncertainty(test: TwinTest, names: Names) -> Answer:
     unit, row, twin = Unit.of(first.row.study, first.measure), first.row, first.other
     named = f", {names.row(twin)}," if twin.search.role == "model" else ""
     ends = [unit.scale * value for value in (first.gain, first.low, first.high)]
-    places = max(decimals(ends[2] - ends[1], 2), int(unit.is_fraction))
+    of_values = 1 if unit.is_fraction else decimals(row.estimate(first.measure).mean)
+    places = max(decimals(ends[2] - ends[1], 2), of_values)
     gain, low, high = (f"{end:z.{places}f}" for end in ends)
     mine, theirs = _values(first)
     picked = f", widened for picking the best of {test.contenders}" * (test.contenders > 1)

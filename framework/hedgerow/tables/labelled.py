@@ -64,8 +64,8 @@ class Reading:
         data = rows.data()
         if data.n_limits:
             notes.append(
-                f"{counted(data.n_limits, 'cell')} of upper or lower limits. `denoise` and"
-                " `mixture` use them as such, and other models take each limit for the value."
+                f"{counted(data.n_limits, 'cell')} of upper or lower limits. `auto`, `mixture` and"
+                " `denoise` use them as such. A model that takes one for the value warns of it."
             )
         return Dataset(
             data,

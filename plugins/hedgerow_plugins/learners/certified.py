@@ -183,7 +183,8 @@ class Certificate(Guarantee):
             holds = self.holds(labels, uncertainty)
         except NotAvailableError as error:
             warnings.warn(f"`holds` is left empty. {error}", DataWarning, stacklevel=2)
-        incomplete = np.isnan(self.data.mean).any(axis=1)
+        limits = 0 if self.data.limits is None else self.data.limits
+        incomplete = (np.isnan(self.data.mean) | (limits != 0)).any(axis=1)
         return {
             "holds": holds,
             "certified_radius": self.radii,

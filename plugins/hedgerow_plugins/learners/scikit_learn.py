@@ -68,8 +68,11 @@ class ScikitLearn(Learner):
         self.check(data, target)
         self.estimator_, self.outputs_ = self._new(), self.gives
         self.knowledge_ = data.knowledge if self.errors == "columns" else frozenset()
-        if "random_state" in self.estimator_.get_params() and "random_state" not in self.params:
-            self.estimator_.set_params(random_state=seed % 2**31)
+        defaults = {"random_state": seed % 2**31}
+        if not self.estimator.startswith("sklearn."):  # Others take every core unless told.
+            defaults["n_jobs"] = 1
+        unset = self.estimator_.get_params().keys() - self.params.keys()
+        self.estimator_.set_params(**{key: defaults[key] for key in defaults.keys() & unset})
         weights = {"sample_weight": target.weights} if _is_weighted(target) else {}
         self.estimator_.fit(self._columns(data), target.values, **weights)
 

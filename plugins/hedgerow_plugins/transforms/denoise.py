@@ -77,7 +77,7 @@ class Denoise(Transform):
         if isinstance(prior, Mixture) or data.n_limits:
             raise NotAvailableError(
                 "Sets cannot pass through `denoise` with several components or with limits, since"
-                " it is then not linear. The learner `certified` gives a guarantee for any model."
+                " it is then not linear. For classes, the learner `certified` gives a guarantee."
             )
         blocks = prior.blocks(seen)
         return np.concatenate([block.pull_back(directions[rows]) for rows, block in blocks])

@@ -55,6 +55,13 @@ def test_a_mistake_in_a_learner_is_found_before_any_fit_with_its_line(perform, m
         perform(f"data: blobs\nmodels:\n  m:\n    {model}")
 
 
+def test_a_learner_that_is_only_named_is_pointed_to_its_key(perform):
+    with pytest.raises(InputError, match=r"such as \{learner: auto}"):
+        perform("data: blobs\nmodels: {m: auto}")
+    with pytest.warns(UserWarning, match=r"'auto' is an SVM.*`learner: auto`"):
+        perform("data: blobs\nmodels: {auto: {}}")
+
+
 def test_the_resolved_config_keeps_each_key_in_its_place_and_runs_again(perform):
     first = perform(f"data: blobs\nmodels:\n  a: {{C: 2}}\n  b: {{learner: {{{TREE}}}}}")
     models = parse_value(first.experiment.resolved)["models"]

@@ -74,3 +74,9 @@ def test_degrade_changes_the_test_side_alone_and_alike_for_every_model(perform):
 def test_a_mistake_is_refused_with_its_line(perform, frame, data, split, message):
     with pytest.raises(InputError, match=f"line 4: split.*{message}"):
         perform(f"{data}{SVM}split: {split}")
+
+
+def test_degrade_is_blamed_for_values_that_only_its_noise_makes(perform, frame):
+    derived = "prepare: [{name: derive, features: {r: log10(x + 6)}}]\n"
+    with pytest.raises(InputError, match=r"split.degrade: The noise .* no finite value"):
+        perform(f"{TABLE % ', features: [x]'}{SVM}{derived}split: {{degrade: 30}}")

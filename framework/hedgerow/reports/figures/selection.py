@@ -81,4 +81,5 @@ def plotted(rows: Iterable[CVResult], measure: str) -> Floats:
 def error_bar(estimate: Estimate, unit: Unit) -> Floats:
     """The mean, and one standard error to each side. A fraction's bar stays within 0 to 100%."""
     ends = estimate.mean + np.array([0, -estimate.se, estimate.se])
-    return np.multiply(unit.scale, ends.clip(0, 1) if unit.is_fraction else ends)
+    shown: Floats = unit.scale * (ends.clip(0, 1) if unit.is_fraction else ends)
+    return shown

@@ -119,7 +119,8 @@ class LearnerMember(Member):
         data = _as_data(features)
         each = [learner.predictions(data).probabilities for learner in self.learners[folds]]
         probabilities: Floats = np.mean(each, axis=0).T + _LEAST_PROBABILITY
-        return probabilities / probabilities.sum(axis=0)
+        probabilities /= probabilities.sum(axis=0)
+        return probabilities
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -108,8 +108,9 @@ class Joint(Layout):
         problem = self._problem
         totals = np.bincount(problem.labels, problem.costs)
         own, rival = totals[problem.labels[self._owners]], totals[self._rivals]
-        shares: Floats = np.minimum(own, rival) / own / problem.n_classes
-        return problem.costs[self._owners] * shares
+        shares = np.minimum(own, rival) / own / problem.n_classes
+        duals: Floats = problem.costs[self._owners] * shares
+        return duals
 
     def _group(self, k: int) -> Group:
         members = np.flatnonzero(self._problem.labels == k)

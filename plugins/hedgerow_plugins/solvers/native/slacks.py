@@ -34,7 +34,8 @@ class Slacks:
     def compliance(self) -> Floats:
         """How far c_i must rise for alpha_i to rise by 1."""
         self._ratios: Floats = self.cone.slack / self.cone.dual
-        return self._ratios[: self._count] + self._ratios[self._count :]
+        compliance: Floats = self._ratios[: self._count] + self._ratios[self._count :]
+        return compliance
 
     def offsets(self, values: Floats) -> Floats:
         """How far each c is above the value at which its alpha would stay as it is."""
@@ -76,9 +77,10 @@ class SharedSlacks(Slacks):
 
     def compliance(self) -> Floats:
         """Each constraint's own part, to which `shared` adds."""
-        self._ratios = self.cone.slack / self.cone.dual
+        self._ratios: Floats = self.cone.slack / self.cone.dual
         self.shared = self._ratios[self._count :]
-        return self._ratios[: self._count].copy()
+        own: Floats = self._ratios[: self._count].copy()
+        return own
 
     def _losses(self, values: Floats) -> Floats:
         losses: Floats = values[self.positions].max(axis=0, initial=0)
