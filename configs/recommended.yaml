@@ -1,4 +1,4 @@
-# The model to try first if the ordinary error is what counts: see docs/choosing-a-model.md.
+# The linear model to try first if the ordinary error is what counts: see docs/choosing-a-model.md.
 # Replace `data` with your own, and keep the rest.
 data: wdbc
 prepare:

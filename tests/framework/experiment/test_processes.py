@@ -89,7 +89,7 @@ def test_an_unreachable_scheduler_is_the_users_mistake(perform, monkeypatch):
     [(signal.SIGINT, 1, 130), (signal.SIGTERM, 2, 143), (signal.SIGKILL, 2, -9)],
 )
 def test_after_a_signal_the_same_command_resumes_and_ends_with_the_same_results(
-    write_config, perform, fits, hold, tmp_path, monkeypatch, stop, jobs, status
+    write_config, perform, fits, hold, store, tmp_path, monkeypatch, stop, jobs, status
 ):
     monkeypatch.chdir(tmp_path)
     command = ["run", str(write_config(CONFIG)), "--jobs", str(jobs)]
