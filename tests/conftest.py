@@ -12,6 +12,12 @@ os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
+def pytest_configure():
+    """The workers of `pytest -n` inherit this, and so do not crowd each other."""
+    for library in ("OMP", "OPENBLAS"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def wdbc():
     """The raw data and its labels."""

@@ -1,58 +1,28 @@
-"""Runs the examples of the README and of every page, in a new folder with a copy of `configs/`.
-
-A block with `title="NAME"` is written to that file. Other `python` blocks run in one namespace per
-page, and `sh` blocks in a shell. `console`, `text` and `yaml` blocks are only shown.
-"""
+"""The README and every page: their examples run, and their links lead somewhere."""
 
 import doctest
-import os
 import re
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import hedgerow
+from pages import BLOCK, exit_code, has_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
-def script(page):
-    """A Python program that carries out the page's blocks in order; empty if none runs."""
-    lines, runs = ["import pathlib as _pathlib, subprocess as _subprocess"], False
-    for language, title, code in BLOCK.findall(page.read_text()):
-        if title:
-            lines.append(f"_pathlib.Path({title!r}).parent.mkdir(parents=True, exist_ok=True)")
-            lines.append(f"_pathlib.Path({title!r}).write_text({code!r})")
-        elif language == "python":
-            lines.append(code)
-        elif language == "sh":
-            lines.append(
-                f"_subprocess.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)"
-            )
-        runs |= not title and language in ("python", "sh")
-    return "\n".join(lines) if runs else ""
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if script(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if has_examples(page)], ids=lambda p: p.name
+)
 def test_the_examples_run(page, tmp_path, empty_store):
     shutil.copy(empty_store, tmp_path / "mlflow.db")
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        [sys.executable, "-c", script(page)],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert exit_code(page, tmp_path) == 0, (tmp_path / "log").read_text()
 
 
 def anchors(page):

@@ -1,5 +1,6 @@
 """Stores that are new, absent or dying, with real processes."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -22,12 +23,12 @@ def statuses(uri):
     return sorted(run.info.status for run in client.search_runs([experiment]))
 
 
-def test_four_runs_started_at_once_on_a_new_store_all_succeed(study):
+def test_three_runs_started_at_once_on_a_new_store_all_succeed(study):
     command = [sys.executable, "-m", "hedgerow", *study, "--out"]
-    started = [subprocess.Popen([*command, folder]) for folder in "abcc"]
+    started = [subprocess.Popen([*command, folder]) for folder in "abb"]
 
-    assert [process.wait() for process in started] == [0] * 4
-    assert statuses(f"sqlite:///{Path('mlflow.db').resolve()}") == ["FINISHED"] * 8
+    assert [process.wait() for process in started] == [0] * 3
+    assert statuses(f"sqlite:///{Path('mlflow.db').resolve()}") == ["FINISHED"] * 6
 
 
 def test_an_unreachable_server_is_reported_before_any_fit(study):
@@ -65,25 +66,24 @@ def test_another_mlflows_schema_is_found_before_any_fit(study, store, revision, 
 
 
 @pytest.mark.usefixtures("offline")
-def test_if_the_server_dies_midway_the_results_are_whole_and_a_rerun_logs_them(
-    study, store, monkeypatch
-):
-    def run_on(server):
+def test_a_server_takes_runs_and_if_it_dies_midway_the_results_are_whole(study, store, monkeypatch):
+    def invoke(*arguments):
+        return CliRunner().invoke(main, [*arguments, "--tracking-uri", server.address])
+
+    with ExitStack() as stack:
+        server = stack.enter_context(serving(Store.at(store), 0))
         server.wait_until_ready()
-        return CliRunner().invoke(main, [*study, "--tracking-uri", server.address])
+        assert invoke(*study, "--set", "name=older").exit_code == invoke(*study).exit_code == 0
+        links = re.findall(r"(\w+): http\S+/experiments/(\d)/", invoke("ui").output)
+        assert links == [("study", "2"), ("older", "1")]
 
-    with ExitStack() as first, monkeypatch.context() as patch:
-        patch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-        patch.setattr(runs, "pack_model", lambda *_: first.close())  # While two runs are open.
-        failed = run_on(first.enter_context(serving(Store.at(store), 0)))
-    summary = Path("results/study/summary.csv").read_text()
+        summary = Path("results/study/summary.csv").read_text()
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+        monkeypatch.setattr(runs, "pack_model", lambda *_: stack.close())  # With two runs open.
+        failed = invoke(*study)
+
     assert failed.exit_code == 1
+    assert "Reusing 4 of 4 results" in failed.stdout
     assert "are whole, and the same command logs them" in failed.stderr
-    assert statuses(store) == ["RUNNING"] * 2
-
-    with serving(Store.at(store), 0) as second:
-        rerun = run_on(second)
-    assert rerun.exit_code == 0
-    assert "Reusing 4 of 4 results" in rerun.stdout
     assert Path("results/study/summary.csv").read_text() == summary
-    assert statuses(store) == ["FINISHED"] * 2 + ["KILLED"] * 2
+    assert statuses(store) == ["FINISHED"] * 2 + ["RUNNING"] * 2

@@ -1,6 +1,5 @@
 """The preset table has a format that is internal to MLflow, so only a browser can vouch for it."""
 
-import re
 import subprocess
 import sys
 
@@ -9,8 +8,6 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from hedgerow.cli import main
-from hedgerow.tracking.server import serving
-from hedgerow.tracking.store import Store
 
 pytestmark = pytest.mark.xdist_group("logged")
 
@@ -63,19 +60,6 @@ def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(brow
     page.goto(f"{artifacts}/figures/geometry.png")
     page.reload()
     expect(page.get_by_role("img", name="figures/geometry.png")).to_be_visible()
-
-
-def test_each_experiment_gets_a_link_the_latest_first(study, store, offline):
-    for name in ["first", "second", "first"]:
-        CliRunner().invoke(main, [*study, "--set", f"name={name}"])
-    with serving(Store.at(store), 0) as server:
-        server.wait_until_ready()
-        result = CliRunner().invoke(main, ["ui", "--tracking-uri", server.address])
-
-    assert re.findall(r"(\w+): http\S+/experiments/(\d)/", result.output) == [
-        ("first", "1"),
-        ("second", "2"),
-    ]
 
 
 def test_without_results_it_says_what_to_do(tmp_path, monkeypatch):

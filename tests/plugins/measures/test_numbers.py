@@ -47,5 +47,5 @@ def test_worst_case_mae_takes_the_farther_end():
 def test_an_undefined_measure_says_why():
     with pytest.raises(NotAvailableError, match="same target"):
         measured("r2", y=np.ones(100))
-    with pytest.raises(NotAvailableError, match="no intervals"):
+    with pytest.raises(NotAvailableError, match="no distribution"):
         measured("crps", Predictions(values=VALUES))

@@ -1,0 +1,63 @@
+"""Carrying out the examples of a page of the manual, in the working folder.
+
+A block with `title="NAME"` is written to that file. Other `python` blocks run in one namespace, and
+`sh` blocks as commands. `console`, `text` and `yaml` blocks are only shown.
+"""
+
+import multiprocessing
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+# Imports take longer than most examples, so each page is forked from a process that has done them.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload(
+    ["hedgerow.reports.page", "hedgerow.tracking.runs", "mlflow.store.tracking.sqlalchemy_store"]
+)
+
+
+def has_examples(page):
+    blocks = BLOCK.findall(page.read_text())
+    return any(language in ("python", "sh") and not title for language, title, _ in blocks)
+
+
+def exit_code(page, folder):
+    """Run the page in a process of its own, whose output goes to the file `log`."""
+    process = _PROCESSES.Process(target=_run, args=[page, folder])
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def _run(page, folder):
+    os.chdir(folder)
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    log = os.open("log", os.O_CREAT | os.O_WRONLY | os.O_APPEND)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(log, stream.fileno())
+    sys.path.insert(0, str(folder))
+    names = {"__name__": "__main__"}
+    for language, title, code in BLOCK.findall(page.read_text()):
+        if title:
+            Path(title).parent.mkdir(parents=True, exist_ok=True)
+            Path(title).write_text(code)
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for line in code.splitlines():
+                _command(line)
+
+
+def _command(line):
+    from hedgerow.cli import main
+
+    if re.fullmatch(r"hedgerow [^|&<>$;]+", line):
+        assert not main(shlex.split(line, comments=True)[1:], standalone_mode=False), line
+    else:
+        subprocess.run(["bash", "-euo", "pipefail", "-c", line], check=True)
