@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -13,8 +14,8 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
 def pytest_configure():
-    """The workers of `pytest -n` inherit this, and so do not crowd each other."""
-    for library in ("OMP", "OPENBLAS"):
+    gc.set_threshold(50_000)  # With MLflow imported, each full collection takes a while.
+    for library in ("OMP", "OPENBLAS"):  # So that the workers do not crowd each other.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 

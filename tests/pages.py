@@ -4,7 +4,6 @@ A block with `title="NAME"` is written to that file. Other `python` blocks run i
 `sh` blocks as commands. `console`, `text` and `yaml` blocks are only shown.
 """
 
-import multiprocessing
 import os
 import re
 import shlex
@@ -14,27 +13,14 @@ from pathlib import Path
 
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
-# Imports take longer than most examples, so each page is forked from a process that has done them.
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["hedgerow.reports.page", "hedgerow.tracking.runs", "mlflow.store.tracking.sqlalchemy_store"]
-)
-
 
 def has_examples(page):
     blocks = BLOCK.findall(page.read_text())
     return any(language in ("python", "sh") and not title for language, title, _ in blocks)
 
 
-def exit_code(page, folder):
-    """Run the page in a process of its own, whose output goes to the file `log`."""
-    process = _PROCESSES.Process(target=_run, args=[page, folder])
-    process.start()
-    process.join()
-    return process.exitcode
-
-
-def _run(page, folder):
+def run_examples(page, folder):
+    """For a process of its own, whose output goes to the file `log`."""
     os.chdir(folder)
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

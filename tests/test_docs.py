@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import hedgerow
-from pages import BLOCK, exit_code, has_examples
+from forking import exit_code, started
+from pages import BLOCK, has_examples, run_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -22,7 +23,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_the_examples_run(page, tmp_path, empty_store):
     shutil.copy(empty_store, tmp_path / "mlflow.db")
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    assert exit_code(page, tmp_path) == 0, (tmp_path / "log").read_text()
+    assert exit_code(started(run_examples, page, tmp_path)) == 0, (tmp_path / "log").read_text()
 
 
 def anchors(page):

@@ -2,8 +2,6 @@
 
 import re
 import socket
-import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
+import hedgerow
+from forking import exit_code, started
 from hedgerow.cli import main
 from hedgerow.tracking import database, runs
 from hedgerow.tracking.server import serving
@@ -24,11 +24,14 @@ def statuses(uri):
 
 
 def test_three_runs_started_at_once_on_a_new_store_all_succeed(study):
-    command = [sys.executable, "-m", "hedgerow", *study, "--out"]
-    started = [subprocess.Popen([*command, folder]) for folder in "abb"]
+    uri, assignments = f"sqlite:///{Path('mlflow.db').resolve()}", study[3::2]
+    processes = [
+        started(hedgerow.run, "study.yaml", *assignments, out=folder, tracking_uri=uri)
+        for folder in "abb"
+    ]
 
-    assert [process.wait() for process in started] == [0] * 3
-    assert statuses(f"sqlite:///{Path('mlflow.db').resolve()}") == ["FINISHED"] * 6
+    assert [exit_code(process) for process in processes] == [0] * 3
+    assert statuses(uri) == ["FINISHED"] * 6
 
 
 def test_an_unreachable_server_is_reported_before_any_fit(study):

@@ -62,7 +62,7 @@ def test_the_measure_matches_a_case_worked_by_hand(example):
     assert example.BudgetError().evaluate(boundary, data, truth, truth) == (0 + 1 + 2 + 3) / 12
 
 
-def test_installed_in_a_new_environment_it_runs_its_config(tmp_path):
+def test_installed_in_a_new_environment_it_runs_its_config(tmp_path, store):
     # The new environment borrows this one's packages, so that only the example is installed.
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env" / "bin" / "python"

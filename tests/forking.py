@@ -1,0 +1,19 @@
+"""Processes that start at once: they are forked from one that has done the slow imports."""
+
+import multiprocessing
+
+_CONTEXT = multiprocessing.get_context("forkserver")
+_CONTEXT.set_forkserver_preload(
+    ["hedgerow.reports.page", "hedgerow.tracking.runs", "mlflow.store.tracking.sqlalchemy_store"]
+)
+
+
+def started(function, *arguments, **options):
+    process = _CONTEXT.Process(target=function, args=arguments, kwargs=options)
+    process.start()
+    return process
+
+
+def exit_code(process):
+    process.join()
+    return process.exitcode
