@@ -39,8 +39,8 @@ _OFFERS = {
     "positive": "The class with positive scores:",
     "classes": "To use only some classes, list them:",
     "group": "If rows that share this column are related, keep them on one side of a split:",
-    "exact": "These have no error columns. Add any that are features and do not reveal the label:",
-    "categories": "Columns of text. Add any that are features and do not reveal the label:",
+    "exact": "These have no error columns. Add any that are features and do not reveal the answer:",
+    "categories": "Columns of text. Add any that are features and do not reveal the answer:",
     "relative_error": "No errors were recognised. Name their `columns`, or state them:",
 }
 _PLAIN_KEYS = ("name", "names", "values", "correlation", *ROLES)
