@@ -69,7 +69,7 @@ def fits(*assignments):
 def measured(grid, folds, repeats):
     text = CONFIG.replace("GRID", grid).replace("FOLDS", str(folds))
     Path("study.yaml").write_text(text.replace("REPEATS", str(repeats)))
-    return {"Grid": f"`{grid}`", **overhead(), **speedup(f"split.repeats={20 * repeats}")}
+    return {"Grid": f"`{grid}`", **overhead(), **speedup(f"split.repeats={5 * repeats}")}
 
 
 if __name__ == "__main__":
