@@ -19,6 +19,11 @@ def pytest_configure():
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's slow examples go first, so that no worker is left with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")
+
+
 @pytest.fixture(scope="session")
 def wdbc():
     """The raw data and its labels."""

@@ -1,6 +1,5 @@
 """The example distribution: its mathematics, and that it works once installed."""
 
-import csv
 import importlib
 import itertools
 import site
@@ -62,7 +61,7 @@ def test_the_measure_matches_a_case_worked_by_hand(example):
     assert example.BudgetError().evaluate(boundary, data, truth, truth) == (0 + 1 + 2 + 3) / 12
 
 
-def test_installed_in_a_new_environment_it_runs_its_config(tmp_path, store):
+def test_installed_in_a_new_environment_it_is_found(tmp_path):
     # The new environment borrows this one's packages, so that only the example is installed.
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env" / "bin" / "python"
@@ -72,15 +71,7 @@ def test_installed_in_a_new_environment_it_runs_its_config(tmp_path, store):
     install = [find_uv_bin(), "pip", "install", "--no-deps", "--no-cache", "--python", python]
     subprocess.run([*install, EXAMPLE], check=True)
 
-    quick = ["--set", "split={name: holdout}", "--set", "models.budget.sweep={C: [1]}"]
-    command = [python, "-m", "hedgerow", "run", EXAMPLE / "budget.yaml", *quick]
+    # `.ci/installs` goes on to run the config.
+    command = [python, "-m", "hedgerow", "check", EXAMPLE / "budget.yaml"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-    results = tmp_path / "results" / "budget"
-    with (results / "summary.csv").open() as file:
-        rows = {row["model"]: row for row in csv.DictReader(file)}
-    assert float(rows["budget"]["robust_error"]) < float(rows["svm"]["robust_error"])
-    assert float(rows["svm"]["nominal_error"]) < float(rows["svm"]["budget_error"]) < 1
-    saved = results / rows["budget"]["model_file"]
-    assert "hedgerow-example 0.1.0" in saved.read_text()
+    assert "is ready to run" in done.stdout, done.stderr
