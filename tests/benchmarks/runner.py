@@ -68,10 +68,11 @@ def fits(*assignments):
 
 def measured(grid, folds, repeats):
     text = CONFIG.replace("GRID", grid).replace("FOLDS", str(folds))
-    Path("study.yaml").write_text(text.replace("REPEATS", str(repeats)))
-    return {"Grid": f"`{grid}`", **overhead(), **speedup(f"split.repeats={5 * repeats}")}
+    # A folder for each grid, since a journal keeps the fits of other settings.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("study.yaml").write_text(text.replace("REPEATS", str(repeats)))
+        return {"Grid": f"`{grid}`", **overhead(), **speedup(f"split.repeats={5 * repeats}")}
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        print(markdown([measured(grid, *split) for grid, split in GRIDS.items()]))
+    print(markdown([measured(grid, *split) for grid, split in GRIDS.items()]))
