@@ -6,8 +6,8 @@ from pathlib import Path
 
 import hedgerow
 import hedgerow.testing
+from hedgerow.config.kinds import KINDS
 from hedgerow.config.reference import CONFIG_KEYS, documentation, heading, parameters
-from hedgerow.interfaces.kinds import KINDS
 from hedgerow.plugin.declared import Declared
 from hedgerow.plugin.registry import default_registry
 

@@ -16,7 +16,7 @@ from hedgerow import (
     Problem,
     SolverError,
 )
-from hedgerow.linear.solve import ask, solve
+from hedgerow.svm.solve import ask, solve
 from hedgerow_plugins.losses import WorstCaseHinge
 from hedgerow_plugins.solvers import Auto, Clarabel, Native
 

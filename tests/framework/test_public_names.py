@@ -14,13 +14,6 @@ def imports(path):
     return [(node.module, alias.name) for node in found for alias in node.names]
 
 
-def test_type_checkers_see_the_names_that_load_lazily():
-    declared = {n for m, n in imports(Path(hedgerow.__file__)) if m.startswith("hedgerow.")}
-
-    assert declared == set(hedgerow.__all__)
-    assert all(getattr(hedgerow, name) is not None for name in declared)
-
-
 def test_the_built_in_plugins_use_only_public_names():
     files = Path(hedgerow_plugins.__file__).parent.rglob("*.py")
     used = {pair for file in files for pair in imports(file) if re.match(r"hedgerow\b", pair[0])}

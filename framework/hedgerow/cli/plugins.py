@@ -48,8 +48,8 @@ def command(name: str | None) -> None:
 
 
 def _list(entries: Sequence["Entry"]) -> None:
+    from hedgerow.config.kinds import KINDS
     from hedgerow.config.reference import CONFIG_KEYS, heading, summary
-    from hedgerow.interfaces.kinds import KINDS
 
     for key, kind in KINDS.items():
         click.secho(f"{heading(kind)}, under `{CONFIG_KEYS[key]}`", bold=True)

@@ -13,11 +13,11 @@ from hedgerow.config.models import ModelConfig
 from hedgerow.config.reference import documentation, summary
 from hedgerow.config.schema import Config
 from hedgerow.interfaces.learner import Learner
-from hedgerow.linear.svm import SVM
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import SCHEMA_MARK, Declared
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import validator
+from hedgerow.svm.learner import SVM
 
 Schema = dict[str, Any]
 

@@ -9,12 +9,12 @@ from typing import Any, Self
 from hedgerow.errors import InputError, suggest, under
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.transform import Transform
-from hedgerow.linear.svm import SVM
 from hedgerow.models.calibration import CalibratedLearner
 from hedgerow.models.pipeline import PipelineLearner
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, build, split_name
+from hedgerow.svm.learner import SVM
 
 Grid = dict[str, Any] | list[dict[str, Any]] | None
 

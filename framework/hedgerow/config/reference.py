@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hedgerow.interfaces.kinds import KINDS
+from hedgerow.config.kinds import KINDS
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import Declared, default_of, plain
 

@@ -2,8 +2,8 @@
 
 import copy
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NoReturn, Protocol, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Literal, NoReturn, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,9 @@ class UncertainData:
     ----------
     index : the row index of the DataFrame that the data came from, or None.
     """
+
+    #: Reads a DataFrame for `from_frame`. The layer above, `hedgerow.tables`, supplies it.
+    frame_reader: ClassVar[Callable[[Any, Mapping[str, Any]], "UncertainData"]]
 
     mean: Floats
     spread: Spread | None = None
@@ -180,9 +183,7 @@ class UncertainData:
         -------
         The table's examples.
         """
-        from hedgerow.tables import data_from_frame
-
-        return data_from_frame(frame, layout)
+        return cls.frame_reader(frame, layout)
 
     @property
     def shape(self) -> tuple[int, int]:

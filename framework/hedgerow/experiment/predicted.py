@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -68,8 +68,8 @@ class Predicted:
             outputs["quantiles"] = lambda levels: answers.get(whole.quantiles, levels)[rows]
         if whole.has("guarantee"):
             outputs["guarantee"] = _PartOfGuarantee(self, rows, answers)
-        if whole.has("boundary") and (radii := whole.boundary.feature_radii) is not None:
-            outputs["boundary"] = replace(whole.boundary, feature_radii=radii[rows])
+        if whole.has("boundary"):
+            outputs["boundary"] = whole.boundary.take(rows)
         return type(self)(whole.replace(**outputs), self.data[rows], self.target[rows])
 
 

@@ -13,8 +13,7 @@ from hedgerow.arrays import Floats
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError
-from hedgerow.interfaces.boundary import Boundary, require_complete
-from hedgerow.interfaces.guarantee import BoundaryGuarantee
+from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.predictions import Predictions, placeholder_predictions
 from hedgerow.interfaces.transform import Transform
 from hedgerow.plugin.base import plugins_in
@@ -172,7 +171,7 @@ class Learner(Stateful):
         absent = {"scores", "probabilities", "quantiles"} - set(self.gives)
         return placeholder_predictions(target, len(data)).replace(**dict.fromkeys(absent))
 
-    def get_boundary(self) -> Boundary | None:
+    def get_boundary(self) -> DecisionBoundary | None:
         """Return the fitted decision boundary, or None for a learner that has none."""
         return None
 
@@ -256,7 +255,7 @@ class Learner(Stateful):
         if not isinstance(predictions, Predictions):
             raise fault(self, f"returned {type(predictions).__name__}, not Predictions")
         if predictions.has("boundary") and not predictions.has("guarantee"):
-            guarantee = BoundaryGuarantee(predictions.boundary, data)
+            guarantee = predictions.boundary.guarantee(data)
             predictions = predictions.replace(guarantee=guarantee)
         if self.n_classes_ is None:
             return _checked_numbers(self, predictions, len(data))
@@ -271,6 +270,14 @@ class Learner(Stateful):
     def _weights(self, target: ClassTarget) -> Floats:
         """How much each example counts in the fit, which sets the shares that `priors` replace."""
         return target.weights
+
+
+def require_complete(data: UncertainData) -> None:
+    if count := data.n_missing:
+        raise InputError(
+            f"The data has missing values (NaN), {count} in all. Put `denoise` before the"
+            " model: it treats them as infinitely noisy. `impute` fills in column means."
+        )
 
 
 def _require_data(learner: Learner, data: UncertainData) -> None:

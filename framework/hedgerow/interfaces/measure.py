@@ -1,13 +1,11 @@
 """Measures, which also serve as scikit-learn scorers."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, ClassVar, Literal
 
-from hedgerow.arrays import Ints
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
-from hedgerow.interfaces.boundary import Boundary
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.wrappers import model_in
 from hedgerow.plugin.base import Plugin
@@ -90,51 +88,6 @@ class Measure(Plugin):
     def _accept_sample_weight(self) -> bool:
         """scikit-learn asks this of every scorer. Weights are for training, not for measuring."""
         return False
-
-
-class ErrorMeasure(Measure):
-    """A measure of error on classes, as a fraction, that may look at the decision boundary.
-
-    For a model without a boundary, it is available as long as it does not use one.
-    """
-
-    noun = "error measure"
-    reads = ("labels",)
-    unit = "fraction"
-
-    @abstractmethod
-    def evaluate(
-        self, boundary: Boundary, data: UncertainData, truth: Ints, predicted: Ints
-    ) -> float:
-        """Compute the error.
-
-        Parameters
-        ----------
-        boundary : the model's decision boundary.
-        data : N examples. Any uncertainty sets come from here, never from the model.
-        truth, predicted : (N,), classes as indices from 0. Of two, 1 is the positive class.
-
-        Returns
-        -------
-        A fraction from 0 to 1. Lower is better.
-        """
-
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        absent = cast(Boundary, _AbsentBoundary(predictions))
-        boundary = predictions.boundary if predictions.has("boundary") else absent
-        return self.evaluate(boundary, data, target.values, predictions.labels)
-
-
-class _AbsentBoundary:
-    """Stands for the boundary of a model that has none. Using it raises `NotAvailableError`."""
-
-    def __init__(self, predictions: Predictions) -> None:
-        self._predictions = predictions
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._predictions.boundary, name)
 
 
 def take_measure(

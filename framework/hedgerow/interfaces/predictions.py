@@ -8,8 +8,7 @@ import numpy as np
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.boundary import Boundary
-from hedgerow.interfaces.guarantee import Guarantee
+from hedgerow.interfaces.guarantee import DecisionBoundary, Guarantee
 
 Output = Literal[
     "labels", "values", "scores", "probabilities", "quantiles", "boundary", "guarantee"
@@ -58,7 +57,7 @@ class Predictions:
     probabilities: Floats
     quantiles: Callable[[Floats], Floats]
     of_true_target: bool = False
-    boundary: Boundary
+    boundary: DecisionBoundary
     guarantee: Guarantee
 
     def __init__(
@@ -70,7 +69,7 @@ class Predictions:
         probabilities: Floats | None = None,
         quantiles: Callable[[Floats], Floats] | None = None,
         of_true_target: bool = False,
-        boundary: Boundary | None = None,
+        boundary: DecisionBoundary | None = None,
         guarantee: Guarantee | None = None,
     ) -> None:
         outputs = {

@@ -10,11 +10,10 @@ from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
-from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Output, Predictions, placeholder_predictions
 from hedgerow.interfaces.transform import Transform
-from hedgerow.linear.probabilities import led_by
 from hedgerow.models.conformal import kept_scores, with_intervals
 from hedgerow.models.folds import cross_predictions
 from hedgerow.models.pipeline import PipelineLearner
@@ -102,7 +101,7 @@ class CalibratedLearner(Learner):
         labels = given.labels if self.keeps_labels_ else None
         return given.replace(probabilities=probabilities, labels=labels)
 
-    def get_boundary(self) -> Boundary | None:
+    def get_boundary(self) -> DecisionBoundary | None:
         return self.base_.get_boundary()
 
     def can_predict(self, data: UncertainData) -> bool:
@@ -188,3 +187,16 @@ def _fit_scaling(evidence: Floats, target: ClassTarget) -> tuple[Floats, Floats]
     start = np.repeat([1.0, 0.0], n_classes)
     slopes, intercepts = minimize(loss, start, jac=True, bounds=bounds).x.reshape(2, -1)
     return slopes / scale, intercepts
+
+
+def led_by(table: Floats, labels: Ints) -> Floats:
+    """The nearest probabilities in which each row's label leads.
+
+    The label and the classes above it share their probability equally, as in isotonic regression.
+    """
+    is_label = np.arange(table.shape[1]) == labels[:, None]
+    label_first = np.argsort(np.where(is_label, -np.inf, -table), axis=1)
+    totals = np.take_along_axis(table, label_first, axis=1).cumsum(axis=1)
+    level = (totals / np.arange(1, table.shape[1] + 1)).max(axis=1, keepdims=True)
+    pooled: Floats = np.where(is_label, np.nextafter(level, 1), np.minimum(table, level))
+    return pooled

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from hedgerow.arrays import Floats
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.interfaces.boundary import Boundary
+from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform, apply_transforms, fit_transforms
@@ -82,7 +82,7 @@ class PipelineLearner(Learner):
         sample = learner.sample_predictions(mapped, target)
         return sample and behind(sample, transforms, data)
 
-    def get_boundary(self) -> Boundary | None:
+    def get_boundary(self) -> DecisionBoundary | None:
         boundary = self.learner_.get_boundary()
         return boundary and boundary.behind(self.transforms_)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.kernel import Kernel, adapt_kernel
-from hedgerow.interfaces.loss import Loss
 from hedgerow.plugin.checks import checked
+from hedgerow.svm.kernel import Kernel, adapt_kernel
+from hedgerow.svm.loss import Loss
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
 from hedgerow.testing.samples import some_rows
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.data.spread import AxisSpread, FactorSpread
-from hedgerow.interfaces.joint import JointProblem
-from hedgerow.interfaces.loss import Loss
-from hedgerow.interfaces.problem import Intercept, Problem
 from hedgerow.plugin.validation import build
-from hedgerow.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets
+from hedgerow.svm.joint import JointProblem
+from hedgerow.svm.loss import Loss
+from hedgerow.svm.problem import Intercept, Problem
+from hedgerow.svm.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets
 
 if TYPE_CHECKING:
     from cvxpy import Constraint, Expression

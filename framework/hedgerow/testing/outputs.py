@@ -9,11 +9,12 @@ from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.boundary import Boundary
-from hedgerow.interfaces.measure import ErrorMeasure, Measure, take_measure
+from hedgerow.interfaces.measure import Measure, take_measure
 from hedgerow.interfaces.predictions import Predictions
-from hedgerow.interfaces.rule import PredictionRule, apply_rule
 from hedgerow.interfaces.transform import Transform
+from hedgerow.svm.boundary import Boundary
+from hedgerow.svm.measure import ErrorMeasure
+from hedgerow.svm.rule import PredictionRule, apply_rule
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
 from hedgerow.testing.samples import (
     class_target,

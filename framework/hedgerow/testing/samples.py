@@ -9,12 +9,12 @@ import numpy as np
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.interfaces.boundary import Boundary
-from hedgerow.interfaces.guarantee import BoundaryGuarantee
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import Measure
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.plugin.base import Plugin
+from hedgerow.svm.boundary import Boundary
+from hedgerow.svm.guarantee import BoundaryGuarantee
 
 _COUNT = 24
 _SCALES = np.array([1.0, 0.2, 5.0, 2.0])

@@ -7,9 +7,10 @@ import numpy as np
 
 from hedgerow.arrays import Floats, row_dots
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.interfaces.uncertainty import UncertaintyModel, sets_of
+from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.plugin.checks import checked
-from hedgerow.sets import Sets
+from hedgerow.svm.sets import Sets
+from hedgerow.svm.uncertainty import sets_of
 from hedgerow.testing.harness import Broken, built, expect, expect_close, run_cases
 from hedgerow.testing.samples import samples, some_rows
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import InputError, SolverError
-from hedgerow.interfaces.problem import Problem
-from hedgerow.interfaces.solver import Solver, refusal_of
-from hedgerow.linear.solve import ask
+from hedgerow.svm.problem import Problem
+from hedgerow.svm.solve import ask
+from hedgerow.svm.solver import Solver, refusal_of
 from hedgerow.testing.harness import Broken, built, expect, run_cases
 from hedgerow.testing.optima import Known, known_optima
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from hedgerow.config.kinds import KINDS
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.workers import run_trials
-from hedgerow.interfaces.kinds import KINDS
 
 pytestmark = pytest.mark.xdist_group("dask")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hedgerow import testing
-from hedgerow.interfaces.kinds import KINDS
+from hedgerow.config.kinds import KINDS
 from hedgerow.plugin.registry import default_registry
 
 BUILT_IN = [e.plugin for e in default_registry().entries() if e.origin.name == "hedgerow"]

@@ -6,9 +6,9 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from hedgerow import Boundary, Measure, NotAvailableError, NumericTarget, Predictions, UncertainData
-from hedgerow.interfaces.guarantee import BoundaryGuarantee
 from hedgerow.interfaces.measure import take_measure
 from hedgerow.plugin.validation import build
+from hedgerow.svm.guarantee import BoundaryGuarantee
 
 Y, VALUES = np.random.default_rng(0).normal(size=(2, 100))
 NORMAL = Predictions(values=VALUES, quantiles=lambda levels: VALUES[:, None] + norm.ppf(levels))

@@ -11,10 +11,7 @@ from matplotlib.collections import PolyCollection
 from hedgerow.arrays import Floats
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.experiment.study import Study
-from hedgerow.interfaces.boundary import Boundary
 from hedgerow.interfaces.transform import apply_transforms
-from hedgerow.interfaces.uncertainty import sets_of
-from hedgerow.linear.svm import SVM
 from hedgerow.models.model import Model
 from hedgerow.plugin.base import plugins_in
 from hedgerow.reports.comparison import Comparison
@@ -22,7 +19,10 @@ from hedgerow.reports.figures.selection import best_rows
 from hedgerow.reports.figures.sheet import PALETTE, Picture, Sheet, dot, shortened
 from hedgerow.reports.names import printable
 from hedgerow.reports.tables import flag
-from hedgerow.sets import Sets
+from hedgerow.svm.boundary import Boundary
+from hedgerow.svm.learner import SVM
+from hedgerow.svm.sets import Sets
+from hedgerow.svm.uncertainty import sets_of
 
 _MAX_PANELS = 9
 _MAX_EXAMPLES = 120
@@ -52,7 +52,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         colours = [colour_of[label] for label in _labels(model)]
         svm = next((p for p in plugins_in(model.learner) if isinstance(p, SVM)), None)
         boundary = model.learner.get_boundary()
-        assert boundary
+        assert isinstance(boundary, Boundary)
         _plot_sets(axes, boundary.behind(model.prepare), svm, row.study, colours)
         _plot_boundary(axes, boundary, colours, len(colours) == 2 and bool(svm and not svm.margin))
         title = ", ".join(filter(None, [comparison.names.row(row), ranking.title, flag(row)]))
@@ -81,7 +81,7 @@ def _labels(model: Model) -> list[str]:
 
 def _is_flat(model: Model) -> bool:
     """Whether it separates classes with a boundary in two features."""
-    if not (_labels(model) and (boundary := model.learner.get_boundary())):
+    if not (_labels(model) and isinstance(boundary := model.learner.get_boundary(), Boundary)):
         return False
     return bool((boundary.expansion.landmarks if boundary.expansion else boundary.w).shape[1] == 2)
 

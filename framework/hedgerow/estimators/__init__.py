@@ -1,0 +1,1 @@
+"""Any learner with scikit-learn's interface."""

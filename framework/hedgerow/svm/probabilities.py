@@ -1,0 +1,49 @@
+"""Class probabilities from an SVM's scores, for a loss that has them."""
+
+import numpy as np
+
+from hedgerow.arrays import Floats, ratio
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import NotAvailableError
+from hedgerow.interfaces.uncertainty import UncertaintyModel
+from hedgerow.models.calibration import led_by
+from hedgerow.plugin.checks import checked
+from hedgerow.svm.boundary import Boundary
+from hedgerow.svm.loss import Loss
+from hedgerow.svm.uncertainty import sets_of
+
+
+def class_probabilities(
+    loss: Loss,
+    boundary: Boundary,
+    data: UncertainData,
+    scores: Floats,
+    uncertainty: UncertaintyModel | None,
+) -> Floats | None:
+    """(N, K), or None if the loss has none or the sets cannot pass through the kernel.
+
+    With more than two classes, these are the chances against the rest, made to sum to 1.
+    """
+    if not loss.has_probabilities():
+        return None
+    count, n_classes = scores.shape
+    scored = [1] if n_classes == 2 else range(n_classes)
+    usable = uncertainty and data.knowledge and data.knowledge >= set(uncertainty.needs)
+    sets = sets_of(data, uncertainty if usable else None)
+    try:
+        ranges = np.array([boundary.score_range(data, np.full(count, k), sets) for k in scored])
+    except NotAvailableError:
+        return None
+    reaches = np.diff(ranges, axis=1)[:, 0] / 2 * (sets.owners is None)
+    chances = [
+        checked(loss, "probabilities", loss.probabilities(scores[:, k], reach), (count,))
+        for k, reach in zip(scored, reaches, strict=True)
+    ]
+    table = np.column_stack([1 - chances[0], *chances] if n_classes == 2 else chances)
+    table = ratio(table, table.sum(axis=1, keepdims=True), 1 / n_classes)
+
+    # Each class's chance has its own scale, so the likeliest need not have the highest score.
+    best = scores.argmax(axis=1)
+    rows = np.flatnonzero(table.argmax(axis=1) != best)
+    table[rows] = led_by(table[rows], best[rows])
+    return table

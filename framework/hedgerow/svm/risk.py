@@ -1,0 +1,78 @@
+"""The chance, or a bound on it, that noise takes an example's label away.
+
+Each function covers one rival. `flip_risk` adds them up over the rivals.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints, ratio, row_dots
+from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError, suggest
+from hedgerow.interfaces.uncertainty import RiskKind
+from hedgerow.svm.boundary import Boundary, Lead
+from hedgerow.svm.sets.boxes import Boxes, bernstein_scales
+
+
+def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskKind) -> Floats:
+    """Compute the chance that noise gives each example another class than its label.
+
+    With more than two classes the rivals' chances are added, which makes each a bound.
+
+    Parameters
+    ----------
+    boundary : a straight decision boundary.
+    data : N examples.
+    labels : (N,), indices of classes.
+    kind : "gaussian" for the exact chance under Gaussian noise with the data's spread;
+        "chebyshev" for a bound under any noise with that spread; or "bernstein" for a bound under
+        any noise with the data's mean and bounds, and independent features.
+
+    Returns
+    -------
+    The chances, of shape (N,).
+    """
+    if kind not in _RISKS:
+        raise InputError(f"There is no kind of risk '{kind}'. {suggest(kind, _RISKS)}")
+    known = data.filled(0.0)
+    risks: Floats = np.sum([_RISKS[kind](lead, known) for lead in boundary.leads(data, labels)], 0)
+    return np.minimum(risks, 1.0)
+
+
+def _gaussian(lead: Lead, data: UncertainData) -> Floats:
+    """Phi(-lead / sqrt(w'Sw))."""
+    from scipy.special import ndtr
+
+    risks: Floats = ndtr(-_in_stds(lead, _variance(lead, data)))
+    return risks
+
+
+def _chebyshev(lead: Lead, data: UncertainData) -> Floats:
+    """1 / (1 + lead^2 / w'Sw): the one-sided bound behind Bhattacharyya's (8)."""
+    stds: Floats = np.maximum(_in_stds(lead, _variance(lead, data)), 0)
+    return np.reciprocal(1 + stds * stds)
+
+
+def _bernstein(lead: Lead, data: UncertainData) -> Floats:
+    """exp(-lead^2 / (2 sum_j w_j^2 s_j^2)), or 0 if the hyperplane misses the box."""
+    scaled = lead.gradient * bernstein_scales(data.mean, *data.bounds)
+    bound = np.exp(-(np.maximum(_in_stds(lead, row_dots(scaled, scaled)), 0) ** 2) / 2)
+    return np.where(lead.wins(lead.lowest(Boxes.between(*data.bounds))), 0.0, bound)
+
+
+def _variance(lead: Lead, data: UncertainData) -> Floats:
+    return data.spread.variance_along(lead.gradient) if data.spread else np.zeros(len(data))
+
+
+def _in_stds(lead: Lead, variance: Floats) -> Floats:
+    """The lead at the mean over its standard deviation; +-infinity where it is certain."""
+    certain = np.where(lead.wins(lead.at_mean), np.inf, -np.inf)
+    return np.where(variance > 0, ratio(lead.at_mean, np.sqrt(variance)), certain)
+
+
+_RISKS: dict[RiskKind, Callable[[Lead, UncertainData], Floats]] = {
+    "gaussian": _gaussian,
+    "chebyshev": _chebyshev,
+    "bernstein": _bernstein,
+}

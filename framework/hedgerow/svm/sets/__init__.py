@@ -1,0 +1,7 @@
+"""Uncertainty sets: the seam between uncertainty models and solvers."""
+
+from hedgerow.interfaces.sets import Points, Sets
+from hedgerow.svm.sets.boxes import BoxEllipsoids, Boxes
+from hedgerow.svm.sets.ellipsoids import Ellipsoids
+
+__all__ = ["BoxEllipsoids", "Boxes", "Ellipsoids", "Points", "Sets"]
