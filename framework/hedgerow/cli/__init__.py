@@ -36,7 +36,7 @@ class _Commands(click.Group):
             except (click.ClickException, click.Abort, click.exceptions.Exit):
                 raise
             except (Exception, SystemExit) as error:
-                from hedgerow.interfaces.blame import blamed
+                from hedgerow.plugin.blame import blamed
 
                 if bug := blamed(error):
                     raise click.ClickException(str(bug)) from None

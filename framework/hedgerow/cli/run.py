@@ -58,7 +58,7 @@ def command(config: Path, assignments: Sequence[str], **options: Any) -> None:
 @contextmanager
 def _as_a_command() -> Iterator[None]:
     """Let neither a plugin's `sys.exit` nor a character that cannot be printed end the caller."""
-    from hedgerow.interfaces.blame import blamed
+    from hedgerow.plugin.blame import blamed
 
     try:
         with any_text_printable():

@@ -16,8 +16,8 @@ from hedgerow.experiment.importance import MAX_SPLITS, measure_importance, rows_
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.tuning import fit_best
-from hedgerow.interfaces.blame import blamed
 from hedgerow.interfaces.learner import Learner
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import plain
 
 #: From best to worst.

@@ -8,6 +8,7 @@ import numpy as np
 
 from hedgerow.arrays import Bools, Floats, Ints, Rows, row_blocks, row_dots, take_rows
 from hedgerow.data.spread import Spread
+from hedgerow.plugin.base import Product
 
 if TYPE_CHECKING:
     from cvxpy import Constraint, Expression
@@ -17,7 +18,7 @@ _SHORTCUTS = ("gaussian", "reach", "reach_along", "radii", "sphere_radii", "shri
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 @dataclass(frozen=True, eq=False)
-class Sets(ABC):
+class Sets(Product, ABC):
     """M convex sets U_i in d dimensions, each a shape around one of its own points.
 
     A subclass lists its fields as a dataclass does. They describe the shape relative to `centres`,

@@ -28,6 +28,12 @@ class Plugin(Declared, ABC):
         return self.get_params()
 
 
+class Product:
+    """An object that a plugin makes, such as its sets. A bug in one is blamed on its package."""
+
+    noun: ClassVar[str]
+
+
 def plugins_in(value: Any) -> Iterator[Plugin]:
     """Every plugin in some parameters, those inside other plugins included."""
     if isinstance(value, Plugin):

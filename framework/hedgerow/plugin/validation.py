@@ -13,8 +13,8 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from hedgerow.errors import InputError, KeyPath, PluginError, suggest
-from hedgerow.interfaces.blame import blamed
 from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import Declared, default_of
 from hedgerow.plugin.registry import default_registry
 

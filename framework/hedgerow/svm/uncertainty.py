@@ -3,8 +3,8 @@
 import numpy as np
 
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.interfaces.blame import blamed
 from hedgerow.interfaces.uncertainty import UncertaintyModel
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.checks import checked, fault, require
 from hedgerow.svm.sets import Boxes, Ellipsoids, Points, Sets
 

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from hedgerow.config.kinds import KINDS
 from hedgerow.errors import InputError, PluginError
-from hedgerow.interfaces.blame import blamed
 from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.checks import fault
 from hedgerow.plugin.definition import check_definition
 from hedgerow.plugin.registry import default_registry

@@ -4,8 +4,7 @@ import traceback
 from types import FrameType
 
 from hedgerow.errors import HedgerowError, PluginError
-from hedgerow.interfaces.sets import Sets
-from hedgerow.plugin.base import Plugin
+from hedgerow.plugin.base import Plugin, Product
 from hedgerow.plugin.checks import fault
 from hedgerow.plugin.origins import cause, package_of
 from hedgerow.plugin.registry import default_registry
@@ -21,13 +20,13 @@ def blamed(error: BaseException) -> PluginError | None:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     for frame in reversed(frames):
         owner, package = frame.f_locals.get("self"), _package(frame)
-        if package == "hedgerow" or not isinstance(owner, Plugin | Sets):
+        if package == "hedgerow" or not isinstance(owner, Plugin | Product):
             continue
         problem = f"raised {cause(error, package)}"
         if isinstance(owner, Plugin):
             return fault(owner, problem)
         origin = default_registry().origin(type(owner))
-        return PluginError(f"The sets `{type(owner).__name__}` from {origin} {problem}.")
+        return PluginError(f"The {owner.noun} `{type(owner).__name__}` from {origin} {problem}.")
     return None
 
 
