@@ -1,17 +1,49 @@
-"""Writing files safely: whole or not at all, and with users' text kept as text."""
+"""Writing files safely: never over a user's work, whole or not at all, and with text as text."""
 
 import os
 import re
+import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from hedgerow.errors import HedgerowError
+from hedgerow.errors import HedgerowError, InputError
 
 # What a spreadsheet would evaluate: a leading operator, unless the cell is just a number or signs.
 _FORMULA = re.compile(r"(?![+-]+\Z|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
+
+
+def require_replaceable(
+    path: Path,
+    inputs: Iterable[Path],
+    is_own: Callable[[Path], bool],
+    force: bool = False,
+) -> None:
+    """Refuse an output that would cost the user a file, unless told to `force` it.
+
+    Every command calls this before it writes. `inputs` are the files and folders that the command
+    reads. `is_own` says whether an existing file is just as the command could have written it.
+    """
+    if force:
+        return
+    cure = "Choose another `--out`, or pass `--force` to write it anyway."
+    for source in filter(Path.exists, inputs):
+        if path.exists() and path.samefile(source):
+            raise InputError(f"{path} is also an input, and would be lost. {cure}")
+    if path.is_file() and path.stat().st_size and not _recognizes(is_own, path):
+        raise InputError(
+            f"{path} exists, and was edited or not written by this command, so it would be lost."
+            f" {cure}"
+        )
+
+
+def _recognizes(is_own: Callable[[Path], bool], path: Path) -> bool:
+    try:
+        return is_own(path)
+    except (OSError, ValueError):  # A file that cannot be read as the command's own is not.
+        return False
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -26,12 +58,22 @@ def write_synced(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A crash leaves the old version of the file or the new one, never half of either."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    """A crash leaves the old version of the file or the new one, never half of either.
+
+    The new version has the old one's mode. If `path` is a link, the file behind it is replaced.
+    """
+    if path.is_char_device() or path.is_fifo():  # Such as /dev/null, which must stay what it is.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with _synced(draft) as file:
+            if target.exists():
+                shutil.copymode(target, draft)
             yield file
-        draft.replace(path)
+        draft.replace(target)
     finally:
         if draft.exists():
             draft.unlink()
