@@ -36,6 +36,12 @@ class TableLayout(Protocol):
         """A DataFrame's examples, and their ids as a named Series if it has any."""
 
 
+class FrameReader:
+    """What `UncertainData.from_frame` calls. The layer above, `hedgerow.tables`, sets it."""
+
+    read: ClassVar[Callable[[Any, Mapping[str, Any]], "UncertainData"]]
+
+
 class UncertainData:
     """N examples of d features, each known up to a spread, bounds or replicates.
 
@@ -59,9 +65,6 @@ class UncertainData:
     ----------
     index : the row index of the DataFrame that the data came from, or None.
     """
-
-    #: Reads a DataFrame for `from_frame`. The layer above, `hedgerow.tables`, supplies it.
-    frame_reader: ClassVar[Callable[[Any, Mapping[str, Any]], "UncertainData"]]
 
     mean: Floats
     spread: Spread | None = None
@@ -183,7 +186,7 @@ class UncertainData:
         -------
         The table's examples.
         """
-        return cls.frame_reader(frame, layout)
+        return FrameReader.read(frame, layout)
 
     @property
     def shape(self) -> tuple[int, int]:

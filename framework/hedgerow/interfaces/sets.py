@@ -34,6 +34,8 @@ class Sets(Product, ABC):
     #: Whether the reach is the standard deviation of Gaussian noise, which smooth losses need.
     gaussian: ClassVar[bool] = False
 
+    noun = "sets"
+
     centres: Floats
     owners: Ints | None = field(default=None, kw_only=True)
 

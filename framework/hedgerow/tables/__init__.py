@@ -5,10 +5,10 @@
 The modules imported here are light: pyarrow and pandas load when a table is first read.
 """
 
-from hedgerow.data.uncertain import UncertainData
+from hedgerow.data.uncertain import FrameReader, UncertainData
 from hedgerow.tables.layout import Layout
 from hedgerow.tables.reader import TableReader, data_from_frame
 
 __all__ = ["Layout", "TableReader", "UncertainData"]
 
-UncertainData.frame_reader = data_from_frame
+FrameReader.read = data_from_frame
