@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hedgerow.cli.check import checked_plan
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.outputs import summary_table
 from hedgerow.experiment.results import Results
 from hedgerow.experiment.trials import TrialRunner
+from hedgerow.running import checked_plan
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 FEWER_FITS = ("split={folds: 2}", "tuning.folds=2")

@@ -3,7 +3,6 @@
 from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
-from .cli.run import run as run
 from .data.dataset import Dataset as Dataset
 from .data.spread import AxisSpread as AxisSpread
 from .data.spread import FactorSpread as FactorSpread
@@ -36,6 +35,7 @@ from .plugin.declared import param as param
 from .plugin.registry import hookimpl as hookimpl
 from .plugin.registry import register as register
 from .progress_bars import progress as progress
+from .running import run as run
 from .svm.boundary import Boundary as Boundary
 from .svm.estimators import RobustSVC as RobustSVC
 from .svm.estimators import RobustSVR as RobustSVR

@@ -15,7 +15,7 @@ from pathlib import Path
 from printing import markdown
 
 import hedgerow
-from hedgerow.cli.check import checked_plan
+from hedgerow.running import checked_plan
 
 CONFIG = """
 data: wdbc

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from hedgerow.cli.streams import any_text_printable
 from hedgerow.errors import HedgerowError, InputError
+from hedgerow.streams import any_text_printable
 
 _COMMANDS = ["init", "check", "run", "ui", "predict", "plugins", "schema"]
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)

@@ -1,37 +1,42 @@
 """A run's output folder: its lock, its journal, and the files that it owns."""
 
+import hashlib
 import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from hedgerow.config.loading import Experiment
 from hedgerow.errors import InputError
 from hedgerow.experiment.journal import Journal
-from hedgerow.files import move_all, write_synced, writing
+from hedgerow.files import move_all, require_replaceable, write_synced, writing
 
-_OUTPUTS = ("summary.csv", "splits.csv", "config.yaml", "report.html", "models", "figures")
+#: Files that every run writes, so that a clash is found before the fits.
+_OUTPUTS = ("summary.csv", "splits.csv", "config.yaml", "report.html")
 _STATE = ".hedgerow"
-#: The names of the files that the last run wrote, and the config that it ran.
+#: The files that the last run wrote, with their digests; and the config that it ran.
 _MANIFEST, _OWNER = f"{_STATE}/outputs.json", f"{_STATE}/config.json"
 
 
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """Unless forced, it never replaces one of the `inputs`, or a file that no run left as it is."""
+
+    def __init__(self, path: Path, inputs: Sequence[Path] = (), force: bool = False) -> None:
+        self.path, self._inputs, self._force = path, inputs, force
         self._state = path / _STATE
         self.journal = Journal(self._state / "fits.jsonl")
 
     @contextmanager
     def claimed(self, on_wait: Callable[[], object]) -> Iterator[None]:
         """Hold the folder for one run at a time. The lock goes when its process does."""
-        if not self._state.exists():
-            self._refuse_foreign([name for name in _OUTPUTS if (self.path / name).exists()])
+        if not self._state.exists():  # So that a refusal leaves nothing behind.
+            self._require_replaceable(_OUTPUTS)
         lock = FileLock(self._state / "lock")
         try:
             self._state.mkdir(parents=True, exist_ok=True)
@@ -45,6 +50,7 @@ class OutputFolder:
             message = f"Cannot write to {self.path}: {error.strerror}. Choose another `--out`."
             raise InputError(message) from None
         try:
+            self._require_replaceable(_OUTPUTS)
             yield
         finally:
             lock.release()
@@ -68,36 +74,50 @@ class OutputFolder:
         They are written aside first. Then every old file moves out before a new one moves in, so
         that not even a kill leaves the files of two runs side by side.
         """
-        earlier = self._read(_MANIFEST)
-        own = set(map(str.casefold, earlier))  # Some disks ignore case.
-        self._refuse_foreign(
-            [name for name in files if name.casefold() not in own and (self.path / name).exists()]
-        )
+        self._require_replaceable(files)
         owner = self._read(_OWNER) if self._holds(config) else []
-        records = {_MANIFEST: list(files), _OWNER: owner or self._spellings(config)}
+        digests = {name: _digest(content) for name, content in files.items()}
+        records = {_MANIFEST: digests, _OWNER: owner or self._spellings(config)}
         contents = {name: json.dumps(record) for name, record in records.items()} | dict(files)
 
         swap = self._state / "swap"
-        new, old = swap / "new", swap / "old"
-        paths = {name: self.path / name for name in [*earlier, *records]}
-        leaving = [name for name, path in paths.items() if path.exists() and self._holds(path)]
+        targets = {name: (self.path / name).resolve() for name in contents}  # A link stays a link.
+        renewed = set(map(str.casefold, contents))  # Some disks ignore case.
+        stale = [self.path / n for n in self._read(_MANIFEST) if n.casefold() not in renewed]
+        places = [*targets.values(), *filter(self._holds, stale)]
+        leaving = [path for path in places if path.is_file()]
         cure = "The folder is as it was, and the same command writes the results without fitting."
         shutil.rmtree(swap, ignore_errors=True)
         try:
             for name, content in contents.items():
                 with writing(self.path / name, cure):
-                    write_synced(new / name, content)
+                    write_synced(swap / "new" / name, content)
+                    if targets[name].is_file():
+                        shutil.copymode(targets[name], swap / "new" / name)
             with writing(None, cure):
                 move_all(
-                    [(self.path / name, old / name) for name in leaving]
-                    + [(new / name, self.path / name) for name in contents]
+                    [(path, swap / str(i)) for i, path in enumerate(leaving)]
+                    + [(swap / "new" / name, target) for name, target in targets.items()]
                 )
         finally:
             shutil.rmtree(swap, ignore_errors=True)
 
-    def _read(self, record: str) -> list[str]:
+    def _require_replaceable(self, names: Iterable[str]) -> None:
+        """Check these files, and those of the last run, which leave."""
+        manifest = self._read(_MANIFEST)
+        if isinstance(manifest, list):  # The first two releases kept no digests.
+            manifest = dict.fromkeys(manifest)
+        own = {str(self.path / name).casefold(): digest for name, digest in manifest.items()}
+
+        def is_own(path: Path) -> bool:
+            return own.get(str(path).casefold(), "") in (None, _digest(path.read_bytes()))
+
+        for name in dict.fromkeys([*names, *manifest]):
+            require_replaceable(self.path / name, self._inputs, is_own, self._force)
+
+    def _read(self, record: str) -> Any:
         path = self.path / record
-        return list(json.loads(path.read_bytes())) if path.exists() else []
+        return json.loads(path.read_bytes()) if path.exists() else []
 
     def _holds(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self.path.resolve())
@@ -110,9 +130,6 @@ class OutputFolder:
         except ValueError:  # On another Windows drive.
             return [str(full)]
 
-    def _refuse_foreign(self, names: list[str]) -> None:
-        if names:
-            raise InputError(
-                f"{self.path / names[0]} was not written by a run here, and would be overwritten."
-                " Choose another `--out`, or move it away."
-            )
+
+def _digest(content: str | bytes) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()

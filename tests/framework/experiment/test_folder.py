@@ -41,12 +41,35 @@ def test_publishing_removes_an_earlier_runs_files_and_nobody_elses(folder):
 
 def test_a_users_own_files_are_not_overwritten(folder):
     (folder.path / "models/b.json").write_text("mine")
-    with pytest.raises(InputError, match=r"b\.json was not written by a run"):
+    with pytest.raises(InputError, match=r"b\.json exists, and was edited or not written"):
         folder.publish(SECOND, CONFIG)
 
     Path("config.yaml").write_text("mine")
-    with pytest.raises(InputError, match=r"config\.yaml was not"), OutputFolder(Path()).claimed(id):
+    with pytest.raises(InputError, match=r"config\.yaml exists"), OutputFolder(Path()).claimed(id):
         pass
+
+
+def test_an_edited_result_or_an_input_is_kept_unless_forced(folder):
+    reading = OutputFolder(folder.path, inputs=[Path("results/e/models/../summary.csv")])
+    with pytest.raises(InputError, match=r"summary\.csv is also an input"), reading.claimed(id):
+        pass
+
+    (folder.path / "models/a.json").write_text("edited")
+    with pytest.raises(InputError, match=r"a\.json exists, and was edited"), folder.claimed(id):
+        pass
+    OutputFolder(folder.path, force=True).publish(SECOND, CONFIG)
+    assert contents(folder) == SECOND
+
+
+def test_a_replaced_file_keeps_its_mode_and_a_link_stays_a_link(folder):
+    (folder.path / "summary.csv").chmod(0o600)
+    published = (folder.path / "report.html").rename("published.html").resolve()
+    (folder.path / "report.html").symlink_to(published)
+    folder.publish(SECOND, CONFIG)
+
+    assert (folder.path / "summary.csv").stat().st_mode & 0o777 == 0o600
+    assert (folder.path / "report.html").is_symlink()
+    assert published.read_text() == SECOND["report.html"]
 
 
 def test_a_full_disk_gets_a_plain_message_and_leaves_the_earlier_run(folder):

@@ -1,0 +1,174 @@
+"""An experiment from its config to its results: check it, fit it, report it, and log it."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hedgerow.config.loading import Experiment, load_experiment
+from hedgerow.errors import InputError
+from hedgerow.experiment.folder import OutputFolder
+from hedgerow.experiment.follow_up import follow_up
+from hedgerow.experiment.outputs import result_files, summary_table
+from hedgerow.experiment.plan import Plan, make_plan
+from hedgerow.experiment.preflight import preflight
+from hedgerow.experiment.results import Results, file_name
+from hedgerow.experiment.runner import Progress, run_plan
+from hedgerow.plugin.blame import blamed
+from hedgerow.progress_bars import progress_bar
+from hedgerow.streams import any_text_printable
+from hedgerow.tracking import database
+from hedgerow.tracking.store import Store
+
+#: From this many fits on, they last long enough for an idle core to create a new store meanwhile.
+_LONG_RUN = 500
+
+_say = partial(print, flush=True)
+
+
+def checked_plan(config: Path, assignments: Sequence[str]) -> tuple[Experiment, Plan]:
+    """Load and check an experiment, and say what it holds."""
+    experiment = load_experiment(config, assignments)
+    plan = make_plan(experiment)
+    lines = []
+    for study in plan.studies:
+        (count, features), knowledge = study.dataset.data.shape, study.dataset.data.knowledge
+        known, target = " and ".join(sorted(knowledge)) or "no uncertainty", study.target.describe()
+        lines += [f"{count:,} examples of {features:,} features, with {known}: {target}."]
+        lines += study.notes
+    _say("\n".join(dict.fromkeys(lines)))
+    preflight(plan, experiment.document)
+    rows = sum(len(study.models) for study in plan.studies)
+    _say(f"{plan.count_fits():,} fits, for {rows:,} {'row' if rows == 1 else 'rows'} of results.")
+    return experiment, plan
+
+
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """Let neither a plugin's `sys.exit` nor a character that cannot be printed end the caller."""
+    try:
+        with any_text_printable():
+            yield
+    except SystemExit as stop:
+        raise blamed(stop) or stop from None
+
+
+@_as_a_command()
+def run(
+    config: str | PathLike[str],
+    *assignments: str,
+    out: str | PathLike[str] | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    tracking_uri: str | None = None,
+    fresh: bool = False,
+    fail_fast: bool = False,
+    force: bool = False,
+) -> Any:
+    """Do what `hedgerow run` does, with the plugins that this process has registered.
+
+    Parameters
+    ----------
+    config : the YAML file.
+    *assignments : changes to its keys, as for `--set`, such as "models.svm.C=10".
+    out : the folder for the results. Default: `results/<name>`.
+    jobs : the number of worker processes; -1 for one per core.
+    scheduler : the address of a Dask cluster to run on.
+    tracking_uri : the MLflow store. Default: MLFLOW_TRACKING_URI, or `mlflow.db`.
+    fresh : whether to do every fit again, even those already finished.
+    fail_fast : whether to stop at the first fit that fails.
+    force : whether to write the results even over files that were edited, or are not a run's.
+
+    Returns
+    -------
+    The table of `summary.csv`, as a DataFrame.
+    """
+    if jobs == 0:
+        raise InputError("`jobs` is 0. Give 1 or more, or -1 for one per core.")
+    store = Store.at(tracking_uri)
+    experiment, plan = checked_plan(Path(config), assignments)
+    store.check(experiment.name)
+    if store.path and jobs == 1 and plan.count_fits() >= _LONG_RUN:
+        database.ensure_soon(store.path)
+    path = Path(out or Path("results", file_name(experiment.name)))
+    folder = OutputFolder(path, _inputs(experiment, path, assignments), force)
+    with folder.claimed(lambda: _say(f"Waiting for another run in {folder.path}.")):
+        if not (out or force):
+            folder.require_owner(experiment)
+        fit = partial(run_plan, folder=folder, jobs=jobs, scheduler=scheduler, fresh=fresh)
+        with _progress_bar() as progress:
+            fits = fit(plan, progress=progress, fail_fast=fail_fast)
+        with progress_bar("Twins and importances") as bar:
+            fit = partial(fit, progress=lambda reused, done, total: bar(done, total))
+            results = follow_up(Results.of(experiment, plan, fits), fit)
+        with _seldom_collecting():
+            _report(results, folder, store)
+    return summary_table(results)
+
+
+def _inputs(experiment: Experiment, out: Path, assignments: Sequence[str]) -> list[Path]:
+    """The files that the run reads. A run's own `config.yaml` may be run again as it stands."""
+    words = (token for token in yaml.scan(experiment.resolved) if hasattr(token, "value"))
+    named = [path for word in words if (path := Path(word.value)).is_absolute()]
+    config = experiment.document.path
+    rerun = not assignments and config.resolve() == (out / "config.yaml").resolve()
+    return named if rerun else [config, *named]
+
+
+def _report(results: Results, folder: OutputFolder, store: Store) -> None:
+    """Write the files and print the comparison. MLflow comes last, so its failure loses nothing."""
+    from rich.console import Console
+
+    from hedgerow.reports.comparison import Comparison
+    from hedgerow.reports.page import report_files
+    from hedgerow.reports.terminal import print_comparison
+
+    comparison, config = Comparison.of(results), results.experiment.document.path
+    files: dict[str, str | bytes] = {**result_files(results)}
+    try:
+        files |= report_files(comparison)
+    except Exception:  # A figure that cannot be drawn must not cost the numbers.
+        folder.publish(files, config)
+        raise
+    folder.publish(files, config)
+    print_comparison(comparison, Console())
+    _say(f"Report: {folder.path / 'report.html'}")
+
+    from hedgerow.tracking.runs import log_execution
+    from hedgerow.tracking.view import link
+
+    logged = log_execution(store, comparison, folder.path, files)
+    if store.address:
+        _say(f"MLflow: {link(store.address, logged.experiment, logged.execution)}")
+    else:
+        _say(f"MLflow: {store} (see `hedgerow ui`)")
+    for name, uri in logged.models:
+        _say(f"The recommended model, {name}, in MLflow: {uri}")
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Matplotlib and MLflow make millions of small objects. Scanning them would take seconds."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    with progress_bar("Fitting") as bar:
+
+        def update(reused: int, done: int, total: int) -> None:
+            if reused and done == reused:
+                _say(f"Reusing {reused:,} of {total:,} results of an earlier run.")
+            bar(done, total)
+
+        yield update
