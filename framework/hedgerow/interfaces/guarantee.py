@@ -1,8 +1,11 @@
 """What a model can promise about its predictions over each example's uncertainty set."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
+
+import numpy as np
 
 from hedgerow.arrays import Bools, Floats, Ints
 from hedgerow.data.uncertain import UncertainData
@@ -40,7 +43,7 @@ class Guarantee(ABC):
 
         Returns
         -------
-        The least and the greatest prediction, each of shape (N,).
+        The least and the greatest prediction, each of shape (N,). NaN where there is no bound.
         """
         raise NotAvailableError("The model cannot bound its prediction over a set.")
 
@@ -70,6 +73,52 @@ class Guarantee(ABC):
         The guarantee over the sets of `data`, or None if it does not carry over.
         """
         return None
+
+    def withheld(self, reasons: Mapping[str, Bools]) -> "Guarantee":
+        """Promise nothing about some examples.
+
+        For those, `holds` is False, `value_range` is NaN, and `columns` are blank, except that a
+        column of text gives the reason.
+
+        Parameters
+        ----------
+        reasons : for each reason, such as "limits", the mask of its examples, (N,).
+
+        Returns
+        -------
+        The guarantee of the other examples.
+        """
+        found = {reason: rows for reason, rows in reasons.items() if rows.any()}
+        return _Withheld(self, found) if found else self
+
+
+@dataclass(frozen=True, eq=False)
+class _Withheld(Guarantee):
+    whole: Guarantee
+    reasons: Mapping[str, Bools]
+
+    @property
+    def rows(self) -> Bools:
+        return np.any([*self.reasons.values()], axis=0)
+
+    def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
+        return self.whole.holds(labels, uncertainty) & ~self.rows
+
+    def value_range(self, uncertainty: UncertaintyModel | None) -> tuple[Floats, Floats]:
+        least, greatest = np.where(self.rows, np.nan, self.whole.value_range(uncertainty))
+        return least, greatest
+
+    def columns(self, labels: Ints, uncertainty: UncertaintyModel | None) -> dict[str, Any]:
+        columns = dict(self.whole.columns(labels, uncertainty))
+        for reason, rows in self.reasons.items():
+            for name, column in columns.items():
+                blank: Any = {"U": reason, "f": np.nan}.get(np.asarray(column).dtype.kind)
+                columns[name] = np.where(rows, blank, column)
+        return columns
+
+    def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee | None:
+        whole = self.whole.behind(transforms, data)
+        return whole and replace(self, whole=whole)
 
 
 class DecisionBoundary(Protocol):
