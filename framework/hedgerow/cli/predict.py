@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from hedgerow.cli.init import table_settings
+from hedgerow.cli.options import force_option
 from hedgerow.cli.plugins import plugin_option
 from hedgerow.errors import InputError
+from hedgerow.files import require_replaceable
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -40,6 +42,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     is_flag=True,
     help="In CSV, put no apostrophe before text that a spreadsheet would take for a formula.",
 )
+@force_option
 @plugin_option
 @click.option(
     "--set",
@@ -57,6 +60,7 @@ def command(
     priors: str | None,
     uncertainty: str | None,
     verbatim: bool,
+    force: bool,
     assignments: Sequence[str],
 ) -> None:
     """Predict each example in a table, and say how far to trust it, as CSV on stdout.
@@ -64,39 +68,20 @@ def command(
     MODEL is a file from a run's `models` folder. TABLE has the columns that it was trained on, in
     any order.
     """
-    from hedgerow.cli.sinks import opened_sink
     from hedgerow.interfaces.uncertainty import UncertaintyModel
-    from hedgerow.models.explain import with_ids
-    from hedgerow.models.layouts import layout_of
     from hedgerow.models.model import Model
-    from hedgerow.tables.unlabelled import read_blocks
+    from hedgerow.predicting.table import is_predictions, predict_table
 
-    if (
-        out
-        and out.exists()
-        and any(path.exists() and out.samefile(path) for path in (model, table))
-    ):
-        raise InputError(f"--out: {out} is also an input, and would be lost. Name another file.")
-    sets = _parsed("uncertainty", uncertainty, UncertaintyModel)
-    options = {"priors": _parsed("priors", priors), "coverage": coverage}
-    fitted, settings = Model.load(model), table_settings(assignments)
-    notes, count, unusual = [], 0, 0
-    with opened_sink(out, verbatim) as sink:
-        for block in read_blocks(table, layout_of(fitted.inputs), settings, fitted.can_predict):
-            frame = with_ids(fitted.explain(block.data, sets, **options), block.ids)
-            sink.write(frame)
-            notes += block.notes
-            count += len(frame)
-            unusual += int(frame["unusual"].sum()) if fitted.training.novelty else 0
-    notes.append(_unusual_note(unusual, count) if fitted.training.novelty else _NO_UNUSUAL)
-    notes += [*sink.notes(), *([f"Wrote {out}."] if out else [])]
-    click.echo("\n".join(notes), err=True)
-
-
-_NO_UNUSUAL = (
-    "There is no column `unusual`: this model file has no summary of its training data. Train it"
-    " again to get one."
-)
+    if out:
+        require_replaceable(out, [model, table], is_predictions, force)
+    options = {
+        "uncertainty": _parsed("uncertainty", uncertainty, UncertaintyModel),
+        "priors": _parsed("priors", priors),
+        "coverage": coverage,
+    }
+    settings = table_settings(assignments)
+    for note in predict_table(Model.load(model), table, out, settings, options, verbatim):
+        click.echo(note, err=True)
 
 
 def _parsed(option: str, text: str | None, kind: Any = None) -> Any:
@@ -110,10 +95,3 @@ def _parsed(option: str, text: str | None, kind: Any = None) -> Any:
         return build(kind, parse_value(text)) if kind else parse_value(text)
     except InputError as error:
         raise InputError(f"--{option}: {error}") from None
-
-
-def _unusual_note(unusual: int, count: int) -> str:
-    return (
-        f"{unusual:,} of {count:,} rows ({unusual / count:.1%}) {'is' if unusual == 1 else 'are'}"
-        " unusual: unlike the training data in values or error bars. About 1% is normal."
-    )

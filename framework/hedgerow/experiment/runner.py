@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from hedgerow.config.loading import describe
 from hedgerow.errors import HedgerowError
 from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.plan import Plan, Trial
-from hedgerow.experiment.trials import TrialResult
-from hedgerow.experiment.workers import run_trials
+from hedgerow.experiment.trials import TrialResult, TrialRunner
+from hedgerow.workers import Workers
 
 #: Called with how many fits were reused, how many are done, and how many there are.
 Progress = Callable[[int, int, int], object]
@@ -33,8 +34,10 @@ def run_plan(
     total = len(counted)
     reused = done = len(counted & results.keys())
     progress(reused, done, total)
-    with closing(run_trials(plan, pending, jobs, scheduler)) as finished:
-        for trial, result in finished:
+    start, workers = partial(TrialRunner, plan), Workers(jobs, scheduler)
+    with closing(workers.run(start, pending, plan.plugins, TrialResult.of_failure)) as finished:
+        for position, result in finished:
+            trial = pending[position]
             results[trial] = result
             if result.status != "failed":  # A failure may be the machine's, so it is tried again.
                 folder.journal.add(keys[trial], result)

@@ -114,6 +114,21 @@ def test_out_is_whole_or_as_it_was(train, predict, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"new.csv", "out.csv"}
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_out_replaces_predictions_but_not_a_users_table(train, predict, tmp_path, name):
+    out = tmp_path / name
+    read, write = getattr(pd, f"read_{out.suffix[1:]}"), f"to_{out.suffix[1:]}"
+    predict(train, "--out", str(out), "--coverage", "0.9", model="calibrated")
+    assert predict(train[:3], "--out", str(out)).exit_code == 0
+    assert len(read(out)) == 3
+
+    for own in train, read(out).assign(checked="yes"), read(out)[["name", "label"]]:
+        getattr(own, write)(out, index=False)
+        assert "--force" in predict(train, "--out", str(out)).stderr
+        assert list(read(out)) == list(own)
+    assert predict(train, "--out", str(out), "--force").exit_code == 0
+
+
 def test_a_european_file_gives_the_same_labels(train, predict):
     european = {"sep": ";", "decimal": ",", "encoding": "utf-16"}
     assert predict(train, "--set", "encoding=utf-16", **european).stdout == predict(train).stdout

@@ -77,7 +77,7 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_is_killed(
 
 
 def test_an_unreachable_scheduler_is_the_users_mistake(perform, monkeypatch):
-    monkeypatch.setattr("hedgerow.experiment.workers._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("hedgerow.workers._CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="Cannot reach a Dask scheduler"):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import pytest
 from hedgerow.config.kinds import KINDS
 from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.plan import make_plan
-from hedgerow.experiment.workers import run_trials
+from hedgerow.experiment.trials import TrialRunner
+from hedgerow.workers import Workers
 
 pytestmark = pytest.mark.xdist_group("dask")
 
@@ -19,7 +21,7 @@ EXAMPLES = re.findall(r"^```python\n((?:(?!```).)*?)^check_\w+\(", MANUAL, re.M 
 
 
 def outcomes(plan, jobs=1, scheduler=None):
-    finished = run_trials(plan, plan.trials(), jobs, scheduler)
+    finished = Workers(jobs, scheduler).run(partial(TrialRunner, plan), plan.trials(), plan.plugins)
     timeless = {"seconds": 0, "importance": None}  # Only a slow fit measures importances at once.
     return {task: repr(replace(outcome, **timeless)) for task, outcome in finished}
 

@@ -1,4 +1,4 @@
-"""Where `hedgerow predict` writes: a table in blocks, which appears whole or not at all."""
+"""Where predictions are written: a table in blocks, which appears whole or not at all."""
 
 import shutil
 import sys

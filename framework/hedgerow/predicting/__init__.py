@@ -1,0 +1,1 @@
+"""Applying a model to a table of any size, block by block."""
