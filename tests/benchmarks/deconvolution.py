@@ -1,7 +1,7 @@
-"""An EM step against pyGMMis and astroML, the worth of limits, and the line's intervals.
+"""An EM step against pyGMMis and astroML, and the worth of limits.
 
 pip install pygmmis astroML
-OMP_NUM_THREADS=1 python tests/benchmarks/deconvolution.py [--only speed|limits|line]
+OMP_NUM_THREADS=1 python tests/benchmarks/deconvolution.py [--only speed|limits]
 """
 
 import os
@@ -11,26 +11,22 @@ import click
 import numpy as np
 from printing import markdown
 
-from hedgerow import UncertainData, UncertainRegressor
+from hedgerow import UncertainData
 from hedgerow_plugins.deconvolution import Measurements, Mixture, fit_mixture
 from hedgerow_plugins.deconvolution.mixture_em import Penalty, em_step
 from hedgerow_plugins.transforms import Denoise
 
 #: Examples, features and components.
 SIZES = [(20_000, 5, 8), (10_000, 12, 4)]
-#: Examples, the typical error of a feature whose true spread is about 1, and the share censored.
-LINES = [(30, 0.3, 0), (200, 1.0, 0), (200, 0.3, 1 / 3)]
 
 
 @click.command(help=__doc__)
-@click.option("--only", type=click.Choice(["speed", "limits", "line"]))
+@click.option("--only", type=click.Choice(["speed", "limits"]))
 def main(only):
     if only in (None, "speed"):
         click.echo(markdown([speeds(*size) for size in SIZES]) + "\n")
     if only in (None, "limits"):
         click.echo(markdown([censored(components) for components in (1, 4)]) + "\n")
-    if only in (None, "line"):
-        click.echo(markdown([coverage(*case) for case in LINES]))
 
 
 def clusters(rng, count, d, k):
@@ -120,31 +116,6 @@ def censored(components):
             estimates = Denoise(components=components).fit(data[:1000]).transform(data[1000:]).mean
             found.append(np.sqrt(np.mean((estimates - truth[1000:]) ** 2)))
     return {"`components`": str(components)} | {k: f"{np.mean(v):.2f}" for k, v in errors.items()}
-
-
-def coverage(count, noise, share):
-    """How often the line's 95% intervals hold the truth, in 500 simulations."""
-    true, hits = np.array([1, -0.5, 2, 0.5]), []
-    for seed in range(500):
-        rng = np.random.default_rng(seed)
-        truth = rng.normal(3, 1, (count, 2)) @ [[1, 0.5], [0, 1]]
-        y = rng.normal(rng.normal(truth @ true[:2] + true[2], true[3]), 0.2)
-        std = noise * rng.uniform(0.5, 1.5, truth.shape)
-        measured = rng.normal(truth, std)
-        floor = np.quantile(measured, share, axis=0)
-        data = UncertainData(np.maximum(measured, floor), std=std, limits=-1 * (measured < floor))
-        model = UncertainRegressor({"name": "mixture", "components": 1}).fit(data, y, y_std=0.2)
-        (table,) = model.learner_.summary_.tables.values()
-        hits.append((table["lower"] <= true) & (true <= table["upper"]))
-    first, second, intercept, scatter = np.mean(hits, axis=0)
-    return {
-        "Examples": str(count),
-        "Noise": f"{noise:g}",
-        "Censored": f"{share:.0%}",
-        "Slopes": f"{(first + second) / 2:.0%}",
-        "Intercept": f"{intercept:.0%}",
-        "Scatter": f"{scatter:.0%}",
-    }
 
 
 if __name__ == "__main__":

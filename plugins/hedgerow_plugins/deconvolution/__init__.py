@@ -5,26 +5,21 @@ Gaussian that needs no d x d matrix, so it takes any number of features. This fo
 plugin: `denoise` and the learners build on it.
 """
 
-from hedgerow_plugins.deconvolution.line import Line, fit_line
 from hedgerow_plugins.deconvolution.low_rank import LowRankGaussian
 from hedgerow_plugins.deconvolution.low_rank_em import fit_low_rank
 from hedgerow_plugins.deconvolution.measurements import Measurements, Posterior, pooled_variances
 from hedgerow_plugins.deconvolution.mixture import Mixture
 from hedgerow_plugins.deconvolution.mixture_em import (
-    MAX_FEATURES,
     fit_mixture,
     require_narrow,
     supported_components,
 )
 
 __all__ = [
-    "MAX_FEATURES",
-    "Line",
     "LowRankGaussian",
     "Measurements",
     "Mixture",
     "Posterior",
-    "fit_line",
     "fit_low_rank",
     "fit_mixture",
     "pooled_variances",

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from hedgerow import (
-    FitSummary,
     Floats,
     InputError,
     Ints,
@@ -21,7 +20,6 @@ from hedgerow import (
 from hedgerow_plugins.deconvolution import (
     Measurements,
     Mixture,
-    fit_line,
     fit_mixture,
     pooled_variances,
     require_narrow,
@@ -29,6 +27,7 @@ from hedgerow_plugins.deconvolution import (
 from hedgerow_plugins.transforms import RobustScale
 
 _CELLS_PER_BLOCK = 1 << 18
+_STEPS_FOR_A_LINE = 500
 
 
 class MixtureLearner(Learner):
@@ -36,8 +35,7 @@ class MixtureLearner(Learner):
 
     Each class has its own mixture, and Bayes' rule gives the probabilities. For a number, one
     mixture covers the features and the target together, and gives the true target's distribution.
-    With `components: 1` that is errors-in-variables linear regression, and the report gives the
-    slopes and the intrinsic scatter with their intervals. It takes at most 64 columns.
+    It takes at most 64 columns.
     """
 
     name = "mixture"
@@ -61,11 +59,6 @@ class MixtureLearner(Learner):
         if not d:
             raise InputError("Every feature is constant, so a mixture has nothing to learn from.")
         require_narrow(d + isinstance(target, NumericTarget))
-        if isinstance(target, NumericTarget) and self.components == 1 and len(data) < d + 3:
-            raise InputError(
-                f"A line through {d} features needs at least {d + 3} examples, and there are"
-                f" {len(data)}. Keep fewer features, or raise `components`, which shrinks the fit."
-            )
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         self.check(data, target)
@@ -75,14 +68,10 @@ class MixtureLearner(Learner):
         self.pooled_ = pooled_variances(self._scaled(data))
         self.widening_ = 1.0
         seen = self._measurements(data)
-        if not isinstance(target, NumericTarget):
-            self._fit_classes(seen, target, seed)
-            return
-        seen = seen.with_feature(target.values, target.std**2)
-        if self.components == 1:
-            self._fit_line(seen, target, data.feature_names)
+        if isinstance(target, NumericTarget):
+            self._fit_number(seen.with_feature(target.values, target.std**2), target.weights, seed)
         else:
-            self.mixtures_ = [vars(self._fit_mixture(seen, target.weights, seed))]
+            self._fit_classes(seen, target, seed)
 
     def predict(self, data: UncertainData) -> Predictions:
         from scipy.special import softmax
@@ -97,6 +86,15 @@ class MixtureLearner(Learner):
         quantiles = partial(_quantiles, weights, means, np.sqrt(self.widening_ * variances))
         values = (weights * means).sum(axis=1)
         return Predictions(values=values, quantiles=quantiles, of_true_target=True)
+
+    def _fit_number(self, seen: Measurements, weights: Floats, seed: int) -> None:
+        if self.components > 1:
+            mixture = self._fit_mixture(seen, weights, seed)
+        else:
+            count, d = seen.values.shape
+            mixture = fit_mixture(seen, 1, weights=weights, seed=seed, steps=_STEPS_FOR_A_LINE)
+            self.widening_ = (count + d) / max(count - d, 1)  # For the error in the line itself.
+        self.mixtures_ = [vars(mixture)]
 
     def _fit_classes(self, seen: Measurements, target: Target, seed: int) -> None:
         """A class with few examples borrows the covariance that the classes have on average."""
@@ -127,20 +125,6 @@ class MixtureLearner(Learner):
             restarts=self.restarts,
             toward=toward,
         )
-
-    def _fit_line(self, seen: Measurements, target: Target, names: tuple[str, ...] | None) -> None:
-        line = fit_line(seen, target.weights, target.groups)
-        count, d = seen.values.shape
-        self.mixtures_ = [vars(line.joint)]
-        self.widening_ = (count + d) / (count - d)  # For the error in the line itself.
-        slopes = [f"slope of {names[j] if names else f'x{j}'}" for j in self.features_]
-        table = {
-            "term": [*slopes, "intercept", "intrinsic scatter"],
-            "estimate": line.estimates.tolist(),
-            "lower": line.lower.tolist(),
-            "upper": line.upper.tolist(),
-        }
-        self.summary_ = FitSummary(tables={"The true values' line, with 95% intervals": table})
 
     def _scaled(self, data: UncertainData) -> UncertainData:
         return self.scale_.apply(data) if self.scale_ else data

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import norm, t
+from scipy.stats import norm
 
 from hedgerow import InputError, Model, UncertainClassifier, UncertainData, UncertainRegressor
 
@@ -13,12 +13,6 @@ def classifier(learner="mixture"):
 
 def regressor(learner="mixture"):
     return UncertainRegressor(learner, random_state=0)
-
-
-def line_of(model):
-    """Each term's estimate, lower end and upper end."""
-    (table,) = model.learner_.summary_.tables.values()
-    return {term: numbers for term, *numbers in zip(*table.values(), strict=True)}
 
 
 def test_probabilities_are_those_of_bayes_rule_under_each_examples_noise(rng):
@@ -67,7 +61,6 @@ def test_weights_set_the_classes_shares(rng):
     ("values", "cure"),
     [
         (np.eye(5, 2650) + np.arange(5)[:, None], "`select`"),
-        (np.eye(5), "at least 8"),
         (np.ones((5, 2)), "constant"),
     ],
 )
@@ -76,38 +69,13 @@ def test_what_it_cannot_fit_is_refused_with_the_cure(values, cure):
         regressor(LINE).fit(values, np.arange(5.0))
 
 
-def test_the_line_has_the_true_slope_where_least_squares_has_half(rng):
+def test_one_gaussian_predicts_exact_examples_by_the_true_line(rng):
     truth = rng.normal(5, 1, 4000)
     x, y = rng.normal(truth, 1), rng.normal(rng.normal(truth + 2, 0.8), 0.5)
-    X = UncertainData(x[:, None], std=1.0, feature_names=["mass"])
-    line = line_of(regressor(LINE).fit(X, y, y_std=0.5))
-
-    assert np.polyfit(x, y, 1)[0] == pytest.approx(0.5, abs=0.04)
-    for term, true in {"slope of mass": 1, "intercept": 2, "intrinsic scatter": 0.8}.items():
-        _, lower, upper = line[term]
-        assert lower < true < upper < lower + 0.5 * true
-
-
-def test_on_exact_data_the_line_is_least_squares_with_whites_errors(rng):
-    x = rng.normal([100, -3], [20, 0.01], (40, 2))
-    y = x @ [0.1, 200] + rng.normal(size=40)
-    design = np.c_[x, np.ones(40)]
-    inverse = np.linalg.pinv(design)
-    residuals = y - design @ inverse @ y
-    reach = t.ppf(0.975, 37) * np.sqrt(inverse**2 @ residuals**2 * 40 / 37)
-    *coefficients, scatter = line_of(regressor(LINE).fit(x, y)).values()
-
-    expected = (inverse @ y)[:, None] + reach[:, None] * [0, -1, 1]
-    np.testing.assert_allclose(coefficients, expected, rtol=1e-4)
-    assert scatter[0] == pytest.approx(np.sqrt(residuals @ residuals / 37), rel=1e-4)
-
-
-def test_repeating_rows_within_groups_does_not_narrow_the_intervals(rng):
-    x = rng.normal(size=(100, 1))
-    y, rows = rng.normal(x[:, 0]), np.arange(100).repeat(4)
-    once = line_of(regressor(LINE).fit(x, y))["slope of x0"]
-    repeated = line_of(regressor(LINE).fit(x[rows], y[rows], groups=rows))["slope of x0"]
-    np.testing.assert_allclose(repeated, once, atol=0.005)
+    model = regressor(LINE).fit(UncertainData(x[:, None], std=1.0), y, y_std=0.5)
+    predicted = model.predict(UncertainData([[4.0], [6.0]], std=0.0))
+    np.testing.assert_allclose(predicted, [6, 8], atol=0.1)
+    assert not model.learner_.summary_.tables
 
 
 def test_intervals_are_for_the_true_target_and_widen_with_the_error_bars(rng):
