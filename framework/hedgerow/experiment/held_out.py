@@ -9,19 +9,21 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Floats, Ints, ratio
+from hedgerow.arrays import Bools, Floats, Ints, ratio
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.experiment.predicted import ARRAY_OUTPUTS
+from hedgerow.experiment.statistics import Estimate
 from hedgerow.experiment.study import Study
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.models.encoding import decode, encode_array
 
 #: The probabilities of the central intervals that are kept of a predicted distribution.
 COVERAGES = (0.2, 0.5, 0.7, 0.8, 0.9, 0.95)
+_LEAST_FOR_FIFTHS = 25
 
 
 def pack(predictions: Predictions) -> str:
-    """The outputs that `HeldOut` holds, as text that a worker can send and the journal can keep."""
+    """What `CVPredictions` holds, as text that a worker can send and the journal can keep."""
     arrays = {name: a for name, a in vars(predictions).items() if name in ARRAY_OUTPUTS}
     if predictions.has("probabilities"):
         arrays.pop("scores", None)
@@ -34,21 +36,20 @@ def pack(predictions: Predictions) -> str:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class HeldOut:
+class CVPredictions:
     """The N predictions of all splits, one split after another. What the model lacks is None.
 
     Attributes
     ----------
     splits, rows : (N,), each prediction's split, and its example in the study's data.
-    target : the truth.
     predicted : (N,), labels or values, in the form of `target.values`.
     probabilities, scores : (N, K). Scores are kept only where there are no probabilities.
     intervals : (N, len(COVERAGES), 2), the ends of each central interval.
     """
 
+    study: Study
     splits: Ints
     rows: Ints
-    target: Target
     predicted: NDArray[Any]
     probabilities: Floats | None = None
     scores: Floats | None = None
@@ -66,51 +67,55 @@ class HeldOut:
         tested = [study.folds[split].test for split in parts]
         rows = np.concatenate(tested)
         splits = np.repeat(list(parts), list(map(len, tested)))
-        return cls(
-            splits=splits, rows=rows, target=study.target[rows], predicted=predicted, **arrays
-        )
-
-    @property
-    def losses(self) -> Floats:
-        """How wrong each prediction is."""
-        return self.target.losses(self.predicted)
-
-    def evidence(self, index: int) -> Floats | None:
-        """What ranks the examples for a class: its probability, or else its score."""
-        if self.probabilities is not None:
-            return self.probabilities[:, index]
-        if (scores := self.scores) is None:
-            return None
-        return scores[:, index] - scores[:, 1 - index] if scores.shape[1] == 2 else scores[:, index]
+        return cls(study=study, splits=splits, rows=rows, predicted=predicted, **arrays)
 
     @cached_property
-    def confusion(self) -> "Confusion | None":
-        """None unless the target has classes."""
+    def target(self) -> Target:
+        return self.study.target[self.rows]
+
+    @cached_property
+    def noise_percentiles(self) -> Floats:
+        """(N,), the share of the predictions whose example is less noisy, in percent."""
+        noise = self.study.noisiness[self.rows]
+        rising = np.sort(noise)
+        ranks = (np.searchsorted(rising, noise) + np.searchsorted(rising, noise, "right")) / 2
+        return np.asarray(100 * ranks / len(noise))
+
+    @cached_property
+    def fifths(self) -> list[Bools]:
+        """Masks from the cleanest fifth to the noisiest. Empty for few or equally noisy rows."""
+        parts = self.noise_percentiles // 20
+        is_split = np.ptp(parts) and len(np.unique(self.rows)) >= _LEAST_FOR_FIFTHS
+        return [parts == part for part in np.unique(parts)] if is_split else []
+
+    def mean(self, values: NDArray[Any], among: Bools) -> Estimate:
+        """The weighted mean of a value of each prediction. An example tested twice counts once."""
+        examples = np.unique(self.rows[among], return_inverse=True)[1]
+        means = np.bincount(examples, values[among]) / np.bincount(examples)
+        return Estimate.of_examples(means, np.bincount(examples, self.target.weights[among]))
+
+    def loss(self, among: Bools) -> Estimate:
+        return self.mean(self.target.losses(self.predicted), among)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """(K, K), the weight of the predictions by true class and label. (0, 0) for a number."""
         if not isinstance(self.target, ClassTarget):
-            return None
-        count, truth = len(self.target.classes), self.target.values
-        matrix = np.bincount(truth * count + self.predicted, minlength=count**2)
-        first = np.unique(self.rows, return_index=True)[1]
-        return Confusion(self.target.classes, self.target[first].counts, matrix.reshape(count, -1))
-
-
-@dataclass(frozen=True, eq=False)
-class Confusion:
-    """`matrix` counts predictions by true class and label. `counts` has each example only once."""
-
-    classes: NDArray[Any]
-    counts: Ints
-    matrix: Ints
-
-    @property
-    def precision(self) -> Floats:
-        """NaN for a class that is never predicted."""
-        return self._right_among(self.matrix.sum(axis=0))
+            return np.empty((0, 0))
+        matrix = np.zeros((len(self.target.classes),) * 2)
+        np.add.at(matrix, (self.target.values, self.predicted), self.target.weights)
+        return matrix
 
     @property
     def recall(self) -> Floats:
-        """NaN for a class that is never tested."""
-        return self._right_among(self.matrix.sum(axis=1))
+        """(K,), with NaN for a class that is never tested."""
+        return ratio(self.confusion.diagonal(), self.confusion.sum(axis=1), np.nan)
 
-    def _right_among(self, totals: Ints) -> Floats:
-        return ratio(self.matrix.diagonal().astype(float), totals.astype(float), np.nan)
+    def by_class(self) -> list[dict[str, Any]]:
+        """Each class's count of tested examples, precision and recall. Empty for a number."""
+        if not isinstance(tested := self.study.target[np.unique(self.rows)], ClassTarget):
+            return []
+        precision = ratio(self.confusion.diagonal(), self.confusion.sum(axis=0), np.nan)
+        figures = zip(tested.classes.tolist(), tested.counts, precision, self.recall, strict=True)
+        keys = ("class", "count", "precision", "recall")
+        return [dict(zip(keys, one, strict=True)) for one in figures]

@@ -1,15 +1,16 @@
 """The results as files for programs to read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import FIT_COLUMNS
 from hedgerow.config.reading import to_yaml
-from hedgerow.experiment.held_out import COVERAGES
-from hedgerow.experiment.results import CVResult, Results
+from hedgerow.experiment.held_out import COVERAGES, CVPredictions
+from hedgerow.experiment.results import Results
 from hedgerow.files import csv_text
 
 
@@ -20,10 +21,12 @@ def result_files(results: Results) -> dict[str, str]:
         "splits.csv": _splits_table(results),
         "classes.csv": _classes_table(results),
         "importance.csv": _importance_table(results),
-        **{f"predictions/{row.stem}.csv": _predictions_table(row) for row in results.rows},
     }
+    for row in results.rows:
+        if row.held_out:
+            tables[f"predictions/{row.stem}.csv"] = _predictions_table(row.held_out)
     return {
-        **{name: csv_text(table) for name, table in tables.items() if table is not None},
+        **{name: csv_text(table) for name, table in tables.items() if len(table)},
         "config.yaml": results.experiment.resolved,
         **{r.model_file: r.refit.model for r in results.rows if r.model_file and r.refit.model},
     }
@@ -49,14 +52,14 @@ def summary_table(results: Results) -> Any:
             "model_file": row.model_file,
             "note": row.worst.note,
         }
-        records.append((row.search.name, row.swept, figures))
+        records.append(({"model": row.search.name}, row.swept, figures))
     return _table(records)
 
 
 def _splits_table(results: Results) -> Any:
     return _table(
         (
-            row.search.name,
+            {"model": row.search.name},
             row.swept | fit.tuned,
             {
                 "split": split,
@@ -69,17 +72,13 @@ def _splits_table(results: Results) -> Any:
     )
 
 
-def _predictions_table(row: CVResult) -> Any:
-    import pandas as pd
-
-    if (held := row.held_out) is None:
-        return None
-    ids, target = row.study.dataset.ids, held.target
+def _predictions_table(held: CVPredictions) -> Any:
+    ids, target = held.study.dataset.ids, held.target
     columns = {
         "split": held.splits,
         "id": held.rows if ids is None else np.asarray(ids)[held.rows],
         "truth": target.decode(target.values),
-        "label" if held.confusion else "value": target.decode(held.predicted),
+        "label" if target.kind == "classes" else "value": target.decode(held.predicted),
     }
     for prefix, by_class in [("p", held.probabilities), ("score", held.scores)]:
         if by_class is not None:
@@ -91,43 +90,23 @@ def _predictions_table(row: CVResult) -> Any:
 
 
 def _classes_table(results: Results) -> Any:
-    records = []
-    for row in results.rows:
-        if found := row.held_out and row.held_out.confusion:
-            figures = zip(found.classes, found.counts, found.precision, found.recall, strict=True)
-            records += [(row.swept, (row.search.name, *own)) for own in figures]
-    return _swept_last(("model", "class", "count", "precision", "recall"), records)
+    return _table(
+        ({"model": row.search.name} | figures, row.swept, {})
+        for row in results.rows
+        for figures in (row.held_out.by_class() if row.held_out else [])
+    )
 
 
 def _importance_table(results: Results) -> Any:
-    records = [
-        (row.study.swept, (feature, estimate.mean, estimate.se))
+    return _table(
+        ({"feature": name, "importance": one.mean, "importance_se": one.se}, row.study.swept, {})
         for row, importance in results.importances.items()
-        for feature, estimate in importance.features.items()
-    ]
-    return _swept_last(("feature", "importance", "importance_se"), records)
+        for name, one in importance.features.items()
+    )
 
 
-def _swept_last(columns: Sequence[str], records: Sequence[tuple[Point, tuple[Any, ...]]]) -> Any:
-    """The columns, and then every varied key. None if there are no records."""
-    import pandas as pd
-
-    if not records:
-        return None
-    points, figures = zip(*records, strict=True)
-    return pd.concat([pd.DataFrame(figures, columns=columns), _varied(points)], axis=1)
-
-
-def _varied(points: Iterable[Point]) -> Any:
-    import pandas as pd
-
-    return pd.DataFrame([{k: cell(v) for k, v in point.items()} for point in points], dtype=object)
-
-
-def _table(records: Iterable[tuple[str, Point, dict[str, Any]]]) -> Any:
-    """The model, then every varied key, then the rest."""
-    import pandas as pd
-
-    models, points, figures = zip(*records, strict=True)
-    parts = [pd.DataFrame({"model": models}), _varied(points), pd.DataFrame(figures)]
-    return pd.concat(parts, axis=1)
+def _table(records: Iterable[tuple[dict[str, Any], Point, dict[str, Any]]]) -> Any:
+    """Each record is its leading columns, its swept or tuned values, and its other columns."""
+    first, points, last = list(zip(*records, strict=True)) or [(), (), ()]
+    varied = pd.DataFrame([{k: cell(v) for k, v in one.items()} for one in points], dtype=object)
+    return pd.concat([pd.DataFrame(first), varied, pd.DataFrame(last)], axis=1)

@@ -10,7 +10,7 @@ from typing import Self
 
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Experiment, Search
-from hedgerow.experiment.held_out import HeldOut
+from hedgerow.experiment.held_out import CVPredictions
 from hedgerow.experiment.importance import Importance
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.statistics import Estimate
@@ -50,9 +50,9 @@ class CVResult:
         return max([*self.splits, self.refit], key=lambda fit: STATUSES.index(fit.status))
 
     @cached_property
-    def held_out(self) -> HeldOut | None:
+    def held_out(self) -> CVPredictions | None:
         """None if every split failed."""
-        return HeldOut.of(self.study, [fit.held_out for fit in self.splits])
+        return CVPredictions.of(self.study, [fit.held_out for fit in self.splits])
 
     def count(self, status: str) -> int:
         """How many of its splits ended so."""

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,13 @@ class Estimate:
         count = len(values)
         variance = np.var(values, ddof=1) if count > 1 else math.nan
         return cls(float(np.mean(values)), math.sqrt((1 / count + overlap) * variance), count)
+
+    @classmethod
+    def of_examples(cls, values: Floats, weights: NDArray[Any]) -> Self:
+        """The weighted mean of independent values."""
+        shares = weights / (weights.sum() or math.nan)
+        mean = float(shares @ values)
+        return cls(mean, float(np.linalg.norm(shares * (values - mean))), len(values))
 
     @classmethod
     def of_jackknife(cls, value: float, left_out: Sequence[float]) -> Self:

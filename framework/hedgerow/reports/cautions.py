@@ -8,8 +8,7 @@ import numpy as np
 from hedgerow.arrays import Bools, Floats
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.contrasts import Contrast
-from hedgerow.reports.names import Names, listing, printable
-from hedgerow.reports.noise import NoiseLevels
+from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.units import Unit
 
 #: The noisiest rows are much worse if their loss is so many times the others', and not by chance.
@@ -18,7 +17,7 @@ _MUCH_WORSE, _STANDARD_ERRORS = 1.5, 2.5
 _RECALL_GAP = 0.1
 
 
-def no_better_than_constant(contrast: Contrast, names: Names) -> Iterator[str]:
+def no_better_than_constant(contrast: Contrast, names: RowNames) -> Iterator[str]:
     if contrast.is_known and contrast.side != "better":
         unit = Unit.of(contrast.row.study, contrast.measure)
         floor = unit.text(contrast.other.estimate(contrast.measure).mean)
@@ -28,7 +27,7 @@ def no_better_than_constant(contrast: Contrast, names: Names) -> Iterator[str]:
         )
 
 
-def missed_classes(row: CVResult, rivals: list[CVResult], names: Names) -> Iterator[str]:
+def missed_classes(row: CVResult, rivals: list[CVResult], names: RowNames) -> Iterator[str]:
     """Also names the rival with the best recall over all classes, if it finds more of these."""
     recall = _recall(row)
     if not (missed := recall < 0.5).any():
@@ -44,7 +43,7 @@ def missed_classes(row: CVResult, rivals: list[CVResult], names: Names) -> Itera
     yield said
 
 
-def classes_lost(row: CVResult, twin: CVResult, names: Names) -> Iterator[str]:
+def classes_lost(row: CVResult, twin: CVResult, names: RowNames) -> Iterator[str]:
     """The classes that a row mostly misses, and of which its twin finds more."""
     recall, theirs = _recall(row), _recall(twin)
     if len(theirs) and (lost := (recall < 0.5) & (theirs - recall > _RECALL_GAP)).any():
@@ -53,15 +52,16 @@ def classes_lost(row: CVResult, twin: CVResult, names: Names) -> Iterator[str]:
         yield f"Using the uncertainty costs much of {shares}, and its twin {found}."
 
 
-def worse_when_noisy(row: CVResult, names: Names) -> Iterator[str]:
-    if not (levels := NoiseLevels.of(row.study, row.held_out)):
+def worse_when_noisy(row: CVResult, names: RowNames) -> Iterator[str]:
+    if not (row.held_out and row.held_out.fifths):
         return
-    noisy, rest = levels.loss(levels.noisiest), levels.loss(~levels.noisiest)
+    noisiest = row.held_out.fifths[-1]
+    noisy, rest = row.held_out.loss(noisiest), row.held_out.loss(~noisiest)
     is_clear = noisy.mean - rest.mean > _STANDARD_ERRORS * math.hypot(noisy.se, rest.se)
     if is_clear and noisy.mean > _MUCH_WORSE * rest.mean:
         unit = Unit.of_loss(row.study.target)
         yield (
-            f"{names.row(row)} does much worse on the noisiest {levels.noisiest.mean():.0%} of the"
+            f"{names.row(row)} does much worse on the noisiest {noisiest.mean():.0%} of the"
             f" test rows: its {unit.quantity} is {unit.text(noisy.mean)} there, and"
             f" {unit.text(rest.mean, noisy.mean)} on the rest."
         )
@@ -69,8 +69,7 @@ def worse_when_noisy(row: CVResult, names: Names) -> Iterator[str]:
 
 def _recall(row: CVResult) -> Floats:
     """Of each class; empty if the target has none."""
-    confusion = row.held_out and row.held_out.confusion
-    return confusion.recall if confusion else np.empty(0)
+    return row.held_out.recall if row.held_out else np.empty(0)
 
 
 def _shares(row: CVResult, which: Bools, verb: str) -> str:

@@ -6,8 +6,9 @@ from typing import Self
 from hedgerow.config.grids import Point
 from hedgerow.experiment.results import CVResult, Results
 from hedgerow.experiment.selection import ranked
+from hedgerow.experiment.study import Study
 from hedgerow.reports.findings import Recommendation, TwinTest
-from hedgerow.reports.names import Names
+from hedgerow.reports.names import RowNames
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,16 @@ class Ranking:
     baselines: list[CVResult]
     recommendation: Recommendation
     twin_test: TwinTest
+
+    @property
+    def study(self) -> Study:
+        return self.constant.study
+
+    @property
+    def best_rows(self) -> list[CVResult]:
+        """Each model's highest ranked row."""
+        best = {row.search.name: row for row in reversed(self.rows)}
+        return [row for row in self.rows if row is best[row.search.name]]
 
     @property
     def recommended(self) -> CVResult | None:
@@ -56,11 +67,11 @@ class Ranking:
 class Comparison:
     results: Results
     rankings: list[Ranking]
-    names: Names
+    names: RowNames
 
     @classmethod
     def of(cls, results: Results) -> Self:
-        names, rankings = Names(results.rows), []
+        names, rankings = RowNames(results.rows), []
         for study, rows in results.rows_by_study().items():
             constant, baselines = results.constants[study], _baselines(rows, study.config.baseline)
             rankings.append(
@@ -81,13 +92,8 @@ def numbers(point: Point) -> Point:
     return {key: value for key, value in point.items() if type(value) in (int, float)}
 
 
-def _is_plain(row: CVResult) -> bool:
-    """Whether it declares itself a baseline, as the plain SVM does, whatever its tuning chooses."""
-    return all(candidate.model.whole.role == "baseline" for candidate in row.search.candidates)
-
-
 def _baselines(rows: list[CVResult], named: str | None) -> list[CVResult]:
-    if named is not None:
-        return [row for row in rows if row.search.name == named]
-    plain = [row for row in rows if _is_plain(row)]
-    return [row for row in plain if row.search.name == plain[0].search.name]
+    """The named model's rows, or else those of the first that declares itself a baseline."""
+    plain = (r for r in rows if all(c.model.whole.role == "baseline" for c in r.search.candidates))
+    name = named or next((row.search.name for row in plain), None)
+    return [row for row in rows if row.search.name == name]

@@ -8,7 +8,7 @@ from hedgerow.experiment.selection import Selection
 from hedgerow.experiment.twins import has_uncertainty, uses_uncertainty
 from hedgerow.reports import cautions
 from hedgerow.reports.contrasts import Contrast
-from hedgerow.reports.names import Names, printable
+from hedgerow.reports.names import RowNames, printable
 
 Effect = Literal["helped", "harmed", "unclear"]
 
@@ -29,7 +29,7 @@ class Recommendation:
     obstacle: str = ""
 
     @classmethod
-    def of(cls, rows: list[CVResult], constant: CVResult, names: Names) -> Self:
+    def of(cls, rows: list[CVResult], constant: CVResult, names: RowNames) -> Self:
         if not (selection := Selection.of(rows)):
             return cls(obstacle=_unjudged(rows, "model"))
         (best, *others), measure = selection.rows, selection.measure
@@ -60,7 +60,7 @@ class TwinTest:
     obstacle: str = ""
 
     @classmethod
-    def of(cls, rows: list[CVResult], results: Results, names: Names) -> Self:
+    def of(cls, rows: list[CVResult], results: Results, names: RowNames) -> Self:
         study = rows[0].study
         users = [row for row in rows if uses_uncertainty(study, row.search)]
         selection = Selection.of(users)

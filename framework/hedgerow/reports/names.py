@@ -9,7 +9,7 @@ from hedgerow.experiment.outputs import cell
 from hedgerow.experiment.results import CVResult
 
 
-class Names:
+class RowNames:
     """Leaves out what would not tell one experiment's rows apart."""
 
     def __init__(self, rows: Sequence[CVResult]) -> None:

@@ -8,9 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.figures import draw_figures
-from hedgerow.reports.figures.selection import best_rows
-from hedgerow.reports.listings import class_listing, learner_listings
-from hedgerow.reports.tables import lines_of, notes, units_of
+from hedgerow.reports.tables import class_listings, learner_listings, measure_listings, notes
 from hedgerow.reports.verdict import overall_verdict, ranking_verdict
 from hedgerow.reports.verdict_file import verdict_json
 
@@ -26,13 +24,11 @@ def report_files(comparison: Comparison) -> dict[str, str | bytes]:
     settings = [
         {
             "ranking": ranking,
-            "study": ranking.constant.study,
             "verdict": ranking_verdict(ranking, names),
-            "units": units_of(ranking),
-            "lines": lines_of(ranking, comparison),
+            "measures": measure_listings(ranking, names),
             "listings": [
-                *class_listing(ranking.recommended, names),
-                *learner_listings(best_rows(ranking), names),
+                *class_listings(ranking.recommended, names),
+                *learner_listings(ranking.best_rows, names),
             ],
         }
         for ranking in comparison.rankings

@@ -1,14 +1,17 @@
-"""The comparison as rows of text, which the terminal and the page each lay out in their way."""
+"""The results as tables of text, which the terminal and the page each lay out in their way."""
 
+import itertools
 import math
 import statistics
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from hedgerow.experiment.importance import MAX_FEATURES
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
-from hedgerow.reports.names import listing, printable
+from hedgerow.reports.contrasts import Contrast
+from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.units import Unit, decimals
 
 NOT_AVAILABLE = "n/a"
@@ -16,49 +19,62 @@ NOT_AVAILABLE = "n/a"
 
 @dataclass(frozen=True)
 class Cell:
-    """A figure as text. `side` says whether a difference's whole interval is on one side of 0."""
+    """`style` is better, worse, baseline or added. `aside` is a header's unit or a row's flag."""
 
     text: str
-    side: Literal["better", "worse", ""] = ""
+    style: str = ""
+    aside: str = ""
 
 
 @dataclass(frozen=True)
-class Line:
-    """`values` and `differences` have a cell per measure; the latter none without a partner."""
+class Listing:
+    """A titled table. Each line starts with its name."""
 
-    model: str
-    name: str
-    role: Literal["model", "baseline", "added"]
-    flag: str
-    values: list[Cell]
-    against: str
-    differences: list[Cell]
+    title: str
+    headers: list[Cell]
+    lines: list[list[Cell]] = field(default_factory=list)
 
 
-def units_of(ranking: Ranking) -> list[Unit]:
-    study = ranking.constant.study
-    return [Unit.of(study, label) for label in study.measures]
+def measure_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
+    """Every row's measures; and then their differences from the baseline, if there is one."""
+    units = {label: Unit.of(ranking.study, label) for label in ranking.study.measures}
+    forms = {label: _format(ranking, units, label) for label in units}
+    hints = {unit.hint for unit in units.values()}
+    shared = hints.pop() if len(hints) == 1 else ""
+    headers = [Cell("model")]
+    headers += [Cell(unit.quantity, aside="" if shared else unit.hint) for unit in units.values()]
+    count = len(ranking.study.folds)
+    source = f"over {count} splits" if count > 1 else "from the examples of one split"
+    values = Listing(f"Mean ± standard error, {source}{shared and f' ({shared})'}", headers)
+    for row in [*ranking.rows, *ranking.added_twins, ranking.constant]:
+        style = "baseline" if row in ranking.baselines else "" if row in ranking.rows else "added"
+        cells = [_value(row, label, units[label].scale, forms[label]) for label in units]
+        values.lines.append([Cell(names.row(row), style, flag(row)), *cells])
+    yield values
+
+    partners = {row: partner for row in ranking.rows if (partner := ranking.partner(row))}
+    against = {names.row(partner) for partner in partners.values()}
+    baseline = min(against) if len(against) == 1 else "the baseline"
+    differences = Listing(f"Difference from {baseline}, with its 95% interval", headers)
+    for row, partner in partners.items():
+        name = Cell(names.row(row), aside=f"against {names.row(partner)}" * (len(against) > 1))
+        cells = [_difference(row, partner, one, units[one].scale, forms[one]) for one in units]
+        differences.lines.append([name, *cells])
+    if partners:
+        yield differences
 
 
-def lines_of(ranking: Ranking, comparison: Comparison) -> list[Line]:
-    """The ranked rows; then the twin, if the run added one, and the constant model."""
-    names = comparison.names
-    formats = [_Format.of(ranking, label) for label in comparison.results.measures]
+def class_listings(row: CVResult | None, names: RowNames) -> Iterator[Listing]:
+    if row and row.held_out and (classes := row.held_out.by_class()):
+        columns = {key: [one[key] for one in classes] for key in classes[0]}
+        yield _listing(f"{names.row(row)}: each class, on held-out rows", columns, ".1%")
 
-    def line(row: CVResult, role: Literal["model", "baseline", "added"]) -> Line:
-        partner = ranking.partner(row) if role == "model" else None
-        return Line(
-            model=row.search.name,
-            name=names.row(row),
-            role=role,
-            flag=flag(row),
-            values=[form.value(row) for form in formats],
-            against=names.row(partner) if partner else "",
-            differences=[form.difference(row, partner) for form in formats] if partner else [],
-        )
 
-    own = [line(row, "baseline" if row in ranking.baselines else "model") for row in ranking.rows]
-    return own + [line(row, "added") for row in [*ranking.added_twins, ranking.constant]]
+def learner_listings(rows: Iterable[CVResult], names: RowNames) -> Iterator[Listing]:
+    """The tables of each row's refit."""
+    for row in rows:
+        for title, columns in row.refit.tables.items():
+            yield _listing(f"{names.row(row)}: {printable(title)}", columns, "z.4g")
 
 
 def flag(row: CVResult) -> str:
@@ -67,7 +83,7 @@ def flag(row: CVResult) -> str:
         return ""
     count, total = row.count(row.status), len(row.splits)
     extent = "" if count == total else f" {count}/{total}" if count else " refit"
-    return _word(row) + extent
+    return row.status.replace("failed", "FAILED") + extent
 
 
 def cause(row: CVResult) -> str:
@@ -77,78 +93,66 @@ def cause(row: CVResult) -> str:
 
 def notes(comparison: Comparison) -> list[str]:
     """The cause of each flag, said once for all the rows that share it, and what else to know."""
-    flagged: dict[tuple[str, str], list[str]] = {}
+    concerned: dict[tuple[str, str], dict[str, None]] = {}
     for ranking in comparison.rankings:
-        where = f" at {ranking.title}" if ranking.title else ""
         for row in ranking.rows:
-            name = comparison.names.row(row) + where
-            if row.status != "solved":
-                flagged.setdefault((_word(row), cause(row)), []).append(name)
-            elif remark := row.refit.advice or row.refit.note:
-                flagged.setdefault(("note", printable(remark)), []).append(name)
-    said = [f"{word}: {listing(rows)}. {why}" for (word, why), rows in flagged.items()]
-    rows = comparison.results.rows
-    unavailable: dict[str, dict[str, None]] = {}
-    for row in rows:
-        for label, reason in (pair for fit in row.splits for pair in fit.unavailable.items()):
-            unavailable.setdefault(reason, {})[printable(f"{label} of {row.search.name}")] = None
-    said += [f"{NOT_AVAILABLE}: {listing(at)}. {printable(why)}" for why, at in unavailable.items()]
-    unsaved = (r for r in rows if not all(c.model.whole.saves for c in r.search.candidates))
-    if names := dict.fromkeys(printable(row.search.name) for row in unsaved):
-        said.append(f"No model file for {listing(names)}: saving that learner would take a pickle.")
-    recommended = [ranking.recommended for ranking in comparison.rankings if ranking.recommended]
-    if lacking := [row for row in recommended if row not in comparison.results.importances]:
-        said.append(
-            f"No importances for {listing(dict.fromkeys(map(comparison.names.row, lacking)))}. They"
-            f" need two test examples, and at most {MAX_FEATURES} features after the top-level"
-            " `prepare`."
-        )
+            name = " at ".join(filter(None, [comparison.names.row(row), ranking.title]))
+            for word, why, subject in _remarks(row, name):
+                concerned.setdefault((word, printable(why)), {})[printable(subject)] = None
+        if ranking.recommended and ranking.recommended not in comparison.results.importances:
+            why = f"They need two test examples, and at most {MAX_FEATURES} prepared features."
+            name = comparison.names.row(ranking.recommended)
+            concerned.setdefault(("No importances", why), {})[name] = None
+    said = [f"{word}: {listing(subjects)}. {why}" for (word, why), subjects in concerned.items()]
     return [*said, "(constant) ignores the features: the floor to beat."]
 
 
-def _word(row: CVResult) -> str:
-    return "FAILED" if row.status == "failed" else row.status
+def _remarks(row: CVResult, name: str) -> Iterator[tuple[str, str, str]]:
+    """Each remark's heading, its explanation, and what it is about."""
+    if row.status != "solved":
+        yield flag(row).split()[0], cause(row), name
+    elif remark := row.refit.advice or row.refit.note:
+        yield "note", remark, name
+    for label, reason in (pair for fit in row.splits for pair in fit.unavailable.items()):
+        yield NOT_AVAILABLE, reason, f"{label} of {row.search.name}"
+    if not all(candidate.model.whole.saves for candidate in row.search.candidates):
+        yield "No model file", "Saving that learner would take a pickle.", row.search.name
+
+
+def _listing(title: str, columns: Mapping[str, Iterable[Any]], form: str) -> Listing:
+    def cell(value: Any) -> Cell:
+        if isinstance(value, float):
+            return Cell(NOT_AVAILABLE if math.isnan(value) else format(value, form))
+        return Cell(printable(str(value)))
+
+    lines = itertools.zip_longest(*columns.values(), fillvalue="")
+    return Listing(title, list(map(cell, columns)), [list(map(cell, line)) for line in lines])
+
+
+def _format(ranking: Ranking, units: dict[str, Unit], label: str) -> str:
+    """Three digits of a usual value. All percentages get one decimal, or two if they are sharp."""
+    if not units[label].is_fraction:
+        sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
+        return f"z.{decimals(statistics.median(sizes or [1]))}f"
+    fractions = [other for other, unit in units.items() if unit.is_fraction]
+    ses = [se for row in ranking.rows for one in fractions if (se := row.estimate(one).se) > 0]
+    return "z.2f" if ses and statistics.median(ses) < 0.003 else "z.1f"
+
+
+def _value(row: CVResult, label: str, scale: int, form: str) -> Cell:
+    found = row.estimate(label)
+    parts = [format(scale * x, form) for x in (found.mean, found.se) if not math.isnan(x)]
+    return Cell(" ± ".join(parts) or _blank(row))
+
+
+def _difference(row: CVResult, partner: CVResult, label: str, scale: int, form: str) -> Cell:
+    gap = row.difference(partner, label)
+    mean, low, high = (format(scale * x, f"+{form}") for x in (gap.mean, *gap.interval()))
+    if math.isnan(gap.se):
+        return Cell(_blank(row, partner) if math.isnan(gap.mean) else mean)
+    is_sound = row.status == partner.status == "solved"
+    return Cell(f"{mean} [{low}, {high}]", Contrast.of(row, partner, label).side * is_sound)
 
 
 def _blank(*rows: CVResult) -> str:
-    failed = any(fit.status == "failed" for row in rows for fit in row.splits)
-    return "-" if failed else NOT_AVAILABLE
-
-
-@dataclass(frozen=True)
-class _Format:
-    """How one measure's figures are written."""
-
-    label: str
-    scale: int
-    digits: int
-
-    @classmethod
-    def of(cls, ranking: Ranking, label: str) -> "_Format":
-        study = ranking.constant.study
-        unit = Unit.of(study, label)
-        if not unit.is_fraction:
-            sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
-            return cls(label, unit.scale, decimals(statistics.median(sizes or [1])))
-        fractions = [other for other in study.measures if Unit.of(study, other).is_fraction]
-        ses = [se for r in ranking.rows for m in fractions if (se := r.estimate(m).se) > 0]
-        return cls(label, unit.scale, 2 if ses and statistics.median(ses) < 0.003 else 1)
-
-    def value(self, row: CVResult) -> Cell:
-        estimate = row.estimate(self.label)
-        if math.isnan(estimate.mean):
-            return Cell(_blank(row))
-        mean, se = (f"{self.scale * x:z.{self.digits}f}" for x in (estimate.mean, estimate.se))
-        return Cell(mean if math.isnan(estimate.se) else f"{mean} ± {se}")
-
-    def difference(self, row: CVResult, partner: CVResult) -> Cell:
-        gap = row.difference(partner, self.label)
-        if math.isnan(gap.mean):
-            return Cell(_blank(row, partner))
-        mean, *ends = (f"{self.scale * x:+z.{self.digits}f}" for x in (gap.mean, *gap.interval()))
-        if math.isnan(gap.se):
-            return Cell(mean)
-        low, high = row.excess(partner, self.label).interval()
-        is_better = high < 0 and row.status == partner.status == "solved"
-        text = f"{mean} [{', '.join(ends)}]"
-        return Cell(text, "worse" if low > 0 else "better" if is_better else "")
+    return "-" if any(row.count("failed") for row in rows) else NOT_AVAILABLE

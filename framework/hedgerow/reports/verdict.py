@@ -8,7 +8,7 @@ from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.findings import Effect, Recommendation, TwinTest, effect_of
-from hedgerow.reports.names import Names, listing
+from hedgerow.reports.names import RowNames, listing
 from hedgerow.reports.units import Unit, decimals
 
 _VERBS: dict[Effect, str] = {
@@ -65,13 +65,13 @@ def overall_verdict(comparison: Comparison) -> Verdict:
     return Verdict(_models(rankings, names), _effects(rankings), warnings)
 
 
-def ranking_verdict(ranking: Ranking, names: Names) -> Verdict:
+def ranking_verdict(ranking: Ranking, names: RowNames) -> Verdict:
     """The verdict on one setting."""
     model = _model(ranking.recommendation, names)
     return Verdict(model, _uncertainty(ranking.twin_test, names), ranking.warnings)
 
 
-def _model(found: Recommendation, names: Names) -> Answer:
+def _model(found: Recommendation, names: RowNames) -> Answer:
     if found.row is None:
         return Answer(f"No model can be recommended: {found.obstacle}.")
     unit, estimate = Unit.of(found.row.study, found.measure), found.row.estimate(found.measure)
@@ -85,11 +85,11 @@ def _model(found: Recommendation, names: Names) -> Answer:
     return Answer(f"Use {_with_file(found.row, names)}.", detail)
 
 
-def _with_file(row: CVResult, names: Names) -> str:
+def _with_file(row: CVResult, names: RowNames) -> str:
     return f"{names.row(row)} ({row.model_file or 'it has no model file'})"
 
 
-def _uncertainty(test: TwinTest, names: Names) -> Answer:
+def _uncertainty(test: TwinTest, names: RowNames) -> Answer:
     if not test.contrasts:
         return Answer(f"Whether the uncertainty helped is unclear: {test.obstacle}.")
     first, *others = test.contrasts
@@ -125,7 +125,7 @@ def _summary(contrast: Contrast) -> str:
     return f"{quantity} ({' against '.join(_values(contrast))})"
 
 
-def _models(rankings: list[Ranking], names: Names) -> Answer:
+def _models(rankings: list[Ranking], names: RowNames) -> Answer:
     chosen = {ranking.title: row for ranking in rankings if (row := ranking.recommended)}
     if not chosen:
         return Answer("No model can be recommended.")

@@ -10,7 +10,7 @@ from hedgerow.plugin.declared import plain
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.findings import TwinTest, effect_of
-from hedgerow.reports.names import Names
+from hedgerow.reports.names import RowNames
 from hedgerow.reports.verdict import ranking_verdict
 
 
@@ -19,10 +19,10 @@ def verdict_json(comparison: Comparison) -> str:
     return json.dumps(plain(settings), indent=2, ensure_ascii=False, default=str) + "\n"
 
 
-def _setting(ranking: Ranking, names: Names) -> dict[str, Any]:
+def _setting(ranking: Ranking, names: RowNames) -> dict[str, Any]:
     found, row = ranking.recommendation, ranking.recommended
     return {
-        "setting": ranking.constant.study.swept,
+        "setting": ranking.study.swept,
         "recommended": row and names.row(row),
         "uncertainty": ranking.twin_test.effect,
         "model": row and row.search.name,
@@ -38,7 +38,7 @@ def _setting(ranking: Ranking, names: Names) -> dict[str, Any]:
     }
 
 
-def _twin(test: TwinTest, names: Names) -> dict[str, Any] | None:
+def _twin(test: TwinTest, names: RowNames) -> dict[str, Any] | None:
     if not test.contrasts:
         return None
     row, twin = test.contrasts[0].row, test.contrasts[0].other

@@ -66,6 +66,19 @@ def test_the_held_out_predictions_give_every_measure_for_classes(tables):
     np.testing.assert_allclose(by_class.T, [precision, recall, count])
 
 
+def test_the_figures_by_class_are_weighted(tables, tmp_path):
+    cells = pd.read_csv(tmp_path / "cells.csv")
+    cells.assign(w=np.exp(cells.signal)).to_csv(tmp_path / "cells.csv", index=False)
+    found = tables(CLASSES.replace("label: kind", "label: kind, weight: w"))
+    held = found["predictions/m.csv"]
+    weights = np.exp(cells.set_index("name").signal[held.id])
+
+    expected = metrics.precision_recall_fscore_support(
+        held.truth, held.label, sample_weight=weights
+    )
+    np.testing.assert_allclose(found["classes.csv"][["precision", "recall"]].T, expected[:2])
+
+
 def test_the_held_out_predictions_give_the_measures_for_numbers(tables):
     models = "models: {m: {learner: {name: mixture, components: 1}}}\nmeasures: [rmse, coverage]"
     found = tables(CONFIG.replace("TRUTH", "target: size") + models)

@@ -1,14 +1,27 @@
 """The figures, in modules by subject. One that does not apply to the results yields nothing."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.figures import classes, geometry, inputs, numbers, ranking, sweeps, trade
-from hedgerow.reports.figures.focus import Focus
+from hedgerow.reports.figures.focus import leading_series
 from hedgerow.reports.figures.sheet import Picture, house_style
 
 
 def draw_figures(comparison: Comparison) -> list[Picture]:
     with house_style():
-        pictures = [*ranking.draw(comparison), *sweeps.draw(comparison)]
-        if focus := Focus.of(comparison):
-            pictures += [p for kind in (classes, numbers, inputs) for p in kind.draw(focus)]
-        return [*pictures, *trade.draw(comparison), *geometry.draw(comparison)]
+        kinds = (ranking.draw, sweeps.draw, _held_out, trade.draw, geometry.draw)
+        return [picture for draw in kinds for picture in draw(comparison)]
+
+
+def _held_out(comparison: Comparison) -> Iterator[Picture]:
+    """Of the first setting that has a recommended row."""
+    setting = next((one for one in comparison.rankings if one.recommended), None)
+    if not (setting and setting.recommended and (series := leading_series(comparison, setting))):
+        return
+    by_kind = classes if setting.study.target.kind == "classes" else numbers
+    importance = comparison.results.importances.get(setting.recommended)
+    where = f" The setting is {setting.title}." * (len(comparison.rankings) > 1)
+    for picture in [*by_kind.draw(series), *inputs.draw(series, importance)]:
+        yield replace(picture, caption=picture.caption + where)

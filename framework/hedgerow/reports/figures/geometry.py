@@ -15,7 +15,6 @@ from hedgerow.interfaces.transform import apply_transforms
 from hedgerow.models.model import Model
 from hedgerow.plugin.base import plugins_in
 from hedgerow.reports.comparison import Comparison
-from hedgerow.reports.figures.selection import best_rows
 from hedgerow.reports.figures.sheet import PALETTE, Picture, Sheet, dot, shortened
 from hedgerow.reports.names import printable
 from hedgerow.reports.tables import flag
@@ -33,7 +32,7 @@ _GRID = 80
 def draw(comparison: Comparison) -> Iterator[Picture]:
     shown, caveat = [(s, row) for s in comparison.rankings for row in s.rows], ""
     if len(shown) > _MAX_PANELS:
-        shown = [(s, row) for s in comparison.rankings for row in best_rows(s)][:_MAX_PANELS]
+        shown = [(s, row) for s in comparison.rankings for row in s.best_rows][:_MAX_PANELS]
         caveat = f" Shown are up to {_MAX_PANELS} models, each at its best sweep point."
     fitted = [
         (ranking, row, Model.from_json(row.refit.model))

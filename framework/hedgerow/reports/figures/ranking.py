@@ -7,14 +7,16 @@ from matplotlib.axes import Axes
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
-from hedgerow.reports.figures.selection import (
-    best_rows,
-    colours,
-    flag_legend,
-    model_legend,
-    plotted,
+from hedgerow.reports.figures.selection import colours, flag_legend, model_legend, plotted
+from hedgerow.reports.figures.sheet import (
+    CHAR,
+    FLAGGED,
+    FLOOR,
+    Picture,
+    Sheet,
+    name_lines,
+    shortened,
 )
-from hedgerow.reports.figures.sheet import CHAR, FLAGGED, FLOOR, Picture, Sheet, shortened
 from hedgerow.reports.tables import flag
 from hedgerow.reports.units import Unit
 
@@ -48,13 +50,9 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     for index, (axes, measure) in enumerate(zip(sheet.panels, measures, strict=True)):
         _plot(axes, lines, measure, colours(comparison))
         unit = Unit.of(shown[0].study, measure)
-        axes.set(ylim=(len(lines) - 0.5, -0.5), yticks=[], xlabel=unit.hint)
+        axes.set_xlabel(unit.hint)
         axes.set_title(shortened(unit.quantity, 28), weight="bold")
-        axes.spines.left.set_visible(False)
-        for y, (label, *_) in enumerate(lines if index % columns == 0 else []):
-            axes.text(
-                -0.04, y, label, transform=axes.get_yaxis_transform(), ha="right", va="center"
-            )
+        name_lines(axes, [label if index % columns == 0 else "" for label, *_ in lines])
     yield sheet.picture("comparison", caption)
 
 
@@ -63,10 +61,10 @@ def _lines(comparison: Comparison) -> list[_Line]:
     if others:
         order = list(colours(comparison))
         return [
-            (shortened(s.title), s, sorted(best_rows(s), key=lambda r: order.index(r.search.name)))
+            (shortened(s.title), s, sorted(s.best_rows, key=lambda r: order.index(r.search.name)))
             for s in comparison.rankings
         ]
-    rows = first.rows if len(first.rows) <= _MAX_LINES else best_rows(first)
+    rows = first.rows if len(first.rows) <= _MAX_LINES else first.best_rows
     labels = [shortened(comparison.names.row(r)) + (flag(r) and f" ({flag(r)})") for r in rows]
     return [(label, first, [row]) for label, row in zip(labels, rows, strict=True)]
 

@@ -1,16 +1,17 @@
 """Which rows a figure shows, in which panel, and in which colour."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from hedgerow.arrays import Floats
 from hedgerow.experiment.results import CVResult
 from hedgerow.experiment.statistics import Estimate
-from hedgerow.reports.comparison import Comparison, Ranking, numbers
-from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, dot
+from hedgerow.reports.comparison import Comparison, numbers
+from hedgerow.reports.figures.sheet import FLAGGED, GREY, PALETTE, Legend, Sheet, dot, shortened
 from hedgerow.reports.names import printable
 from hedgerow.reports.units import Unit
 
@@ -35,29 +36,28 @@ def flag_legend(rows: Iterable[CVResult]) -> Legend:
     return {statuses: {"color": GREY, **FLAGGED}} if statuses else {}
 
 
-def best_rows(ranking: Ranking) -> list[CVResult]:
-    """Each model's highest ranked row."""
-    return [rows[0] for rows in grouped(ranking.rows, lambda row: row.search.name).values()]
-
-
 def facets(
     comparison: Comparison, rows: Iterable[CVResult]
 ) -> tuple[dict[str, list[CVResult]], str]:
     """The rows by their setting's values that are not numbers, such as data sets; and a caveat."""
     points = [study.swept for study in comparison.results.constants]
     keys = [key for key in points[0] if all(key in p and key not in numbers(p) for p in points)]
-
-    def title(row: CVResult) -> str:
-        return comparison.names.point({key: row.swept[key] for key in keys})
-
-    found = grouped(rows, title)
+    found = grouped(rows, lambda row: comparison.names.point({k: row.swept[k] for k in keys}))
     said = f" Only the first {_MAX_FACETS} of {len(found)} settings are shown."
     return dict(list(found.items())[:_MAX_FACETS]), said if len(found) > _MAX_FACETS else ""
 
 
-def columns_for(per_facet: int, count: int) -> int:
-    """Panels to a line: a facet's own, if they make a line of a good length."""
-    return per_facet if 2 <= per_facet <= 4 else min(count, 3)
+def facet_panels(
+    shown: dict[str, list[CVResult]], measures: Collection[str], legend: Legend
+) -> tuple[Sheet, list[tuple[Axes, list[CVResult], str]]]:
+    """A titled panel for each facet and measure, with that facet's rows and that measure."""
+    count = len(shown) * len(measures)
+    columns = len(measures) if 2 <= len(measures) <= 4 else min(count, 3)
+    sheet, panels = Sheet(count, columns, (4.4, 3.0) if count == 1 else (2.8, 2.3), legend), []
+    for axes, (title, label) in zip(sheet.panels, itertools.product(shown, measures), strict=True):
+        axes.set_title(shortened(title))
+        panels.append((axes, shown[title], label))
+    return sheet, panels
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:

@@ -6,21 +6,18 @@ Margins are set in inches, since matplotlib's layout engines would draw everythi
 import io
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator
-
-from hedgerow.arrays import Floats
+from matplotlib.ticker import MaxNLocator
 
 #: Okabe and Ito's colours, which colour-blind readers can tell apart, and three more.
 PALETTE = (
@@ -132,28 +129,12 @@ def single_panel(
     return sheet, sheet.panels[0]
 
 
-def scale_axis(axes: Axes, values: Floats) -> None:
-    """Make x logarithmic if the sorted values span a decade, and are more even on that scale.
-
-    A leading 0 keeps a place of its own.
-    """
-    positive = values[values > 0]
-    if values[0] < 0 or len(positive) < 3 or positive[-1] < 10 * positive[0]:
-        return
-    by_step, by_ratio = (np.diff(v).max() / np.ptp(v) for v in (positive, np.log(positive)))
-    if by_ratio >= by_step:
-        return
-    low, high = positive[[0, -1]]
-    steps = (1.0, 3.0) if high <= 300 * low else (1.0,)
-    ticks = np.array(LogLocator(subs=steps, numticks=6).tick_values(low, high))
-    ticks = ticks[(ticks > 0.999 * low) & (ticks < 1.001 * high)]
-    if values[0] == 0:
-        axes.set_xscale("symlog", linthresh=low, linscale=0.12 * np.log10(high / low))
-        ticks = np.array([0, *ticks])
-    else:
-        axes.set_xscale("log")
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    axes.minorticks_off()
+def name_lines(axes: Axes, names: Sequence[str]) -> None:
+    """Put line i of a panel at y = i, from the top down, with its name on the left."""
+    axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
+    axes.spines.left.set_visible(False)
+    for y, name in enumerate(names):
+        axes.text(-0.04, y, name, transform=axes.get_yaxis_transform(), ha="right", va="center")
 
 
 def dot(colour: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What one measure costs in another, such as robust against nominal error."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,17 +7,9 @@ from matplotlib.axes import Axes
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, numbers
-from hedgerow.reports.figures.selection import (
-    colours,
-    columns_for,
-    count_with,
-    facets,
-    flag_legend,
-    grouped,
-    model_legend,
-    plotted,
-)
-from hedgerow.reports.figures.sheet import FLAGGED, Picture, Sheet, shortened
+from hedgerow.reports.figures import selection
+from hedgerow.reports.figures.selection import grouped, plotted
+from hedgerow.reports.figures.sheet import FLAGGED, Picture, shortened
 from hedgerow.reports.names import printable
 from hedgerow.reports.units import Unit
 
@@ -29,25 +20,20 @@ _FEW_ROWS = 12
 def draw(comparison: Comparison) -> Iterator[Picture]:
     rows = comparison.results.rows
     study = rows[0].study
-    measures = [label for label in study.test_measures if count_with(rows, label) > 1]
+    measures = [label for label in study.test_measures if selection.count_with(rows, label) > 1]
     if len(measures) < 2:
         return
     first, *others = measures
-    colour_of = colours(comparison)
-    legend = model_legend(comparison) | flag_legend(rows)
-    shown, caveat = facets(comparison, rows)
-    count = len(shown) * len(others)
-    size = (4.4, 3.2) if count == 1 else (2.9, 2.5)
-    sheet = Sheet(count, columns_for(len(others), count), size, legend)
-    for axes, (title, other) in zip(sheet.panels, itertools.product(shown, others), strict=True):
-        for model, own in grouped(shown[title], lambda row: row.search.name).items():
-            _plot(axes, own, first, other, colour_of[model], len(shown[title]) <= _FEW_ROWS)
-        axes.set_title(shortened(title))
-        for axis, unit in [
-            (axes.xaxis, Unit.of(study, first)),
-            (axes.yaxis, Unit.of(study, other)),
-        ]:
-            axis.set_label_text(f"{shortened(unit.quantity, 20)} ({unit.hint})")
+    shown, caveat = selection.facets(comparison, rows)
+    legend = selection.model_legend(comparison) | selection.flag_legend(rows)
+    sheet, panels = selection.facet_panels(shown, others, legend)
+    colour_of = selection.colours(comparison)
+    for axes, facet, other in panels:
+        for model, own in grouped(facet, lambda row: row.search.name).items():
+            _plot(axes, own, first, other, colour_of[model], len(facet) <= _FEW_ROWS)
+        units = (Unit.of(study, label) for label in (first, other))
+        across, up = (f"{shortened(unit.quantity, 20)} ({unit.hint})" for unit in units)
+        axes.set(xlabel=across, ylabel=up)
     caption = (
         f"The trade between {printable(first)} and each other measure. A line follows a model along"
         " its sweep, and bars are standard errors."
