@@ -101,6 +101,36 @@ def test_held_out_probabilities_belong_to_the_rows_as_given(noisy):
     assert np.abs(fitted.held_out_ - refitted)[1:].mean() < 0.05
 
 
+def test_held_out_values_belong_to_the_rows_as_given(rng):
+    x = rng.normal(size=(80, 1))
+    fitted = regress(CHEAP[0], UncertainData(x), rng.normal(3 * x[:, 0], 0.1))
+    assert_allclose(fitted.held_out_, 3 * x[:, 0], atol=0.2)
+
+
+@pytest.mark.parametrize(("rounds", "depth"), [(1, 2), (3, 4), (12, 1)])
+def test_boosting_grows_as_many_trees_as_asked_and_as_deep(rounds, depth, rng):
+    x, labels = blobs(rng, [30, 30])
+    fitted = classify(Boosting(rounds=rounds, depth=depth), UncertainData(x), labels)
+    assert {trees.columns.shape for trees in fitted.members_[0].models} == {(rounds, depth)}
+
+
+@pytest.mark.parametrize(
+    ("less", "more"),
+    [
+        (Boosting(rounds=1, rate=0.1), Boosting(rounds=1, rate=0.2)),
+        (Network(effort=0.02), Network(effort=0.05)),
+    ],
+)
+def test_a_little_more_training_gives_surer_probabilities(less, more, rng):
+    x, labels = blobs(rng, [30, 30])
+    data = UncertainData(x)
+    before, after = (
+        classify(learner, data, labels).predictions(data).probabilities[np.arange(60), labels]
+        for learner in (less, more)
+    )
+    assert after.mean() > before.mean()
+
+
 def test_a_groups_rows_are_held_out_together(rng):
     """The labels are random, so only a row's near twins could give it away."""
     x, labels = rng.normal(size=(40, 4)).repeat(5, axis=0), (np.arange(40) % 2).repeat(5)

@@ -22,7 +22,12 @@ from hedgerow import (
     param,
     progress,
 )
-from hedgerow_plugins.learners.ensemble.blend import Blend, ClassBlend, HeldOut, NumberBlend
+from hedgerow_plugins.learners.ensemble.blend import (
+    Blend,
+    ClassBlend,
+    HeldOutSummaries,
+    NumberBlend,
+)
 from hedgerow_plugins.learners.ensemble.gate import Gate
 from hedgerow_plugins.learners.ensemble.members import Recipe, TrainingSet
 from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel, degraded_copies
@@ -76,8 +81,7 @@ class Ensemble(Learner):
             if len(recipes) > 1:
                 self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes)})
             self._drop_unused_members()
-            if self.n_classes_:
-                self.held_out_ = self._held_out_probabilities(training, places)
+            self.held_out_ = self._held_out_predictions(training, places)
 
     def predict(self, data: UncertainData) -> Predictions:
         step = int(np.clip(_CELLS_PER_BLOCK // data.shape[1], 1, _MAX_ROWS_PER_BLOCK))
@@ -108,7 +112,7 @@ class Ensemble(Learner):
         rows = np.nonzero(folds)[1]
         target = training.target[np.tile(rows, len(blocks))]
         shares = np.repeat([1, 0.5, 0.5][: len(blocks)], len(rows))
-        held_out = HeldOut(
+        held_out = HeldOutSummaries(
             summaries=np.dstack([self._held_out_summaries(block, folds) for block in blocks]),
             noisier=np.concatenate([self._noisier(block[rows]) for block in blocks]),
             target=replace(target, weights=target.weights * shares),
@@ -132,13 +136,15 @@ class Ensemble(Learner):
         self.members_ = [self.members_[index] for index in used]
         self.blend_ = replace(self.blend_, weights=self.blend_.weights[:, used])
 
-    def _held_out_probabilities(self, training: TrainingSet, places: Ints) -> Floats:
-        """For the rows as they were given, and NaN for those that no fold held out."""
+    def _held_out_predictions(self, training: TrainingSet, places: Ints) -> Floats:
+        """Probabilities or values for the rows as given, with NaN where no fold held one out."""
         real, rows = training.blocks[0], np.nonzero(training.held_out)[1]
         summaries = self._held_out_summaries(real, training.held_out)
-        probabilities = np.full((len(real) + 1, summaries.shape[1]), np.nan)
-        probabilities[rows] = self.blend_.pool(summaries, self._noisier(real[rows])).T
-        return probabilities[places]
+        found = self.blend_.predictions(self.blend_.pool(summaries, self._noisier(real[rows])))
+        outputs = found.probabilities if self.n_classes_ else found.values
+        every_row = np.full((len(real) + 1, *outputs.shape[1:]), np.nan)
+        every_row[rows] = outputs
+        return every_row[places]
 
     def _held_out_summaries(self, features: Features, folds: Bools) -> Floats:
         return np.array([member.held_out_summary(features, folds) for member in self.members_])

@@ -29,7 +29,7 @@ _HALF_CALIBRATED = 10
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOutSummaries:
     """M members' predictions for N held-out rows, some of them degraded copies.
 
     Attributes
@@ -74,7 +74,7 @@ class ClassBlend(Blend):
     prior: Floats
 
     @classmethod
-    def fit(cls, held_out: HeldOut, start: Floats) -> Self:
+    def fit(cls, held_out: HeldOutSummaries, start: Floats) -> Self:
         target = held_out.target
         assert isinstance(target, ClassTarget)
         prior = Classes.fit(target.values, target.weights, len(target.classes)).prior[:, None]
@@ -111,7 +111,7 @@ class NumberBlend(Blend):
     scores: Floats
 
     @classmethod
-    def fit(cls, held_out: HeldOut, start: Floats) -> Self:
+    def fit(cls, held_out: HeldOutSummaries, start: Floats) -> Self:
         target = held_out.target
         assert isinstance(target, NumericTarget)
         # The members predict true values, and the held-out targets are measurements.
@@ -159,7 +159,7 @@ def _weighted(weights: Floats, summaries: Floats, noisier: Floats) -> Floats:
 
 
 def _best_weights(
-    held_out: HeldOut,
+    held_out: HeldOutSummaries,
     loss: Callable[[Floats], tuple[Floats, Floats]],
     start: Floats,
     pull: float,

@@ -15,7 +15,7 @@ _MAX_PAIRED_FEATURES, _PAIRED_CORRELATION = 64, 0.7
 _MAX_DEVIATIONS = 4.0
 
 
-class Columns(Part, ABC):
+class ColumnMap(Part, ABC):
     """A map from `Features` to a table of numbers."""
 
     @abstractmethod
@@ -23,7 +23,7 @@ class Columns(Part, ABC):
         """The table, (N, columns)."""
 
 
-class TreeColumns(Columns):
+class TreeColumns(ColumnMap):
     """Values, error bars, principal axes, and the differences of closely correlated features.
 
     A tree cuts one column at a time, so it is given the combinations that it could not find: the
@@ -54,7 +54,7 @@ class TreeColumns(Columns):
         return np.where(np.isnan(table), -np.inf, table.clip(-1e30, 1e30))
 
 
-class SmoothColumns(Columns):
+class SmoothColumns(ColumnMap):
     """Standardized values, whitened principal axes, log error bars, and marks of gaps and limits.
 
     Attributes

@@ -59,7 +59,7 @@ MIXTURE = LearnerRecipe(
 )
 
 #: With fewer rows than this, held-out rows cannot tell whether anything beats a linear model.
-_ROWS_TO_BEND = 50
+_MIN_ROWS_FOR_NONLINEAR = 50
 #: The most rows times squared features for which a mixture is worth its time.
 _MIXTURE_COST = 600_000
 
@@ -87,7 +87,7 @@ class Network(Ensemble):
 
     width: int = param("The units in each of the two hidden layers.", default=64, ge=1, le=4096)
     effort: float = param(
-        "How long to train, as a multiple of the usual 15 sqrt(N) steps.", default=1.0, gt=0
+        "The most training steps, as a multiple of the usual 15 sqrt(N).", default=1.0, gt=0
     )
 
     def recipes(self, data: UncertainData) -> list[Recipe]:
@@ -102,15 +102,15 @@ class Auto(Ensemble):
 
     def recipes(self, data: UncertainData) -> list[Recipe]:
         count, d = data.shape
-        classes, bends = self.n_classes_ is not None, count >= _ROWS_TO_BEND
+        classes, nonlinear = self.n_classes_ is not None, count >= _MIN_ROWS_FOR_NONLINEAR
         noisy = self.noise_model and bool(data.knowledge)
         suitable = {
             LINEAR: classes,
-            PLAIN_LINEAR: classes and bends,
+            PLAIN_LINEAR: classes and nonlinear,
             LINE: not classes,
-            TREES: bends,
-            PLAIN_TREES: bends and (noisy or not classes),  # Or it would repeat the one above.
-            NETWORK: bends and count > d,
-            MIXTURE: bends and classes and noisy and count * d**2 <= _MIXTURE_COST,
+            TREES: nonlinear,
+            PLAIN_TREES: nonlinear and (noisy or not classes),  # Or it would repeat the one above.
+            NETWORK: nonlinear and count > d,
+            MIXTURE: nonlinear and classes and noisy and count * d**2 <= _MIXTURE_COST,
         }
         return [recipe for recipe, suits in suitable.items() if suits]

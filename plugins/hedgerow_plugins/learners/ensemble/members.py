@@ -17,7 +17,7 @@ from hedgerow import (
     UncertainData,
 )
 from hedgerow_plugins.learners.constant import Constant
-from hedgerow_plugins.learners.ensemble.columns import Columns
+from hedgerow_plugins.learners.ensemble.columns import ColumnMap
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
 from hedgerow_plugins.learners.ensemble.outcomes import ClassOutcome, Outcome
@@ -70,7 +70,7 @@ class Recipe(ABC):
 
 
 class ModelMember(Member):
-    columns: Columns
+    columns: ColumnMap
     outcome: Outcome
     models: list[FoldModel]
 
@@ -89,7 +89,7 @@ class ModelRecipe(Recipe):
     numbers : fits the outcome of a numeric target.
     """
 
-    columns: Callable[[Features], Columns]
+    columns: Callable[[Features], ColumnMap]
     numbers: Callable[[NumericTarget, list[Features]], tuple[Outcome, Reals]]
     train: Callable[[Examples, np.random.Generator], list[FoldModel]]
 

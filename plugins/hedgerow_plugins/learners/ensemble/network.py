@@ -64,14 +64,15 @@ def train_networks(
     examples: Examples, rng: np.random.Generator, *, width: int = 64, effort: float = 1.0
 ) -> list[FoldModel]:
     """A network for each fold: the running average of its weights, at the best of some checks."""
-    steps = math.ceil(effort * 15 * math.sqrt(examples.size) / _CHECKS) * _CHECKS
+    steps = math.ceil(effort * 15 * math.sqrt(examples.size))
+    per_check = math.ceil(steps / _CHECKS)
     batch = int(np.clip(examples.size / 16, 128, 512))
     sizes = [examples.table.shape[1], width, width, examples.likelihood.n_outputs]
     network = _initial(len(examples.held_out), sizes, rng)
     optimizer = Optimizer(network, steps)
     stopping, best = EarlyStopping(patience=4), optimizer.averaged()
-    for _ in progress(range(_CHECKS), "Training networks"):
-        for rows in _batches(examples, steps // _CHECKS, batch, rng):
+    for done in progress(range(0, steps, per_check), "Training networks"):
+        for rows in _batches(examples, min(per_check, steps - done), batch, rng):
             layers = network.activations(examples.table[rows].mT)
             truth = examples.truth[:, rows].swapaxes(0, 1)
             slopes = examples.likelihood.derivatives(layers[-1], truth)[0]
@@ -114,7 +115,7 @@ class Optimizer:
             if index < self.depth:
                 parameter *= 1 - schedule * _DECAY / self.steps
             parameter -= schedule * _RATE * direction
-            average += max(10 / self.steps, 1 / self.done) * (parameter - average)
+            average += max(min(10 / self.steps, 1), 1 / self.done) * (parameter - average)
 
     def averaged(self) -> list[FoldModel]:
         """A copy of each network, with the running average of its parameters."""

@@ -76,8 +76,8 @@ def train_trees(
     usefulness, each = np.full((folds, len(table)), 1e-9), np.arange(folds)[:, None]
     trees: list[tuple[Ints, Reals, Reals]] = []
     stopping, best = EarlyStopping(patience=3), 0
-    for _ in progress(range(math.ceil(rounds / _ROUNDS_PER_CHECK)), "Growing trees"):
-        for _ in range(_ROUNDS_PER_CHECK):
+    for done in progress(range(0, rounds, _ROUNDS_PER_CHECK), "Growing trees"):
+        for _ in range(min(_ROUNDS_PER_CHECK, rounds - done)):
             rows = np.sort(rng.choice(count, sampled, replace=False, shuffle=False))
             weights = examples.training_weights.take(rows, axis=1)[:, None] * (count / sampled)
             derivatives = likelihood.derivatives(
