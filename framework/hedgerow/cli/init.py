@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
+from hedgerow.cli.options import force_option
 from hedgerow.errors import InputError
+from hedgerow.files import require_replaceable, write_atomically, writing
 
 
 @click.command("init")
@@ -26,12 +28,14 @@ from hedgerow.errors import InputError
     metavar="KEY=VALUE",
     help="An option of the table source, such as threshold=2.2. May be repeated.",
 )
+@force_option
 def command(
     table: Path | None,
     label: str | None,
     target: str | None,
     out: Path | None,
     assignments: Sequence[str],
+    force: bool,
 ) -> None:
     """Write a commented config for a table, or an example one.
 
@@ -42,8 +46,6 @@ def command(
         raise click.UsageError(
             "Give TABLE with either --label COLUMN or --target COLUMN, or nothing for an example."
         )
-    if out and table and out.exists() and table.exists() and out.samefile(table):
-        raise InputError(f"--out {out} is the table itself. Name another file, such as NAME.yaml.")
     from hedgerow.starter.writing import example_config, table_config
 
     if table is None:
@@ -56,11 +58,10 @@ def command(
     if out is None:
         click.echo(text.encode(), nl=False)
         return
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(text.encode())
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
+    inputs = [table] if table else []
+    require_replaceable(out, inputs, lambda old: old.read_bytes() == text.encode(), force)
+    with writing(out, "Choose another --out."):
+        write_atomically(out, text)
     click.echo(f"Wrote {out}. Read it over, then: hedgerow run {shlex.quote(str(out))}", err=True)
 
 

@@ -1,9 +1,7 @@
 """The part of a first config after `data`: the models, the split and the measures."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from importlib.resources import files
-from typing import Self
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -15,45 +13,22 @@ from hedgerow.errors import InputError
 _UNEVEN = 3
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """What the choices depend on.
+def experiment_for(dataset: Dataset) -> str:
+    data = dataset.data
+    facts: dict[str, Any] = {"incomplete": data.n_missing > 0, "limits": data.n_limits > 0}
+    if dataset.target is None:
+        shares = (np.bincount(dataset.encoded()[1]) / len(data)).tolist()
+        facts |= {"shares": shares, "uneven": max(shares) > _UNEVEN * min(shares)}
+    else:
+        scale = np.asarray(dataset.target).std()
+        facts |= {"scale": _rounded(scale), "tenth": _rounded(scale / 10)}
+    return experiment_text(knowledge=data.knowledge, folds=_folds(dataset), **facts)
 
-    Attributes
-    ----------
-    knowledge : the kinds of uncertainty that the data has.
-    shares : of each class; none for a numeric target.
-    scale : the standard deviation of a numeric target.
-    incomplete, limits : whether any cell is missing, and whether any is a limit.
-    """
 
-    knowledge: Collection[str]
-    shares: Sequence[float] = ()
-    scale: float = 1.0
-    incomplete: bool = False
-    limits: bool = False
-    folds: int = 5
-
-    @classmethod
-    def of(cls, dataset: Dataset) -> Self:
-        data, target = dataset.data, dataset.target
-        return cls(
-            knowledge=data.knowledge,
-            shares=(np.bincount(dataset.encoded()[1]) / len(data)).tolist()
-            if target is None
-            else (),
-            scale=1.0 if target is None else float(np.asarray(target).std()),
-            incomplete=data.n_missing > 0,
-            limits=data.n_limits > 0,
-            folds=_folds(dataset),
-        )
-
-    def text(self) -> str:
-        source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
-        template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
-        uneven = bool(self.shares) and max(self.shares) > _UNEVEN * min(self.shares)
-        scales = {"scale": _rounded(self.scale), "tenth": _rounded(self.scale / 10)}
-        return str(template.render(vars(self) | scales, uneven=uneven))
+def experiment_text(**facts: Any) -> str:
+    """The template's text. A fact that is not given counts as false or empty."""
+    source = files("hedgerow.starter").joinpath("experiment.yaml.jinja").read_text("utf-8")
+    return str(jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(facts))
 
 
 def _rounded(value: float) -> str:

@@ -13,12 +13,12 @@ import yaml
 
 from hedgerow.data.dataset import Dataset
 from hedgerow.plugin.validation import build
-from hedgerow.starter.experiment import Experiment
-from hedgerow.starter.guess import guess_options
+from hedgerow.starter.experiment import experiment_for, experiment_text
+from hedgerow.tables import guess_options
 from hedgerow.tables import TableReader
-from hedgerow.tables.layout import ROLES
-from hedgerow.tables.missing import MissingCellsError
-from hedgerow.tables.sentinels import SentinelWarning
+from hedgerow.tables import ROLES
+from hedgerow.tables import MissingCellsError
+from hedgerow.tables import SentinelWarning
 
 _COMMENTS = {
     "path": "absolute, or relative to this file",
@@ -49,7 +49,7 @@ _MOST_ROWS_TO_DROP = 0.1
 
 def example_config() -> str:
     data = "data: wdbc  # built in; for your own file, run: hedgerow init TABLE --label COLUMN"
-    rest = Experiment(knowledge={"spread", "bounds"}, shares=[0.63, 0.37]).text()
+    rest = experiment_text(knowledge={"spread", "bounds"}, shares=[0.63, 0.37], folds=5)
     return f"{data}\n\n{rest}"
 
 
@@ -89,7 +89,7 @@ def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tup
         if offers.get(key) not in (None, []) and key not in options:
             lines += [f"  # {comment}", f"  # {key}: {_flow(offers[key])}"]
 
-    return "\n".join([*lines, "", Experiment.of(dataset).text()]), [*guess.notes, *dataset.notes]
+    return "\n".join([*lines, "", experiment_for(dataset)]), [*guess.notes, *dataset.notes]
 
 
 def _read(options: dict[str, Any]) -> Dataset:

@@ -1,9 +1,12 @@
-"""Comparing and listing the names that people give to columns and classes."""
+"""Comparing the names that people give to columns and classes, and wording messages."""
 
 import re
 import unicodedata
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
+
+from hedgerow.errors import DataWarning
 
 
 def folded(name: str) -> str:
@@ -27,7 +30,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-class Names:
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+class NameIndex:
     """Finds a name as it is written or, failing that, as it is folded."""
 
     def __init__(self, names: Iterable[str]) -> None:

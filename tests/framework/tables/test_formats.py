@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from hedgerow import InputError
-from hedgerow.tables import delimited, text
+from hedgerow.tables.cells import delimited, text
 
 CLEAN = "mass,mass_err,y\n1.5,0.25,été\n-2,0.5,hiver\n1300.125,1,été\n"
 STD = {"columns": {"std": "{}_err"}}

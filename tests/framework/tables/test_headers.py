@@ -1,7 +1,7 @@
 import pytest
 
 from hedgerow import InputError
-from hedgerow.tables.unlabelled import read_unlabelled
+from hedgerow.tables import read_blocks
 
 ROWS = "p,u,1,0.1,2,0.2\nq,v,3,0.3,4,0.4\n"
 FLAT = "s,y,a mean,a sd,b mean,b sd\n"
@@ -24,7 +24,7 @@ FLAT = "s,y,a mean,a sd,b mean,b sd\n"
 def test_a_header_of_several_rows(read, tmp_path, header, delimiter):
     text = (header + ROWS).replace(",", delimiter)
     dataset = read(text, id="s", columns={"mean": "{}_mean", "std": "{}_sd"})
-    new = read_unlabelled(tmp_path / "table.csv", dataset.layout, {}, lambda data: False)
+    [new] = read_blocks(tmp_path / "table.csv", dataset.layout, {}, lambda data: False)
     for data, ids in [(dataset.data, dataset.ids), new[:2]]:
         assert data.mean.tolist() == [[1, 2], [3, 4]]
         assert data.std.tolist() == [[0.1, 0.2], [0.3, 0.4]]

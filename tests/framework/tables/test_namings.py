@@ -1,6 +1,6 @@
 import pytest
 
-from hedgerow.tables.namings import recognise, shared_patterns
+from hedgerow.tables.roles.spellings import recognise, shared_patterns
 
 
 @pytest.mark.parametrize(

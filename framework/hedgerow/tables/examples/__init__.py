@@ -1,0 +1,1 @@
+"""Step 3, roles to data: the cells become examples, which are checked for likely misreadings."""

@@ -1,0 +1,80 @@
+"""Signs that a table was read as asked, but would flatter the models."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.arrays import Bools, Floats
+from hedgerow.errors import InputError
+from hedgerow.tables.names import NameIndex, counted, listed, warn
+from hedgerow.tables.roles.options import ColumnOptions
+from hedgerow.tables.examples.rows import Rows
+
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?(row)?id|index|row|#|no\.?|unnamed: \d+)|.*[a-z]I[Dd]")
+# In fewer rows, a real feature could count up or follow the label by chance.
+_ENOUGH_ROWS = 20
+
+
+def looks_like_id(name: str, values: Floats | None = None) -> bool:
+    """Whether a column is named like an id, or counts the rows."""
+    counts = values is not None and len(values) >= _ENOUGH_ROWS and (np.diff(values) == 1).all()
+    return bool(counts or _ID_NAME.fullmatch(name))
+
+
+def refuse_ids(rows: Rows, options: ColumnOptions) -> None:
+    """Where every column is a feature by default, an id must not become one."""
+    if not options.takes_every_column():
+        return
+    named = NameIndex(options.exact)
+    for feature, values in zip(rows.roles.features, rows.fields["mean"][:1000].T, strict=False):
+        if feature.name not in named and looks_like_id(feature.name, values):
+            raise InputError(
+                f"The column '{feature.name}' looks like an id, which as a feature can give the"
+                " label away. Name it as `id`, or list it under `exclude`; if it is a feature, list"
+                " it under `features` or `exact`."
+            )
+
+
+def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
+    roles, means = rows.roles, rows.fields["mean"]
+    answers = rows.columns[answer]
+    numeric = answers.dtype.kind == "f"
+    codes = np.zeros(len(answers), dtype=int) if numeric else pd.factorize(answers)[0]
+    by_class = means[np.unique(codes, return_index=True)[1]]
+    expected = answers[:100, None] if numeric else by_class[codes[:100]]
+    suspects = (means[:100] == expected).all(axis=0) & (len(means) >= _ENOUGH_ROWS)
+    for j in np.flatnonzero(suspects):
+        if numeric:
+            repeats = (means[:, j] == answers).all()
+        else:
+            repeats = np.ptp(by_class[:, j]) and (means[:, j] == by_class[codes, j]).all()
+        if repeats:
+            name, noun = roles.names()[j], "target" if numeric else "label"
+            warn(f"The feature '{name}' repeats the {noun}. Leave it out with `exclude`.")
+    if roles.id and not group:
+        ids = pd.Series(rows.columns[roles.id][~rows.in_test_table])
+        if len(repeated := ids[ids.duplicated() & (ids != "")]):
+            warn(
+                f"The id '{repeated.iloc[0]}' is on several rows, which a split can separate. If"
+                f" they are of one subject, name '{roles.id}' as `replicates` or `group`."
+            )
+    subjects = {key: pd.unique(rows.columns[key]) for key in (roles.replicates, group) if key}
+    for column, names in (roles.categories | subjects).items():
+        if twins := NameIndex(names).twins():
+            warn(f"'{twins[0]}' and '{twins[1]}' count as different values of '{column}'.")
+    for column, names in subjects.items():
+        for name in {"NA", "N/A", "#N/A", "NaN", "nan"}.intersection(names):
+            warn(f"'{name}' counts as a value of '{column}'. Empty those cells if it is missing.")
+
+
+def warn_of_overlap(rows: Rows, is_test: Bools, columns: Iterable[str | None]) -> None:
+    """Warn of ids or groups that are among both the training and the test examples."""
+    for column in dict.fromkeys(filter(None, columns)):
+        names = rows.per_example(column)
+        if shared := sorted((set(names[is_test]) & set(names[~is_test])) - {""}):
+            warn(
+                f"The test and training rows share {counted(len(shared), 'value')} of '{column}'"
+                f" ({listed(shared, 3)}), which flatters every model. Keep each on one side."
+            )

@@ -1,0 +1,111 @@
+"""Signs that a column of errors was taken for something else, or in the wrong unit."""
+
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import permutations, product, starmap
+
+import numpy as np
+
+from hedgerow.arrays import Floats
+from hedgerow.tables.roles.columns import RoleColumns, ColumnRoles
+from hedgerow.tables.names import NameIndex, warn
+from hedgerow.tables.roles.spellings import recognise
+from hedgerow.tables.roles.options import ColumnOptions
+from hedgerow.tables.examples.rows import Rows
+from hedgerow.tables.cells.table import RawTable
+
+_MOST_TO_COMPARE = 500
+
+
+def warn_of_pairings(rows: Rows, options: ColumnOptions) -> None:
+    table, roles = rows.table, rows.roles
+    for messages in (
+        _as_features(rows, options),
+        _one_sided(table, roles),
+        _unread_markers(table, roles, options),
+        _units(table, roles),
+    ):
+        if every := list(messages):
+            more = f" The same goes for {len(every) - 1:,} more." if every[1:] else ""
+            warn(every[0] + more)
+
+
+def errors_per_unit(table: RawTable, feature: RoleColumns) -> float | None:
+    """How many of the errors' unit make one of the value's: 1 unless the file says otherwise.
+
+    None if the two cannot be converted.
+    """
+    own, other = (table.units.get(c or "") for c in (feature.mean, feature.std or feature.plus))
+    if own is None or other is None or own == other:
+        return 1.0
+    try:
+        return float(f"{own.to(other):.12g}")
+    except (TypeError, ValueError):
+        return None
+
+
+def _as_features(rows: Rows, options: ColumnOptions) -> Iterator[str]:
+    chosen = NameIndex([*options.exact, *(feature.name for feature in options.features)])
+    exact = {
+        feature.mean: rows.fields["mean"][:1000, j]
+        for j, feature in enumerate(rows.roles.features)
+        if feature.mean and not feature.knowledge("std")
+    }
+    named = {getattr(f, f.spread_role() or "plus"): f.mean for f in recognise(list(exact))}
+    for column, mean in (named | _small_twins(exact)).items():
+        if column and column not in chosen:
+            yield (
+                f"The feature '{column}' looks like the error of '{mean}'. Pair them with `columns`"
+                " or `features`, or list it under `exact` if it is a feature."
+            )
+
+
+def _small_twins(columns: Mapping[str, Floats]) -> dict[str, str]:
+    """Columns that are named after others in one way, and are all small and positive."""
+    by_pattern = defaultdict[str, dict[str, str]](dict)
+    for column, mean in permutations(columns if len(columns) <= _MOST_TO_COMPARE else [], 2):
+        if mean in column and not column.replace(mean, "", 1).strip("_. ").isdigit():
+            by_pattern[column.replace(mean, "{}", 1)][column] = mean
+
+    def is_small(column: str, mean: str) -> bool:
+        errors, values = (own[~np.isnan(own)] for own in (columns[column], columns[mean]))
+        enough = min(len(errors), len(values)) >= 10
+        return bool(enough and errors.min() >= 0 and 0 < np.median(errors) < values.std() / 2)
+
+    alike = (pairs for pairs in by_pattern.values() if len(pairs) > 1)
+    return dict(ChainMap(*(pairs for pairs in alike if all(starmap(is_small, pairs.items())))))
+
+
+def _unread_markers(table: RawTable, roles: ColumnRoles, options: ColumnOptions) -> Iterator[str]:
+    used = NameIndex([*roles.wide_columns(), *options.exclude])
+    for feature, pattern in product(roles.features, ("l_{}", "{}lim", "{}_lim", "{}_limit")):
+        column = pattern.format(feature.mean)
+        if not feature.limit and column in table.index and column not in used:
+            yield (
+                f"'{column}' may mark limits in '{feature.mean}', which would be read as values."
+                f' Add `limit: "{pattern}"` to `columns`, or list it under `exclude`.'
+            )
+
+
+def _one_sided(table: RawTable, roles: ColumnRoles) -> Iterator[str]:
+    for feature in roles.features:
+        sides = [f"{letter}_{feature.mean}" for letter in "Ee"]
+        if feature.std in sides and set(sides) <= set(table.names):
+            yield (
+                f"'{sides[0]}' and '{sides[1]}' look like the two sides of one error, but only one"
+                ' is used. Write `columns: {plus: "E_{}", minus: "e_{}"}`.'
+            )
+
+
+def _units(table: RawTable, roles: ColumnRoles) -> Iterator[str]:
+    for feature in roles.features:
+        factor, error = errors_per_unit(table, feature), feature.std or feature.plus
+        # A `sigmas` of that order has taken the unit into account.
+        if factor != 1 and not (factor and 0.99 < (feature.sigmas or 1) / factor < 10):
+            cure = (
+                f'Set `sigmas: {{"{feature.name}": {factor:.12g}}}`.' if factor else "Check them."
+            )
+            yield (
+                f"'{feature.mean}' is in {table.units[feature.mean or '']} and its error '{error}'"
+                f" in {table.units[error or '']}, but they are read as if in one unit. {cure}"
+            )
