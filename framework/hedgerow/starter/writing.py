@@ -14,11 +14,7 @@ import yaml
 from hedgerow.data.dataset import Dataset
 from hedgerow.plugin.validation import build
 from hedgerow.starter.experiment import experiment_for, experiment_text
-from hedgerow.tables import guess_options
-from hedgerow.tables import TableReader
-from hedgerow.tables import ROLES
-from hedgerow.tables import MissingCellsError
-from hedgerow.tables import SentinelWarning
+from hedgerow.tables import ROLES, MissingCellsError, SentinelWarning, TableReader, guess_options
 
 _COMMENTS = {
     "path": "absolute, or relative to this file",

@@ -1,9 +1,9 @@
 from .examples.layout import Layout as Layout
-from .examples.unlabelled import read_blocks as read_blocks
-from .examples.unlabelled import Unlabelled as Unlabelled
-from .reader import TableReader as TableReader
-from .roles.columns import ROLES as ROLES
 from .examples.missing import MissingCellsError as MissingCellsError
 from .examples.sentinels import SentinelWarning as SentinelWarning
+from .examples.unlabelled import Unlabelled as Unlabelled
+from .examples.unlabelled import read_blocks as read_blocks
 from .guessing.guess import guess_options as guess_options
+from .reader import TableReader as TableReader
 from .reader import UncertainData as UncertainData
+from .roles.columns import ROLES as ROLES

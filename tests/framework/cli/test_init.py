@@ -116,3 +116,15 @@ def test_out_writes_the_path_relative_to_the_config(tmp_path):
     assert CliRunner().invoke(main, [*arguments, str(tmp_path / "runs/c.yaml")]).stdout == ""
     assert parse_value((tmp_path / "runs/c.yaml").read_text())["data"]["path"] == "../t.csv"
     assert "the table itself" in CliRunner().invoke(main, [*arguments, arguments[1]]).stderr
+
+
+def test_an_edited_config_is_replaced_only_by_force(tmp_path):
+    def init(*flags):
+        return CliRunner().invoke(main, ["init", "--out", str(tmp_path / "c.yaml"), *flags])
+
+    assert (init().exit_code, init().exit_code) == (0, 0)
+    (tmp_path / "c.yaml").write_text("data: mine")
+    assert "--force" in init().output
+    assert (tmp_path / "c.yaml").read_text() == "data: mine"
+    assert init("--force").exit_code == 0
+    assert "data: wdbc" in (tmp_path / "c.yaml").read_text()

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from hedgerow import DataWarning, InputError
-from hedgerow.tables.cells import formats
 from hedgerow.tables import read_blocks
+from hedgerow.tables.cells import formats
 
 
 @pytest.fixture

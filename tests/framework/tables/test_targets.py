@@ -24,7 +24,7 @@ def test_a_target_its_error_and_the_weights_are_no_features(read):
         ("1.5", "high", "line 3, column 'z': 'high' is not a number.*`label`"),
         ("1.5", "inf", "line 3, column 'z': 'inf' is infinite"),
         ("1.5", "", "1 missing cell .z 1.*line 3"),
-        ("0.2", "-0.2", "line 3, column 'z_err': -0.2 is a negative"),
+        ("0.2", "-0.2", "line 3, column 'z_err': '-0.2' is a negative"),
         (",0,2", ",0,-2", "line 4, column 'w': -2 is a negative weight"),
     ],
 )

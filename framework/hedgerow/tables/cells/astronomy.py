@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from hedgerow.errors import InputError, suggest
+from hedgerow.tables.cells.table import BATCH_ROWS, Batch, FileOptions, RawTable
 from hedgerow.tables.names import NameIndex, listed
-from hedgerow.tables.cells.table import FileOptions
-from hedgerow.tables.cells.table import BATCH_ROWS, Batch, RawTable
 
 TITLES = {
     "fits": "FITS",
@@ -24,7 +23,9 @@ TITLES = {
 MAX_VECTOR = 10_000
 
 
-def astronomy_table(path: Path, kind: str, options: FileOptions, expected: Sequence[str]) -> RawTable:
+def astronomy_table(
+    path: Path, kind: str, options: FileOptions, expected: Sequence[str]
+) -> RawTable:
     """The file's table that has an `expected` column, or the one that `sheet` names."""
     try:
         import astropy.table  # noqa: F401

@@ -21,9 +21,8 @@ import pyarrow.csv
 
 from hedgerow.errors import InputError
 from hedgerow.tables.cells.headers import HEADER_LINES, Header, find_header, no_header
-from hedgerow.tables.cells.table import FileOptions
 from hedgerow.tables.cells.records import TextRow, as_batch, body
-from hedgerow.tables.cells.table import Batch, RawTable
+from hedgerow.tables.cells.table import Batch, FileOptions, RawTable
 from hedgerow.tables.cells.text import TextFile
 
 _DELIMITERS = ",\t;| "

@@ -11,8 +11,7 @@ import pyarrow as pa
 from hedgerow.errors import InputError
 from hedgerow.tables.cells.astronomy import astronomy_table
 from hedgerow.tables.cells.delimited import delimited_table
-from hedgerow.tables.cells.table import FileOptions, Format
-from hedgerow.tables.cells.table import BATCH_ROWS, Batch, RawTable
+from hedgerow.tables.cells.table import BATCH_ROWS, Batch, FileOptions, Format, RawTable
 from hedgerow.tables.cells.text import TextFile
 from hedgerow.tables.cells.workbooks import sheet_table
 

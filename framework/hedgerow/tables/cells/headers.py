@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells.parsing import MISSING
-from hedgerow.tables.names import counted, folded
 from hedgerow.tables.cells.records import TextRow
+from hedgerow.tables.names import counted, folded
 
 #: How far down the header is looked for.
 HEADER_LINES = 1000

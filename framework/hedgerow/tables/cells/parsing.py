@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints, Signs
 from hedgerow.errors import InputError
-from hedgerow.tables.names import plain
 from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.names import plain
 
 #: How programs and people write a missing number, in lower case.
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--")

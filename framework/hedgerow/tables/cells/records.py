@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from hedgerow.errors import InputError
-from hedgerow.tables.names import counted
 from hedgerow.tables.cells.table import Batch
+from hedgerow.tables.names import counted
 
 
 class TextRow(NamedTuple):

@@ -6,9 +6,8 @@ from typing import Any
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells.headers import HEADER_LINES, find_header, no_header
-from hedgerow.tables.cells.table import FileOptions
 from hedgerow.tables.cells.records import TextRow, as_batch, body
-from hedgerow.tables.cells.table import Batch, RawTable
+from hedgerow.tables.cells.table import Batch, FileOptions, RawTable
 
 
 def sheet_table(path: Path, options: FileOptions, expected: Sequence[str]) -> RawTable:

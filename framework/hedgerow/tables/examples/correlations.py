@@ -8,8 +8,8 @@ from hedgerow.arrays import Floats, row_blocks
 from hedgerow.data.spread import FactorSpread
 from hedgerow.errors import InputError
 from hedgerow.tables.cells.parsing import Cells
-from hedgerow.tables.roles.columns import ColumnRoles
 from hedgerow.tables.names import counted, listed, warn
+from hedgerow.tables.roles.columns import ColumnRoles
 
 MAX_CELLS = 1 << 28
 # Correlations that were rounded for print can put an eigenvalue this far below zero.
@@ -26,7 +26,9 @@ def read_correlations(cells: Cells, roles: ColumnRoles) -> Floats:
     return np.column_stack(pairs)
 
 
-def correlated_spread(std: Floats, given: Floats, roles: ColumnRoles, place: Callable[[int], str]) -> FactorSpread:
+def correlated_spread(
+    std: Floats, given: Floats, roles: ColumnRoles, place: Callable[[int], str]
+) -> FactorSpread:
     """The covariances of rows that have these standard deviations, 0 where a cell is missing."""
     (count, d), names, columns = std.shape, roles.names(), list(roles.correlations)
     if count * d * d > MAX_CELLS:

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Bools, Floats, Signs, ratio
+from hedgerow.arrays import Floats, Signs, ratio
 from hedgerow.errors import InputError
 from hedgerow.tables.cells.parsing import MISSING, Cells
-from hedgerow.tables.roles.columns import SPREAD_ROLES, ColumnRoles, Feature, PlusMinus
 from hedgerow.tables.examples.correlations import read_correlations
 from hedgerow.tables.names import NameIndex, listed, plain, warn
+from hedgerow.tables.roles.columns import SPREAD_ROLES, ColumnRoles, Feature, PlusMinus
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -47,7 +47,9 @@ def read_fields(cells: Cells, roles: ColumnRoles) -> Arrays:
         role: np.array([part.get(role, absent.get(role)) for part in parts]).T.copy()
         for role in dict.fromkeys(role for part in parts for role in part)
     }
-    return fields | ({"correlations": read_correlations(cells, roles)} if roles.correlations else {})
+    return fields | (
+        {"correlations": read_correlations(cells, roles)} if roles.correlations else {}
+    )
 
 
 def target_fields(cells: Cells, target: Feature) -> Arrays:

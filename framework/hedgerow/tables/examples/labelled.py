@@ -1,6 +1,7 @@
 """A training table and its options -> `Dataset`, and the `Layout` that reads later tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +52,16 @@ def read_dataset(
     notes += _unused(rows, options)
     if test_path:
         table = pivoted(open_table(test_path, options, options.expected()), layout.pivot)
-        [more] = read_rows(table, layout, watch := Watch(layout), **_others(rows.table, options, split))
+        [more] = read_rows(
+            table, layout, watch := Watch(layout), **_others(rows.table, options, split)
+        )
         notes += watch.warn(_SENTINEL_CURE)
         rows = rows.followed_by(more)
 
     answer, n_read, positive = layout.answer, len(rows), options.positive
-    group, weight, split = (n and rows.table.spelling(n) for n in (options.group, options.weight, split))
+    group, weight, split = (
+        n and rows.table.spelling(n) for n in (options.group, options.weight, split)
+    )
     if weight:
         problem = "{} is a negative weight. Correct it, or empty the cell."
         rows.refuse(rows.columns[weight] < 0, weight, problem)
@@ -107,7 +112,7 @@ def _first_rows(
     leaks.refuse_ids(rows, options)
     pairings.warn_of_pairings(rows, options)
     notes = [*table.notes, *watch.warn(_SENTINEL_CURE)]
-    return rows, Layout(**vars(roles) | {"pivot": pivot, "usual": watch.usual()}), notes
+    return rows, replace(Layout(**vars(roles)), pivot=pivot, usual=watch.usual()), notes
 
 
 def _others(table: RawTable, options: ColumnOptions, split: str | None) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells.parsing import MISSING
-from hedgerow.tables.names import NameIndex, counted, listed, plain
 from hedgerow.tables.examples.rows import Rows
+from hedgerow.tables.names import NameIndex, counted, listed, plain
 
 MAX_CLASSES = 100
 _MAX_FRACTIONAL_CLASSES = 10

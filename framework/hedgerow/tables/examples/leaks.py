@@ -8,9 +8,9 @@ import pandas as pd
 
 from hedgerow.arrays import Bools, Floats
 from hedgerow.errors import InputError
+from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import NameIndex, counted, listed, warn
 from hedgerow.tables.roles.options import ColumnOptions
-from hedgerow.tables.examples.rows import Rows
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(row)?id|index|row|#|no\.?|unnamed: \d+)|.*[a-z]I[Dd]")
 # In fewer rows, a real feature could count up or follow the label by chance.

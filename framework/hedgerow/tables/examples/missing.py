@@ -8,9 +8,9 @@ import numpy as np
 
 from hedgerow.arrays import Bools
 from hedgerow.errors import InputError
+from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import counted, listed, warn
 from hedgerow.tables.roles.options import Missing
-from hedgerow.tables.examples.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,9 @@ class Gaps:
         columns = {name: own for name, own in rows.columns.items() if name != roles.id}
         if roles.target and roles.target.std and "target_error" in rows.fields:
             columns[roles.target.std] = rows.fields["target_error"]
-        others = {n: np.isnan(own) if own.dtype.kind == "f" else own == "" for n, own in columns.items()}
+        others = {
+            n: np.isnan(own) if own.dtype.kind == "f" else own == "" for n, own in columns.items()
+        }
         return cls(rows, features, {name: mask for name, mask in others.items() if mask.any()})
 
     def __bool__(self) -> bool:
@@ -104,4 +106,6 @@ def settle_missing(rows: Rows, choice: Missing, can_drop: bool = True) -> list[s
     if choice == "refuse" or incomplete.all():
         raise gaps.refusal(can_drop)
     rows.keep(~incomplete)
-    return [f"Left out {incomplete.sum():,} of {len(incomplete):,} rows, for {summary(gaps.counts())}."]
+    return [
+        f"Left out {incomplete.sum():,} of {len(incomplete):,} rows, for {summary(gaps.counts())}."
+    ]

@@ -7,12 +7,12 @@ from itertools import permutations, product, starmap
 import numpy as np
 
 from hedgerow.arrays import Floats
-from hedgerow.tables.roles.columns import RoleColumns, ColumnRoles
-from hedgerow.tables.names import NameIndex, warn
-from hedgerow.tables.roles.spellings import recognise
-from hedgerow.tables.roles.options import ColumnOptions
-from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.examples.rows import Rows
+from hedgerow.tables.names import NameIndex, warn
+from hedgerow.tables.roles.columns import ColumnRoles, RoleColumns
+from hedgerow.tables.roles.options import ColumnOptions
+from hedgerow.tables.roles.spellings import recognise
 
 _MOST_TO_COMPARE = 500
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Ints
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.errors import InputError
 from hedgerow.tables.cells.parsing import read_cells
 from hedgerow.tables.cells.table import RawTable
 from hedgerow.tables.examples.correlations import correlated_spread
@@ -71,7 +70,7 @@ class Rows:
         return self.origins[:, 1]
 
     def table_of(self, row: int | np.intp) -> RawTable:
-        return self.tables[self.origins[row, 0]]
+        return self.tables[int(self.origins[row, 0])]
 
     def refuse(self, bad: Bools, column: str, problem: str) -> None:
         """Raise for the first bad row. A {} in `problem` stands for its value in the column."""
@@ -79,7 +78,9 @@ class Rows:
             row = bad.argmax()
             if column in self.columns:
                 value = self.columns[column][row]
-                problem = problem.replace("{}", value if isinstance(value, str) else f"{value:g}", 1)
+                problem = problem.replace(
+                    "{}", value if isinstance(value, str) else f"{value:g}", 1
+                )
             raise self.table_of(row).mistake(self.places[row], column, problem)
 
     def keep(self, rows: Bools) -> None:
@@ -99,7 +100,7 @@ class Rows:
         return data
 
     def _single(self) -> UncertainData:
-        fields = {k: v for k, v in self.fields.items() if k in _DATA_FIELDS}
+        fields: dict[str, Any] = {k: v for k, v in self.fields.items() if k in _DATA_FIELDS}
         data = UncertainData(**fields, **self._annotations())
         if self.roles.correlations:
             pairs = self.fields["correlations"]
@@ -107,7 +108,9 @@ class Rows:
         return data
 
     def _replicated(self) -> UncertainData:
-        for feature, limits in zip(self.roles.features, np.transpose(self.fields.get("limits", [])), strict=False):
+        for feature, limits in zip(
+            self.roles.features, np.transpose(self.fields.get("limits", [])), strict=False
+        ):
             self.refuse(
                 limits != 0,
                 feature.mean or feature.name,

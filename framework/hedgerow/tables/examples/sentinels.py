@@ -17,8 +17,8 @@ import numpy as np
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import DataWarning
-from hedgerow.tables.roles.columns import ColumnRoles, Range
 from hedgerow.tables.names import counted, listed
+from hedgerow.tables.roles.columns import ColumnRoles, Range
 
 _MOST_AT_ONE_END = 3
 _SAMPLE_PER_BATCH = 256
@@ -70,13 +70,15 @@ class Watch:
         if not flags:
             return []
         warning = SentinelWarning(
-            f"{listed(facts, between='; ')}. Such a number often stands for a missing cell, and as a"
-            " value it misleads every model. If so,"
+            f"{listed(facts, between='; ')}. Such a number often stands for a missing cell, and as"
+            " a value it misleads every model. If so,"
             f" {cure.format(json.dumps(flags, ensure_ascii=False))}."
         )
         warning.flags = dict(flags)
         warnings.warn(warning, stacklevel=2)
-        return [f"Numbers that may stand for missing cells were read as values, in {listed(flags)}."]
+        return [
+            f"Numbers that may stand for missing cells were read as values, in {listed(flags)}."
+        ]
 
     @cached_property
     def _judged(self) -> dict[str, tuple[list[float], Range]]:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats
 from hedgerow.errors import InputError
+from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import NameIndex, warn
 from hedgerow.tables.roles.options import ColumnOptions
-from hedgerow.tables.examples.rows import Rows
 
 _FEWEST_SUBJECTS = 8
 _FEWEST_PAIRS = 16

@@ -14,14 +14,14 @@ from hedgerow.errors import InputError
 from hedgerow.plugin.declared import param
 from hedgerow.plugin.validation import as_list, build
 from hedgerow.tables.cells.formats import frame_table, open_table
-from hedgerow.tables.roles.columns import ColumnRoles
+from hedgerow.tables.cells.table import FileOptions, RawTable
 from hedgerow.tables.examples.missing import Gaps, settle_missing, summary
-from hedgerow.tables.names import counted
-from hedgerow.tables.roles.options import Flags, by_feature
-from hedgerow.tables.roles.pivot import pivoted
 from hedgerow.tables.examples.rows import Rows, read_rows
 from hedgerow.tables.examples.sentinels import Watch
-from hedgerow.tables.cells.table import FileOptions, RawTable
+from hedgerow.tables.names import counted
+from hedgerow.tables.roles.columns import ColumnRoles
+from hedgerow.tables.roles.options import Flags, by_feature
+from hedgerow.tables.roles.pivot import pivoted
 
 #: A block ends with the first batch that takes it past this many values.
 BLOCK_CELLS = 1 << 19
@@ -115,7 +115,11 @@ class _Tally:
             self.missing.update(gaps.counts())
             self.incomplete += int(gaps.incomplete().sum())
             if not self.drops and (gaps.others or not fills_in(rows.data())):
-                bare = " A value with no error bar counts as missing." if rows.fields["bare"].any() else ""
+                bare = (
+                    " A value with no error bar counts as missing."
+                    if rows.fields["bare"].any()
+                    else ""
+                )
                 raise InputError(
                     f"{gaps.report(origin)}{bare} This model cannot fill them in. Complete them,"
                     " pass `--set missing=drop` to label the other rows, or train with `denoise`"

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from hedgerow.tables.guessing.sample import Guess, Sample
 from hedgerow.tables.examples.features import MARKERS
+from hedgerow.tables.examples.pairings import errors_per_unit
+from hedgerow.tables.guessing.sample import Guess, Sample
+from hedgerow.tables.names import NameIndex, listed, plain
 from hedgerow.tables.roles.columns import FeatureColumns
 from hedgerow.tables.roles.matching import pairs_in
-from hedgerow.tables.names import NameIndex
-from hedgerow.tables.names import listed
-from hedgerow.tables.names import plain
-from hedgerow.tables.roles.spellings import commonest_kind
-from hedgerow.tables.roles.spellings import recognise
-from hedgerow.tables.roles.spellings import shared_patterns
-from hedgerow.tables.roles.spellings import sigmas_in_name
-from hedgerow.tables.examples.pairings import errors_per_unit
+from hedgerow.tables.roles.spellings import (
+    commonest_kind,
+    recognise,
+    shared_patterns,
+    sigmas_in_name,
+)
 
 _MOST_TO_LIST = 50
 _CORRELATIONS = [

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from hedgerow.tables.guessing.sample import Guess, Sample
 from hedgerow.tables.examples.leaks import looks_like_id
-from hedgerow.tables.names import folded
 from hedgerow.tables.examples.subjects import numbers_subjects
+from hedgerow.tables.guessing.sample import Guess, Sample
+from hedgerow.tables.names import folded
 
 _SUBJECT = re.compile(
     r"subject|patient|sample|specimen|participant|individual|example", re.IGNORECASE

@@ -11,16 +11,11 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats
 from hedgerow.plugin.validation import as_list
-from hedgerow.tables.cells.parsing import MISSING
-from hedgerow.tables.cells.parsing import Cells
-from hedgerow.tables.cells.parsing import NotANumberError
-from hedgerow.tables.cells.parsing import read_cells
 from hedgerow.tables.cells.formats import open_table
-from hedgerow.tables.names import NameIndex
-from hedgerow.tables.names import listed
-from hedgerow.tables.roles.pivot import pivoted
-from hedgerow.tables.roles.pivot import plan_pivot
+from hedgerow.tables.cells.parsing import MISSING, Cells, NotANumberError, read_cells
+from hedgerow.tables.names import NameIndex, listed
 from hedgerow.tables.roles.options import ReaderOptions
+from hedgerow.tables.roles.pivot import pivoted, plan_pivot
 
 _MOST_WORDS = 3
 _FEWEST_VALUES = 10

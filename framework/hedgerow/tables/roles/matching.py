@@ -7,10 +7,10 @@ from typing import Any
 from hedgerow.errors import InputError, suggest, under
 from hedgerow.plugin.validation import as_list
 from hedgerow.tables.cells.parsing import distinct_texts, read_cells
-from hedgerow.tables.roles.columns import Feature, FeatureColumns, ColumnRoles, Label
-from hedgerow.tables.names import NameIndex, listed
-from hedgerow.tables.roles.options import ColumnOptions, by_feature
 from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.names import NameIndex, listed
+from hedgerow.tables.roles.columns import ColumnRoles, Feature, FeatureColumns, Label
+from hedgerow.tables.roles.options import ColumnOptions, by_feature
 
 MAX_CATEGORIES = 100
 #: The roles that can have one column: an error for both sides, or cells such as 1.2 ± 0.3.
@@ -94,7 +94,10 @@ class _Matcher:
             threshold = getattr(options, "threshold", None)
             return {"label": Label(name=spelling(options.label), threshold=threshold, flags=flags)}
         if options.target:
-            name, std = spelling(options.target), options.target_error and spelling(options.target_error)
+            name, std = (
+                spelling(options.target),
+                options.target_error and spelling(options.target_error),
+            )
             return {"target": Feature(name=name, mean=name, std=std, flags=flags, sigmas=sigmas)}
         return {}
 
@@ -271,9 +274,7 @@ def _require_one_kind(roles: ColumnRoles) -> None:
                 " uncertain features the same kind of error.",
                 ("features",),
             )
-        if feature.plus and (
-            feature.spread_role() if roles.plus_minus == "std" else feature.lower
-        ):
+        if feature.plus and (feature.spread_role() if roles.plus_minus == "std" else feature.lower):
             raise InputError(
                 f"'{feature.name}' has its {roles.plus_minus} twice. Remove `plus` and `minus`, or"
                 " change `plus_minus`.",

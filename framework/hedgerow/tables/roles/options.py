@@ -10,8 +10,8 @@ from hedgerow.errors import InputError, suggest
 from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.validation import as_list
 from hedgerow.tables.cells.table import FileOptions
-from hedgerow.tables.roles.columns import RoleColumns, FeatureColumns, Flag, PlusMinus
 from hedgerow.tables.names import NameIndex, folded
+from hedgerow.tables.roles.columns import FeatureColumns, Flag, PlusMinus, RoleColumns
 
 Missing = Literal["refuse", "drop", "keep"]
 Flags = Flag | list[Flag] | dict[str, Flag | list[Flag]]
@@ -108,7 +108,9 @@ class ColumnOptions(Declared):
     def reserved(self) -> dict[str, str]:
         """The columns that are named for another use than a feature's, each with its key."""
         keys = ("correlations", "extras", "categories", "weight", "id", "group", "replicates")
-        values = {key: getattr(self, key) or [] for key in (*keys, "target_error", "target", "label")}
+        values = {
+            key: getattr(self, key) or [] for key in (*keys, "target_error", "target", "label")
+        }
         return {
             name: key
             for key, names in values.items()

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from hedgerow.arrays import Ints
 from hedgerow.errors import InputError, under
 from hedgerow.tables.cells.parsing import Cells, distinct_texts, read_cells
-from hedgerow.tables.roles.columns import Pivoted
-from hedgerow.tables.names import NameIndex, counted, listed, plain
-from hedgerow.tables.roles.options import ColumnOptions
 from hedgerow.tables.cells.table import Batch, RawTable
+from hedgerow.tables.names import NameIndex, counted, listed, plain
+from hedgerow.tables.roles.columns import Pivoted
+from hedgerow.tables.roles.options import ColumnOptions
 
 MAX_FEATURES = 100_000
 MAX_CELLS = 1 << 28

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-from hedgerow.tables.roles.columns import SPREAD_ROLES, FeatureColumns
 from hedgerow.tables.names import folded
+from hedgerow.tables.roles.columns import SPREAD_ROLES, FeatureColumns
 
 _ERROR = "(?:error|err|sigma|sig|unc|e)"
 _UP, _DOWN = (
