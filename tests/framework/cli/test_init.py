@@ -115,7 +115,7 @@ def test_out_writes_the_path_relative_to_the_config(tmp_path):
     arguments = ["init", str(tmp_path / "t.csv"), "--label", "y", "--out"]
     assert CliRunner().invoke(main, [*arguments, str(tmp_path / "runs/c.yaml")]).stdout == ""
     assert parse_value((tmp_path / "runs/c.yaml").read_text())["data"]["path"] == "../t.csv"
-    assert "the table itself" in CliRunner().invoke(main, [*arguments, arguments[1]]).stderr
+    assert "is also an input" in CliRunner().invoke(main, [*arguments, arguments[1]]).stderr
 
 
 def test_an_edited_config_is_replaced_only_by_force(tmp_path):
