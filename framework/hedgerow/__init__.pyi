@@ -37,6 +37,7 @@ from .plugin.registry import register as register
 from .progress_bars import progress as progress
 from .running import run as run
 from .svm.boundary import Boundary as Boundary
+from .svm.boundary import flip_risk as flip_risk
 from .svm.estimators import RobustSVC as RobustSVC
 from .svm.estimators import RobustSVR as RobustSVR
 from .svm.joint import JointProblem as JointProblem
@@ -46,7 +47,6 @@ from .svm.loss import Loss as Loss
 from .svm.measure import ErrorMeasure as ErrorMeasure
 from .svm.problem import Problem as Problem
 from .svm.problem import Solution as Solution
-from .svm.risk import flip_risk as flip_risk
 from .svm.rule import PredictionRule as PredictionRule
 from .svm.sets import BoxEllipsoids as BoxEllipsoids
 from .svm.sets import Boxes as Boxes

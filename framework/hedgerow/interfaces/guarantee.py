@@ -99,7 +99,7 @@ class _Withheld(Guarantee):
 
     @property
     def rows(self) -> Bools:
-        return np.any([*self.reasons.values()], axis=0)
+        return np.array([*self.reasons.values()]).any(axis=0)
 
     def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
         return self.whole.holds(labels, uncertainty) & ~self.rows

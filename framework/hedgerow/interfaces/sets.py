@@ -80,10 +80,6 @@ class Sets(Product, ABC):
         Parameters
         ----------
         rows : a slice, a mask, or indices, which may repeat.
-
-        Returns
-        -------
-        Those sets.
         """
         taken: dict[str, object] = {}
         for name in (entry.name for entry in fields(self)):
@@ -151,10 +147,6 @@ class Sets(Product, ABC):
         Parameters
         ----------
         rows : a mask of shape (M,).
-
-        Returns
-        -------
-        All M sets, with those changed.
         """
         return PartlyShrunk(self.centres, self, rows, owners=self.owners)
 
@@ -164,6 +156,10 @@ class Sets(Product, ABC):
 
     def __len__(self) -> int:
         return len(self.centres)
+
+
+def owners_of(sets: Sets) -> Ints:
+    return np.arange(len(sets)) if sets.owners is None else sets.owners
 
 
 class Points(Sets):

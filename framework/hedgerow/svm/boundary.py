@@ -1,30 +1,31 @@
-"""The decision boundary, as prediction rules and error measures see it."""
+"""The decision boundary, as prediction rules and error measures see it, and its guarantee."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from hedgerow.arrays import Bools, Floats, Ints, row_dots
+from hedgerow.arrays import Bools, Floats, Ints
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.errors import NotAvailableError
+from hedgerow.errors import InputError, NotAvailableError, suggest
 from hedgerow.interfaces.guarantee import Guarantee
-from hedgerow.interfaces.learner import require_complete
 from hedgerow.interfaces.transform import Transform, apply_transforms
-from hedgerow.plugin.checks import checked
-from hedgerow.svm.kernel import Kernel, expand, feature_radii
+from hedgerow.interfaces.uncertainty import RiskKind, UncertaintyModel
+from hedgerow.svm.features import Expansion
+from hedgerow.svm.leads import Lead, Scored
+from hedgerow.svm.risk import RISKS, risk_kind
 from hedgerow.svm.sets import Sets
+from hedgerow.svm.uncertainty import sets_of, unbounded
 
-
-@dataclass(frozen=True, eq=False)
-class Expansion:
-    """w'phi(x) written as k(x, landmarks) @ coefficients, with a column per hyperplane."""
-
-    kernel: Kernel
-    landmarks: Floats
-    coefficients: Floats
+_NO_GUARANTEE: dict[str, Any] = {
+    "score_min": np.nan,
+    "score_max": np.nan,
+    "holds": None,
+    "flip_risk": np.nan,
+    "risk_kind": "not available",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,8 @@ class Boundary:
     Two classes have one hyperplane: the negative class scores 0, and the positive w'x + b. More
     classes have one each. For a numeric target, the positive class's score is the prediction. A
     model's own transforms and kernel come first, so every method takes the data as it is before
-    them.
+    them. No label holds, and no score is bounded, for an example with a gap, a limit or a single
+    replicate.
 
     Parameters
     ----------
@@ -74,10 +76,6 @@ class Boundary:
         Parameters
         ----------
         rows : their indices.
-
-        Returns
-        -------
-        The boundary for those examples.
         """
         radii = self.feature_radii
         return self if radii is None else replace(self, feature_radii=radii[rows])
@@ -88,13 +86,7 @@ class Boundary:
         Parameters
         ----------
         data : N examples.
-
-        Returns
-        -------
-        Their guarantee.
         """
-        from hedgerow.svm.guarantee import BoundaryGuarantee
-
         return BoundaryGuarantee(self, data)
 
     def scores(self, data: UncertainData, at: Sets | None = None) -> Floats:
@@ -109,8 +101,8 @@ class Boundary:
         -------
         The scores, of shape (N, K) or (M, K).
         """
-        view = _View(self, data)
-        return (view.scores if at is None else view.scores_at(at))[:, : self.n_classes]
+        scored = Scored(data, **vars(self))
+        return (scored.scores if at is None else scored.scores_at(at))[:, : self.n_classes]
 
     def labels(self, data: UncertainData, at: Sets | None = None) -> Ints:
         """Find the class of highest score.
@@ -126,7 +118,7 @@ class Boundary:
         labels: Ints = self.scores(data, at).argmax(axis=1)
         return labels
 
-    def leads(self, data: UncertainData, labels: Ints) -> Iterator["Lead"]:
+    def leads(self, data: UncertainData, labels: Ints) -> Iterator[Lead]:
         """Compare each example's label with its rivals.
 
         Parameters
@@ -139,9 +131,9 @@ class Boundary:
         K - 1 leads, one for each rival. A lead is the label's score minus the rival's, with
         `at_mean` (N,), `gradient` (N, d), and `lowest(sets)` (N,).
         """
-        view = _View(self, data)
+        scored = Scored(data, **vars(self))
         for step in range(1, self.n_classes):
-            yield Lead(view, labels, (labels + step) % self.n_classes)
+            yield Lead(scored, labels, (labels + step) % self.n_classes)
 
     def holds(self, data: UncertainData, labels: Ints, sets: Sets) -> Bools:
         """Say whether every point of each example's sets gets that example's label.
@@ -156,7 +148,8 @@ class Boundary:
         -------
         Booleans of shape (N,).
         """
-        return self.worst_labels(data, labels, sets) == labels  # type: ignore[no-any-return]
+        wins = [lead.wins(lead.lowest(sets)) for lead in self.leads(data, labels)]
+        return np.array(wins).all(axis=0)
 
     def worst_labels(self, data: UncertainData, labels: Ints, sets: Sets) -> Ints:
         """Find the rival that beats each label by most, anywhere in the example's sets.
@@ -171,7 +164,7 @@ class Boundary:
         """
         worst, least = labels.copy(), np.full(len(labels), np.inf)
         for lead in self.leads(data, labels):
-            lowest = lead.lowest(sets)
+            lowest = lead.lowest_as_stated(sets)
             worse = ~lead.wins(lowest) & (lowest < least)
             worst[worse], least[worse] = lead.rivals[worse], lowest[worse]
         return worst
@@ -189,127 +182,75 @@ class Boundary:
         -------
         The least and the greatest score, each of shape (N,).
         """
-        view, zero = _View(self, data), np.full(len(data), self.n_classes)
-        return Lead(view, classes, zero).lowest(sets), -Lead(view, zero, classes).lowest(sets)
+        scored, zero = Scored(data, **vars(self)), np.full(len(data), self.n_classes)
+        return Lead(scored, classes, zero).lowest(sets), -Lead(scored, zero, classes).lowest(sets)
+
+
+def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskKind) -> Floats:
+    """Compute the chance that noise gives each example another class than its label.
+
+    With more than two classes the rivals' chances are added, which makes each a bound.
+
+    Parameters
+    ----------
+    boundary : a straight decision boundary.
+    data : N examples.
+    labels : (N,), indices of classes.
+    kind : "gaussian" for the exact chance under Gaussian noise with the data's spread;
+        "chebyshev" for a bound under any noise with that spread; or "bernstein" for a bound under
+        any noise with the data's mean and bounds, and independent features.
+
+    Returns
+    -------
+    The chances, of shape (N,). They are 1 for an example with a gap, a limit or one replicate.
+    """
+    if kind not in RISKS:
+        raise InputError(f"There is no kind of risk '{kind}'. {suggest(kind, RISKS)}")
+    known, leads = data.filled(0.0), boundary.leads(data, labels)
+    risks: Floats = np.sum([RISKS[kind](lead, known) + lead.unbounded for lead in leads], axis=0)
+    return np.minimum(risks, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
-    """Per example, the score of `labels` minus the score of `rivals`, as a function of x."""
+class BoundaryGuarantee(Guarantee):
+    """The guarantee of a decision boundary. `feature_radius` is that of its kernel."""
 
-    _view: "_View"
-    labels: Ints
-    rivals: Ints
+    boundary: Boundary
+    data: UncertainData
+    feature_radius: float | str = 0.0
 
-    @property
-    def at_mean(self) -> Floats:
-        """(N,)."""
-        return self._of(self._view.scores, np.arange(len(self.labels)))
+    def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
+        return self.boundary.holds(self.data, labels, sets_of(self.data, uncertainty))
 
-    @cached_property
-    def gradient(self) -> Floats:
-        """(N, d). Under a kernel the lead is not linear, and this is not available."""
-        view = self._view
-        if view.boundary.expansion:
-            raise NotAvailableError("This needs a straight boundary, and the model has a kernel.")
-        return view.pull_back(view.w[self.labels] - view.w[self.rivals])
+    def value_range(self, uncertainty: UncertaintyModel | None) -> tuple[Floats, Floats]:
+        positive = np.ones(len(self.data), dtype=np.intp)
+        return self._widened().score_range(self.data, positive, sets_of(self.data, uncertainty))
 
-    def lowest(self, sets: Sets) -> Floats:
-        """The least lead over each example's sets, (N,); under a kernel, a lower bound on it."""
-        view, owners = self._view, _owners(sets)
-        if expansion := view.boundary.expansion:
-            radii = feature_radii(expansion.kernel, sets.radii(view.maps(owners)))
-            at_centres = self._of(view.scores_at(sets), owners)
-            lows = at_centres - self._norms()[owners] * radii
-        else:
-            gradient = self.gradient[owners]
-            at_centres = self.at_mean[owners] + row_dots(gradient, view.offsets(sets))
-            lows = at_centres - sets.reach(gradient)
-        lowest = np.full(len(self.labels), np.inf)
-        np.minimum.at(lowest, owners, lows)
-        stated = view.boundary.feature_radii
-        return lowest if stated is None else lowest - self._norms() * stated
+    def columns(self, labels: Ints, uncertainty: UncertaintyModel | None) -> dict[str, Any]:
+        data, sets, columns = self.data, sets_of(self.data, uncertainty), dict(_NO_GUARANTEE)
+        with suppress(NotAvailableError):  # The columns that were not reached say so.
+            boundary = self._widened()
+            scored = np.ones_like(labels) if boundary.n_classes == 2 else labels
+            columns["score_min"], columns["score_max"] = boundary.score_range(data, scored, sets)
+            columns["holds"] = boundary.holds(data, labels, sets)
+            if boundary.feature_radii is None:  # Such a radius says nothing of probabilities.
+                kind = risk_kind(data, uncertainty)
+                columns["flip_risk"] = flip_risk(boundary, data, labels, kind)
+                nature = "chance" if kind == "gaussian" and boundary.n_classes == 2 else "bound"
+                columns["risk_kind"] = f"{kind} {nature}" if data.knowledge else "exact data"
+        for reason, rows in unbounded(data).items():
+            for name, blank in (_NO_GUARANTEE | {"risk_kind": reason}).items():
+                columns[name] = np.where(rows, blank, columns[name])
+        return columns
 
-    def wins(self, leads: Floats) -> Bools:
-        """Whether leads of this size give the label rather than the rival."""
-        wins: Bools = (leads > 0) | ((leads == 0) & (self.labels < self.rivals))
-        return wins
+    def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee:
+        return replace(self, boundary=self.boundary.behind(transforms), data=data)
 
-    def _norms(self) -> Floats:
-        """The length of each lead's gradient, in the space where the boundary is straight."""
-        w = self._view.w
-        norms = np.array([np.linalg.norm(w - row, axis=1) for row in w])
-        return norms[self.labels, self.rivals]
-
-    def _of(self, scores: Floats, owners: Ints) -> Floats:
-        rows = np.arange(len(owners))
-        return scores[rows, self.labels[owners]] - scores[rows, self.rivals[owners]]
-
-
-class _View:
-    """A boundary applied to some data. Past the K classes comes one more, that always scores 0.
-
-    Transforms are affine for each example, so rather than push sets of any shape forward through
-    them, it pulls the hyperplanes back.
-    """
-
-    def __init__(self, boundary: Boundary, data: UncertainData) -> None:
-        self.boundary = boundary
-        self.stages = [data]
-        for transform in boundary.transforms:
-            self.stages.append(apply_transforms([transform], self.stages[-1]))
-        if not boundary.w.any():  # A constant model has no use for the values.
-            self.stages[-1] = self.stages[-1].filled(0.0)
-        require_complete(self.stages[-1])
-        self.w = self._padded(boundary.w.T).T
-        self.scores = self._score(self.stages[-1].mean)
-
-    def _padded(self, per_hyperplane: Floats) -> Floats:
-        """Columns per hyperplane -> columns per class."""
-        count = per_hyperplane.shape[1]
-        padded = np.zeros((len(per_hyperplane), self.boundary.n_classes + 1))
-        padded[:, -1 - count : -1] = per_hyperplane
-        return padded
-
-    def _score(self, points: Floats) -> Floats:
-        if expansion := self.boundary.expansion:
-            raw = expand(expansion.kernel, points, expansion.landmarks, expansion.coefficients)
-        else:
-            # Unlike BLAS, this rounds a row in the same way whatever batch it comes in.
-            raw = np.einsum("ij,kj->ik", np.ascontiguousarray(points), self.boundary.w)
-        return self._padded(raw + self.boundary.b)
-
-    def offsets(self, sets: Sets) -> Floats:
-        """From each mean to the centres of its sets; 0 where the value is missing."""
-        return np.nan_to_num(sets.centres - self.stages[0].mean[_owners(sets)])
-
-    def scores_at(self, sets: Sets) -> Floats:
-        owners = _owners(sets)
-        if not self.boundary.transforms:
-            return self._score(sets.centres)
-        offsets, means = self.offsets(sets), self.stages[-1].mean[owners]
-        if self.boundary.expansion:
-            return self._score(means + np.einsum("ikj,ij->ik", self._jacobians[owners], offsets))
-        gradients = (self.pull_back(np.tile(row, (len(self.scores), 1))) for row in self.w)
-        changes = [row_dots(gradient[owners], offsets) for gradient in gradients]
-        return self.scores[owners] + np.transpose(changes)
-
-    def pull_back(self, directions: Floats) -> Floats:
-        steps = list(zip(self.boundary.transforms, self.stages, strict=False))
-        for transform, data in reversed(steps):
-            pulled = transform.pull_back(data, directions)
-            directions = checked(transform, "directions", pulled, data.shape)
-        return directions
-
-    def maps(self, owners: Ints) -> Floats | None:
-        """The transforms' linear part for each of `owners`, (M, d after, d before), if any."""
-        return self._jacobians[owners] if self.boundary.transforms else None
-
-    @cached_property
-    def _jacobians(self) -> Floats:
-        count, d = self.stages[-1].shape
-        return np.stack([self.pull_back(np.tile(axis, (count, 1))) for axis in np.eye(d)], axis=1)
-
-
-def _owners(sets: Sets) -> Ints:
-    return np.arange(len(sets)) if sets.owners is None else sets.owners
+    def _widened(self) -> Boundary:
+        """The boundary, with every set widened by the radius that the kernel states."""
+        if not self.feature_radius:
+            return self.boundary
+        data = apply_transforms(self.boundary.transforms, self.data)
+        if isinstance(self.feature_radius, str) and self.feature_radius not in data.extras:
+            raise NotAvailableError(f"The data has no extra column '{self.feature_radius}'.")
+        return replace(self.boundary, feature_radii=data.per_example(self.feature_radius))

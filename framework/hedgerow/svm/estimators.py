@@ -1,5 +1,6 @@
 """The scikit-learn estimators of the `svm` learner."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin
@@ -24,6 +25,7 @@ class _Robust(Estimator):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class RobustSVC(Classifier, _Robust):
     """A support vector classifier that holds up over each example's whole uncertainty set.
 
@@ -68,34 +70,19 @@ class RobustSVC(Classifier, _Robust):
     _plugin_kinds = plugin_kinds(SVM)
     _usual_outputs = ("scores",)
 
-    def __init__(
-        self,
-        uncertainty: Any = None,
-        *,
-        C: float | None = None,
-        norm_bound: float | None = None,
-        margin: str | None = None,
-        loss: Any = "worst_case_hinge",
-        kernel: Any = None,
-        solver: Any = "auto",
-        rule: Any = "mean",
-        class_weight: Any = None,
-        tol: float = 1e-6,
-        multiclass: str = "one_vs_rest",
-        worst_case_share: float = 1.0,
-    ) -> None:
-        self.uncertainty = uncertainty
-        self.C = C
-        self.norm_bound = norm_bound
-        self.margin = margin
-        self.loss = loss
-        self.kernel = kernel
-        self.solver = solver
-        self.rule = rule
-        self.class_weight = class_weight
-        self.tol = tol
-        self.multiclass = multiclass
-        self.worst_case_share = worst_case_share
+    uncertainty: Any = None
+    _: KW_ONLY
+    C: float | None = None
+    norm_bound: float | None = None
+    margin: str | None = None
+    loss: Any = "worst_case_hinge"
+    kernel: Any = None
+    solver: Any = "auto"
+    rule: Any = "mean"
+    class_weight: Any = None
+    tol: float = 1e-6
+    multiclass: str = "one_vs_rest"
+    worst_case_share: float = 1.0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the hyperplanes.
@@ -113,6 +100,7 @@ class RobustSVC(Classifier, _Robust):
         return self._keep(self._fit(X, lambda: self._classes(y, weights=sample_weight)))
 
 
+@dataclass(eq=False, repr=False)
 class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
     """Support vector regression that holds up over each example's whole uncertainty set.
 
@@ -145,28 +133,16 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
 
     _plugin_kinds = {name: kind for name, kind in plugin_kinds(SVM).items() if name != "rule"}  # noqa: RUF012
 
-    def __init__(
-        self,
-        uncertainty: Any = None,
-        *,
-        C: float | None = None,
-        norm_bound: float | None = None,
-        epsilon: float = 0.1,
-        loss: Any = "worst_case_hinge",
-        kernel: Any = None,
-        solver: Any = "auto",
-        tol: float = 1e-6,
-        worst_case_share: float = 1.0,
-    ) -> None:
-        self.uncertainty = uncertainty
-        self.C = C
-        self.norm_bound = norm_bound
-        self.epsilon = epsilon
-        self.loss = loss
-        self.kernel = kernel
-        self.solver = solver
-        self.tol = tol
-        self.worst_case_share = worst_case_share
+    uncertainty: Any = None
+    _: KW_ONLY
+    C: float | None = None
+    norm_bound: float | None = None
+    epsilon: float = 0.1
+    loss: Any = "worst_case_hinge"
+    kernel: Any = None
+    solver: Any = "auto"
+    tol: float = 1e-6
+    worst_case_share: float = 1.0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, y_std: Any = None) -> Self:
         """Fit the tube.

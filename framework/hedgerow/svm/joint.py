@@ -91,10 +91,6 @@ class JointProblem(BaseProblem):
             much as is held against that class.
         resultant : takes a pair and its sets' duals alpha, and returns sum_i alpha_i y_i x_i for
             some points x_i in U_i, of shape (d,).
-
-        Returns
-        -------
-        A value that no objective is below.
         """
         alpha: Floats = np.maximum(duals, 0)
         alpha *= (self.costs / np.maximum(alpha.sum(axis=1), self.costs))[:, None]

@@ -2,12 +2,9 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import ClassVar, Self
 
-import numpy as np
-
-from hedgerow.arrays import Floats, row_blocks
+from hedgerow.arrays import Floats
 from hedgerow.errors import NotAvailableError
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import checked, fault
@@ -73,10 +70,6 @@ class Kernel(Plugin):
         Parameters
         ----------
         points : (M, d), the centres of the training sets.
-
-        Returns
-        -------
-        The kernel to use.
         """
         return self
 
@@ -87,20 +80,6 @@ def adapt_kernel(kernel: Kernel, points: Floats) -> Kernel:
     if not isinstance(adapted, Kernel):
         raise fault(kernel, f"returned {type(adapted).__name__} from `adapted`, not a kernel")
     return adapted.set_params(landmarks=kernel.landmarks, feature_radius=kernel.feature_radius)
-
-
-def expand(kernel: Kernel, points: Floats, landmarks: Floats, coefficients: Floats) -> Floats:
-    """k(points, landmarks) @ coefficients, with a row rounded in the same way in any batch."""
-    columns, grams = np.ascontiguousarray(coefficients.T), gram_blocks(kernel, points, landmarks)
-    return np.concatenate([np.einsum("ij,kj->ik", gram, columns) for gram in grams])
-
-
-def gram_blocks(kernel: Kernel, points: Floats, landmarks: Floats) -> Iterator[Floats]:
-    """k(points, landmarks) in blocks of rows, so that the whole matrix is never held."""
-    for rows in row_blocks(len(points), len(landmarks) // 16):
-        block = np.ascontiguousarray(points[rows])
-        gram = kernel.gram(block, landmarks)
-        yield checked(kernel, "Gram matrix", gram, (len(block), len(landmarks)))
 
 
 def feature_radii(kernel: Kernel, radii: Floats) -> Floats:

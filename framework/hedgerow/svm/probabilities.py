@@ -9,6 +9,7 @@ from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.models.calibration import led_by
 from hedgerow.plugin.checks import checked
 from hedgerow.svm.boundary import Boundary
+from hedgerow.svm.leads import Lead, Scored
 from hedgerow.svm.loss import Loss
 from hedgerow.svm.uncertainty import sets_of
 
@@ -27,18 +28,18 @@ def class_probabilities(
     if not loss.has_probabilities():
         return None
     count, n_classes = scores.shape
-    scored = [1] if n_classes == 2 else range(n_classes)
+    classes = [1] if n_classes == 2 else range(n_classes)
     usable = uncertainty and data.knowledge and data.knowledge >= set(uncertainty.needs)
     sets = sets_of(data, uncertainty if usable else None)
-    try:
-        ranges = np.array([boundary.score_range(data, np.full(count, k), sets) for k in scored])
-    except NotAvailableError:
-        return None
-    reaches = np.diff(ranges, axis=1)[:, 0] / 2 * (sets.owners is None)
-    chances = [
-        checked(loss, "probabilities", loss.probabilities(scores[:, k], reach), (count,))
-        for k, reach in zip(scored, reaches, strict=True)
-    ]
+    scored, zero, chances = Scored(data, **vars(boundary)), np.full(count, n_classes), []
+    for k in classes:
+        sides = Lead(scored, np.full(count, k), zero), Lead(scored, zero, np.full(count, k))
+        try:
+            down, up = (-side.lowest_as_stated(sets) for side in sides)
+        except NotAvailableError:
+            return None
+        chance = loss.probabilities(scores[:, k], (down + up) / 2 * (sets.owners is None))
+        chances.append(checked(loss, "probabilities", chance, (count,)))
     table = np.column_stack([1 - chances[0], *chances] if n_classes == 2 else chances)
     table = ratio(table, table.sum(axis=1, keepdims=True), 1 / n_classes)
 

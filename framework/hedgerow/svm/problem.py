@@ -58,10 +58,6 @@ class BaseProblem(ABC):
         Parameters
         ----------
         w, b : the hyperplane; in a joint program, (K, d) and (K,).
-
-        Returns
-        -------
-        The objective.
         """
         penalty = np.vdot(w, w) / 2 if self.norm_bound is None else 0.0
         return float(penalty + self.costs @ self.losses(w, b))
@@ -125,10 +121,6 @@ class Problem(BaseProblem):
         duals : (M,). They are first made feasible: 0 <= alpha <= costs, sum_i alpha_i y_i = 0.
         points : (M, d), a point x_i of each set; or, to save forming them, a function from alpha
             to v.
-
-        Returns
-        -------
-        A value that no objective is below.
         """
         alpha = np.minimum(np.maximum(duals, 0), self.costs)
         total, excess = alpha.sum(), alpha @ self.signs

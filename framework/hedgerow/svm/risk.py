@@ -1,43 +1,20 @@
-"""The chance, or a bound on it, that noise takes an example's label away.
-
-Each function covers one rival. `flip_risk` adds them up over the rivals.
-"""
+"""The chance, or a bound on it, that noise makes one rival beat an example's label."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Ints, ratio, row_dots
+from hedgerow.arrays import Floats, ratio, row_dots
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.errors import InputError, suggest
-from hedgerow.interfaces.uncertainty import RiskKind
-from hedgerow.svm.boundary import Boundary, Lead
+from hedgerow.interfaces.uncertainty import RiskKind, UncertaintyModel
+from hedgerow.svm.leads import Lead
 from hedgerow.svm.sets.boxes import Boxes, bernstein_scales
 
 
-def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskKind) -> Floats:
-    """Compute the chance that noise gives each example another class than its label.
-
-    With more than two classes the rivals' chances are added, which makes each a bound.
-
-    Parameters
-    ----------
-    boundary : a straight decision boundary.
-    data : N examples.
-    labels : (N,), indices of classes.
-    kind : "gaussian" for the exact chance under Gaussian noise with the data's spread;
-        "chebyshev" for a bound under any noise with that spread; or "bernstein" for a bound under
-        any noise with the data's mean and bounds, and independent features.
-
-    Returns
-    -------
-    The chances, of shape (N,).
-    """
-    if kind not in _RISKS:
-        raise InputError(f"There is no kind of risk '{kind}'. {suggest(kind, _RISKS)}")
-    known = data.filled(0.0)
-    risks: Floats = np.sum([_RISKS[kind](lead, known) for lead in boundary.leads(data, labels)], 0)
-    return np.minimum(risks, 1.0)
+def risk_kind(data: UncertainData, uncertainty: UncertaintyModel | None) -> RiskKind:
+    if uncertainty and uncertainty.risk:
+        return uncertainty.risk
+    return "gaussian" if data.spread or data.lower is None else "bernstein"
 
 
 def _gaussian(lead: Lead, data: UncertainData) -> Floats:
@@ -71,7 +48,7 @@ def _in_stds(lead: Lead, variance: Floats) -> Floats:
     return np.where(variance > 0, ratio(lead.at_mean, np.sqrt(variance)), certain)
 
 
-_RISKS: dict[RiskKind, Callable[[Lead, UncertainData], Floats]] = {
+RISKS: dict[RiskKind, Callable[[Lead, UncertainData], Floats]] = {
     "gaussian": _gaussian,
     "chebyshev": _chebyshev,
     "bernstein": _bernstein,

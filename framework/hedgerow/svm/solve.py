@@ -15,18 +15,13 @@ from hedgerow.svm.ties import best_constant, merge_tied_classes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Judged:
+class Judged(Solution):
     """A solution as the framework judged it. `gap` and `duals` are NaN if the solver has none."""
 
-    w: Floats
-    b: Intercept
     objective: float
     gap: float
     duals: Floats
-    converged: bool
     solver: str
-    iterations: int
-    note: str
 
 
 def solve(problem: Problem | JointProblem, solver: Solver) -> Judged:
@@ -109,20 +104,13 @@ def _least_norm(
     spare = 1.0 if tube else max(1.0, _least_share_of_margin(problem, w, b))
     scale = float(np.linalg.norm(w) / spare)
     margins = problem.margins / scale
-    for cost in (
-        10.0 ** np.arange(1, 8, 2) / margins.max() if tube else [10 / margins[wanted].min()]
-    ):
-        costs = np.full(len(margins), cost)
-        hard = replace(
-            problem, norm_bound=None, margins=margins, costs=costs, tol=problem.tol / 100
-        )
-        shortest = ask(solver, hard)
+    hard = replace(problem, norm_bound=None, margins=margins, tol=problem.tol / 100)
+    costs = 10.0 ** np.arange(1, 8, 2) / margins.max() if tube else [10 / margins[wanted].min()]
+    for cost in costs:
+        shortest = ask(solver, replace(hard, costs=np.full(len(margins), cost)))
         v, c = shortest.w * scale, shortest.b * scale
         if not tube and 0 < (share := _least_share_of_margin(problem, v, c)) < 1:
-            v, c = (
-                v / share,
-                c / share,
-            )  # Stretch away what the solver's tolerance left of the loss.
+            v, c = v / share, c / share  # Stretch away the loss that the solver's tolerance left.
         if np.linalg.norm(v) <= np.linalg.norm(w) and problem.objective(v, c) <= problem.tol:
             return v, c
     return w, b

@@ -14,7 +14,6 @@ from hedgerow.interfaces.measure import Measure
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.plugin.base import Plugin
 from hedgerow.svm.boundary import Boundary
-from hedgerow.svm.guarantee import BoundaryGuarantee
 
 _COUNT = 24
 _SCALES = np.array([1.0, 0.2, 5.0, 2.0])
@@ -94,7 +93,7 @@ def made_up_predictions(data: UncertainData, target: Target, correct: bool) -> P
     w, b, _ = separating(data, n_classes or 2)
     boundary = Boundary(w, b) if correct else Boundary(-w, -b)
     scores = boundary.scores(data.filled(0.0))
-    both = Predictions(boundary=boundary, guarantee=BoundaryGuarantee(boundary, data))
+    both = Predictions(boundary=boundary, guarantee=boundary.guarantee(data))
     if not n_classes:
         values, width = scores[:, 1], 0.1 * scores[:, 1].std()
         return both.replace(values=values, quantiles=lambda q: values[:, None] + width * (q - 0.5))

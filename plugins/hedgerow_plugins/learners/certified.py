@@ -56,6 +56,7 @@ class Certified(Learner):
     gives = ("scores", "guarantee")
     accepts_missing = True  # If the base does not, it says so.
     uses_limits = True
+    shared_ = True  # A model file of format 2 certifies all examples by the same draws.
 
     base: Learner = param(
         "The learner that votes. It sees means and spreads, but no bounds or replicates.",
@@ -90,16 +91,7 @@ class Certified(Learner):
         return float(self.radii(np.array(self.draws)))
 
     def radii(self, votes: Ints) -> Floats:
-        """Turn votes into radii, by Clopper and Pearson's lower bound on the label's chance.
-
-        Parameters
-        ----------
-        votes : how many of the `draws` gave each example's label.
-
-        Returns
-        -------
-        The radii, in error bars. They are 0 where the label is not sure to have a majority.
-        """
+        """Radii in error bars, by Clopper and Pearson's lower bound on each label's chance."""
         from scipy.special import betaincinv, ndtri
 
         chance = betaincinv(votes, self.draws - votes + 1, 1 - self.confidence)
@@ -141,23 +133,26 @@ class Certified(Learner):
         repeated = replace(repeated, weights=repeated.weights / copies)
         self.base_ = self.base.fitted(noisy_copies(data, self.scale * normals), repeated, seed)
         self.seed_, self.summary_ = int(rng.integers(2**32)), self.base_.summary_
+        self.shared_ = False
 
     def can_predict(self, data: UncertainData) -> bool:
         return self.base_.can_predict(data)
 
     def predict(self, data: UncertainData) -> Predictions:
-        first = Draws((self.seed_, 0), _FIRST_PAIRS, self.scale, mirrored=True)
+        first = Draws((self.seed_, 0), _FIRST_PAIRS, self.scale)
         votes = count_votes(self.base_, data, first, "Voting")
         runner_up, winner = np.sort(votes, axis=1)[:, -2:].T
         close = winner - runner_up < _CLEAR_LEAD * len(first)
-        recount = Draws((self.seed_, 1), _RECOUNT_PAIRS, self.scale, mirrored=True)
+        recount = Draws((self.seed_, 1), _RECOUNT_PAIRS, self.scale)
         votes[close] += count_votes(self.base_, data[close], recount, "Recounting close votes")
         labels, shares = votes.argmax(axis=1), votes / votes.sum(axis=1, keepdims=True)
-        return Predictions(labels=labels, scores=shares, guarantee=Certificate(self, data, labels))
+        return Predictions(
+            labels=labels, scores=shares, guarantee=VoteGuarantee(self, data, labels)
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Certificate(Guarantee):
+class VoteGuarantee(Guarantee):
     """The radii of some examples' `labels`. They are computed when first needed."""
 
     learner: Certified
@@ -166,9 +161,12 @@ class Certificate(Guarantee):
 
     @cached_property
     def radii(self) -> Floats:
-        """From fresh, independent draws: those that chose a label would flatter it."""
-        learner = self.learner
-        draws = Draws((learner.seed_, 2), learner.draws, learner.scale, mirrored=False)
+        """From fresh, independent draws: those that chose a label would flatter it.
+
+        Each example has its own, or one unlucky set of draws would overstate every radius at once.
+        """
+        learner, seed = self.learner, (self.learner.seed_, 2)
+        draws = Draws(seed, learner.draws, learner.scale, mirrored=False, shared=learner.shared_)
         votes = count_votes(learner.base_, self.data, draws, "Certifying")
         return learner.radii(votes[np.arange(len(votes)), self.labels])
 
@@ -183,13 +181,7 @@ class Certificate(Guarantee):
             holds = self.holds(labels, uncertainty)
         except NotAvailableError as error:
             warnings.warn(f"`holds` is left empty. {error}", DataWarning, stacklevel=2)
-        limits = 0 if self.data.limits is None else self.data.limits
-        incomplete = (np.isnan(self.data.mean) | (limits != 0)).any(axis=1)
-        return {
-            "holds": holds,
-            "certified_radius": self.radii,
-            "certificate": np.where(incomplete, f"{terms}; measured cells only", terms),
-        }
+        return {"holds": holds, "certified_radius": self.radii, "certificate": terms}
 
     def _needed(self, uncertainty: UncertaintyModel | None) -> Floats:
         """The radius of each example's set, in its own error bars."""
@@ -212,7 +204,7 @@ class Certificate(Guarantee):
         return sets.radius
 
 
-class _Trial(Certificate):
+class _Trial(VoteGuarantee):
     """Refuses the same sets as a real certificate, so that measures can be tried before a fit."""
 
     @cached_property

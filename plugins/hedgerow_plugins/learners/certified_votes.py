@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _MIN_ROWS_PER_BATCH = 64
 
 @dataclass(frozen=True)
 class Draws:
-    """Normal draws of standard deviation `scale`. Every example gets the same ones.
+    """Normal draws of standard deviation `scale`: the same for every example, if `shared`.
 
     If `mirrored`, each of the `count` draws comes with its opposite, and one more is zero. Their
     vote is far steadier, and exact for a straight boundary, but they are not independent.
@@ -23,20 +24,30 @@ class Draws:
     seed: tuple[int, int]
     count: int
     scale: float
-    mirrored: bool
+    mirrored: bool = True
+    shared: bool = True
 
     def __len__(self) -> int:
         return 2 * self.count + 1 if self.mirrored else self.count
 
-    def chunks(self, d: int, size: int) -> Iterator[Floats]:
-        """All the draws, as arrays of d columns and about `size` rows at most."""
+    def chunks(self, data: UncertainData, size: int) -> Iterator[Floats]:
+        """All the draws, as arrays of shape (N or 1, about `size` at most, d)."""
+        own = (np.random.PCG64([*self.seed, key]) for key in _keys(data))
         # NumPy keeps this generator's numbers the same in every version, as a saved model needs.
-        generator = np.random.RandomState(self.seed)
+        generators = [np.random.RandomState(seed) for seed in ([self.seed] if self.shared else own)]
         step = max(1, size // 2) if self.mirrored else size
         for start in range(0, self.count, step):
-            chunk = self.scale * generator.standard_normal((min(step, self.count - start), d))
-            zeros = np.zeros((int(start == 0), d))
-            yield np.concatenate([zeros, chunk, -chunk]) if self.mirrored else chunk
+            shape = min(step, self.count - start), data.shape[1]
+            chunk = self.scale * np.array([each.standard_normal(shape) for each in generators])
+            zeros = 0 * chunk[:, : int(start == 0)]
+            yield np.hstack([zeros, chunk, -chunk]) if self.mirrored else chunk
+
+
+def _keys(data: UncertainData) -> Iterator[int]:
+    """A number for each example, from its values alone, which their last digits do not change."""
+    cells = np.round(data.mean / np.where(data.std > 0, data.std, 1.0), 6)
+    for row in np.nan_to_num(cells) + 0.0:  # The sum turns -0.0 into 0.0.
+        yield int.from_bytes(blake2b(row.astype("<f8").tobytes(), digest_size=8).digest())
 
 
 def count_votes(base: Learner, data: UncertainData, draws: Draws, description: str) -> Ints:
@@ -46,16 +57,12 @@ def count_votes(base: Learner, data: UncertainData, draws: Draws, description: s
     batch = max(_MIN_ROWS_PER_BATCH, _CELLS_PER_BATCH // (d * (1 + rank) + n_classes))
     step = max(1, batch // len(draws))
     votes = np.zeros((count, n_classes), dtype=np.intp)
-    kept = list(draws.chunks(d, batch)) if len(draws) <= batch else None
     for start in progress(range(0, count, step), description):
         examples = data[start : start + step]
-        for normals in kept or draws.chunks(d, batch):
-            labels = base.predictions(noisy_copies(examples, normals[None])).labels
-            cells = (
-                labels.reshape(len(examples), -1) + n_classes * np.arange(len(examples))[:, None]
-            )
-            tally = np.bincount(cells.ravel(), minlength=len(examples) * n_classes)
-            votes[start : start + step] += tally.reshape(-1, n_classes)
+        for normals in draws.chunks(examples, batch):
+            labels = base.predictions(noisy_copies(examples, normals)).labels
+            chosen = labels.reshape(len(examples), -1, 1) == np.arange(n_classes)
+            votes[start : start + step] += chosen.sum(axis=1)
     return votes
 
 

@@ -52,10 +52,8 @@ class ScikitLearn(Learner):
         return replace(self, errors="ignore")
 
     def check(self, data: UncertainData, target: Target) -> None:
-        from sklearn.utils.validation import has_fit_parameter
-
         estimator = self._new()
-        if _is_weighted(target) and not has_fit_parameter(estimator, "sample_weight"):
+        if np.ptp(target.weights) and not _takes_weights(estimator):
             message = f"{self.estimator} takes no weights. Choose another, or leave them out."
             raise InputError(message, ("estimator",))
         try:  # scikit-learn has no public way to check the values without fitting.
@@ -73,7 +71,8 @@ class ScikitLearn(Learner):
             defaults["n_jobs"] = 1
         unset = self.estimator_.get_params().keys() - self.params.keys()
         self.estimator_.set_params(**{key: defaults[key] for key in defaults.keys() & unset})
-        weights = {"sample_weight": target.weights} if _is_weighted(target) else {}
+        weighted = (target.weights != 1).any() and _takes_weights(self.estimator_)
+        weights = {"sample_weight": target.weights} if weighted else {}
         self.estimator_.fit(self._columns(data), target.values, **weights)
 
     def predict(self, data: UncertainData) -> Predictions:
@@ -146,5 +145,7 @@ def _tags(estimator: Any) -> Any:
     return get_tags(estimator)
 
 
-def _is_weighted(target: Target) -> bool:
-    return bool((target.weights != 1).any())
+def _takes_weights(estimator: Any) -> bool:
+    from sklearn.utils.validation import has_fit_parameter
+
+    return bool(has_fit_parameter(estimator, "sample_weight"))

@@ -135,7 +135,7 @@ def test_more_classes_are_fitted_one_against_the_rest(rng):
         ({"rule": "replicates"}, "needs replicates"),
         ({"margin": "radius"}, "needs spheres"),
         ({"margin": "radius", "uncertainty": "none"}, "positive radius"),
-        ({"class_weight": {2: 1.0}}, "No example has the label 2"),
+        ({"class_weight": {2: 1.0}}, "class_weight: There is no class '2'"),
         ({"class_weight": {1: 0}}, "class 1 has no example of a weight above zero"),
     ],
 )

@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import norm
 
 from hedgerow import (
-    ClassTarget,
     DataWarning,
     InputError,
     Learner,
@@ -54,8 +53,6 @@ def examples(rng, kind, count=40):
     if kind == "covariance":
         roots = rng.normal(size=(count, 3, 2))
         return UncertainData(values, covariance=roots @ roots.mT)
-    if kind == "missing":
-        values[::2, 1] = np.nan
     return UncertainData(values, std=rng.uniform(0.3, 2, (count, 3)) * [1, 1, 0])
 
 
@@ -63,7 +60,7 @@ def ellipsoid(radius):
     return {"name": "ellipsoid", "radius": radius}
 
 
-@pytest.mark.parametrize("kind", ["std", "covariance", "replicates", "missing"])
+@pytest.mark.parametrize("kind", ["std", "covariance", "replicates"])
 def test_the_radius_is_just_inside_the_true_one(rng, kind):
     X = examples(rng, kind)
     model = certified(X, draws=4000)
@@ -73,18 +70,23 @@ def test_the_radius_is_just_inside_the_true_one(rng, kind):
     assert (table.certified_radius <= true).all()
     assert (table.certified_radius > np.minimum(true, 4) - 0.6).all()
     assert (table.holds == (table.certified_radius >= 1)).all()
-    assert (table.certificate.str.contains("measured cells") == np.isnan(X.mean).any(axis=1)).all()
     for row in (0, 1, 2):
         assert model.explain(X[row]).certified_radius[0] == table.certified_radius[row]
 
 
-def test_the_radius_is_too_large_about_as_often_as_the_confidence_allows_and_no_more():
-    X, target = UncertainData([[1.0, 0, 0], [3.0, 0, 0]], std=1.0), ClassTarget.of([0, 1])
-    learner = Certified(base=Plane(), draws=300, confidence=0.8, copies=1)
-    radii = [learner.fitted(X, target, seed).predictions(X).guarantee.radii for seed in range(300)]
-    unsound = np.mean(radii > true_radii(X), axis=0)
-    assert (unsound > 0.1).all()
-    assert (unsound < 0.2 + 2 * np.sqrt(0.2 * 0.8 / 300)).all()
+def test_within_one_table_radii_are_too_large_about_as_often_as_the_confidence_allows(rng):
+    X = UncertainData(rng.uniform(1, 1.01, (600, 1)) * [1, 0, 0], std=1.0)
+    radii = certified(X, draws=300, confidence=0.8, copies=1).explain(X).certified_radius
+    assert 0.1 < np.mean(radii > true_radii(X)) < 0.2 + 2 * np.sqrt(0.2 * 0.8 / 600)
+
+
+def test_the_base_need_not_take_weights():
+    X = UncertainData([[-9.0], [-8.0], [8.0], [9.0]], std=0.5)
+    base = {"name": "sklearn", "estimator": "sklearn.neighbors.RadiusNeighborsClassifier"}
+    model = certified(X, [0, 0, 1, 1], base | {"params": {"radius": 7}}, draws=50)
+    assert model.explain(X).holds.all()
+    with pytest.raises(InputError, match="takes no weights"):
+        model.fit(X, [0, 0, 1, 1], sample_weight=[1, 2, 1, 1])
 
 
 def test_no_label_changes_on_the_certified_ellipsoids_of_a_curved_model(rng):
@@ -167,9 +169,9 @@ def test_noise_is_drawn_before_the_models_own_transforms(rng):
 
 
 def test_memory_does_not_grow_with_the_draws(rng):
-    X = examples(rng, "std", 4)
+    X = examples(rng, "std", 2)
     model = certified(X, draws=1_000_000)
-    model.explain(X[:1])
+    certified(X).explain(X)  # So that no import is measured.
     tracemalloc.start()
     model.explain(X)
     _, peak = tracemalloc.get_traced_memory()

@@ -8,7 +8,6 @@ from sklearn import metrics
 from hedgerow import Boundary, Measure, NotAvailableError, NumericTarget, Predictions, UncertainData
 from hedgerow.interfaces.measure import take_measure
 from hedgerow.plugin.validation import build
-from hedgerow.svm.guarantee import BoundaryGuarantee
 
 Y, VALUES = np.random.default_rng(0).normal(size=(2, 100))
 NORMAL = Predictions(values=VALUES, quantiles=lambda levels: VALUES[:, None] + norm.ppf(levels))
@@ -38,7 +37,7 @@ def test_coverage_is_best_at_its_level():
 
 def test_worst_case_mae_takes_the_farther_end():
     data = UncertainData(lower=[[0.0], [1.0]], upper=[[1.0], [3.0]])
-    guarantee = BoundaryGuarantee(Boundary(np.array([[2.0]]), np.array([0.0])), data)
+    guarantee = Boundary(np.array([[2.0]]), np.array([0.0])).guarantee(data)
     predictions = Predictions(values=np.array([1.0, 4.0]), guarantee=guarantee)
     spec = {"name": "worst_case_mae", "uncertainty": "box"}
     assert measured(spec, predictions, [0.5, 7.0]) == pytest.approx((1.5 + 5) / 2)

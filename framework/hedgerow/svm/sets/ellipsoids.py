@@ -40,10 +40,6 @@ class Ellipsoids(Sets):
         centres : (M, d).
         radius : (M,), or one number for all.
         owners : as for `Sets`.
-
-        Returns
-        -------
-        The spheres.
         """
         return cls(centres, AxisSpread(np.ones((1, 1))), radius, owners=owners)
 

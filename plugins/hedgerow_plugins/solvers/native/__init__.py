@@ -6,7 +6,7 @@ From the top down:
     reductions    smaller problems with the same optimum
     formulations  each kind of set as a program
     programs      what the unknowns are
-    layouts       one program alone, or in `joint` one for each pair of classes
+    stacks        one program alone, or in `joint` one for each pair of classes
     iteration     the predictor-corrector loop, which stops on a `certificate`
     hinges        the examples' constraints, with `reaches` for the curved ones
     slacks        what those constraints are allowed to fall short by

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrs
 
 from hedgerow import Floats, Ints
-from hedgerow_plugins.solvers.native.layouts import Part
 from hedgerow_plugins.solvers.native.newton import Curvature, Dense, System, cholesky, gram
 from hedgerow_plugins.solvers.native.slacks import SharedSlacks
+from hedgerow_plugins.solvers.native.stacks import Placed
 
 
-class Group(NamedTuple):
+class ClassPairs(NamedTuple):
     """The K - 1 pairs that one class is in.
 
     Attributes
@@ -46,9 +46,9 @@ class Coupled(System):
     def __init__(
         self,
         diagonal: Floats,
-        parts: Sequence[Part],
+        parts: Sequence[Placed],
         basis: Any,
-        groups: Sequence[Group],
+        groups: Sequence[ClassPairs],
         slacks: SharedSlacks,
     ) -> None:
         super().__init__(diagonal)
@@ -91,7 +91,7 @@ class Coupled(System):
         rises = [dx[part.unknowns] @ part.program.hinges.gradients for part in self._parts]
         return dx, self._divided(np.concatenate(rises) + offsets)
 
-    def _of_group(self, group: Group, stiffness: Floats, total: Floats) -> Floats:
+    def _of_group(self, group: ClassPairs, stiffness: Floats, total: Floats) -> Floats:
         """What one class's examples add between its pairs, and the blocks of those it leads."""
         count, stacked = len(group.members), []
         for index, leading, scales in zip(group.parts, group.leading, stiffness, strict=True):

@@ -12,7 +12,7 @@ from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, Floats, Probl
 from hedgerow_plugins.solvers.native.columns import TINY, dots
 from hedgerow_plugins.solvers.native.conic_hinges import ConicHinges
 from hedgerow_plugins.solvers.native.hinges import AxisHinges, CovarianceHinges, Hinges
-from hedgerow_plugins.solvers.native.programs import Program, Shared, Split
+from hedgerow_plugins.solvers.native.programs import Program, SharedNormProgram, SplitProgram
 from hedgerow_plugins.solvers.native.reaches import ClippedReach, EllipsoidReach, Reach
 
 
@@ -41,7 +41,7 @@ def _boxes(problem: Problem, sets: Boxes) -> Program:
     centres, shifts = sets.centres.T, sets.half_widths.T * problem.signs
     corners = np.vstack([centres - shifts, -centres - shifts])
     start = _positive_start(problem, _mean_squares(corners))
-    return Split(Hinges(problem, corners), start, wide=_wide(corners))
+    return SplitProgram(Hinges(problem, corners), start, wide=_wide(corners))
 
 
 def _box_ellipsoids(problem: Problem, sets: BoxEllipsoids) -> Iterator[Program]:
@@ -75,7 +75,7 @@ def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Ite
 def _shared(problem: Problem, factor: Floats | None, radii: Floats) -> Program:
     """The head t is the weight of one more feature, -y_i radius_i."""
     features = np.vstack([problem.sets.centres.T, -problem.signs * radii])
-    return Shared(Hinges(problem, features), factor, _margin(problem) / radii.mean())
+    return SharedNormProgram(Hinges(problem, features), factor, _margin(problem) / radii.mean())
 
 
 def _smooth(problem: Problem, reach: Reach, widths: Floats) -> Program:
@@ -88,7 +88,7 @@ def _split(problem: Problem, mirrored_reach: Reach, widths: Floats) -> Program:
     centres = problem.sets.centres.T
     hinges = AxisHinges(problem, np.vstack([centres, -centres]), mirrored_reach, exact=True)
     start = _positive_start(problem, np.tile(_mean_squares(centres) + widths, 2))
-    return Split(hinges, start, wide=_wide(centres))
+    return SplitProgram(hinges, start, wide=_wide(centres))
 
 
 def _signed_start(problem: Problem, widths: Floats) -> Floats:

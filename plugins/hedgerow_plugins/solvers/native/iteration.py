@@ -8,8 +8,8 @@ from hedgerow import Floats, JointProblem, Problem, Solution
 from hedgerow_plugins.solvers.native.certificate import Certificate
 from hedgerow_plugins.solvers.native.constraints import Ball, Constraint
 from hedgerow_plugins.solvers.native.formulations import formulate
-from hedgerow_plugins.solvers.native.joint import joint_layouts
-from hedgerow_plugins.solvers.native.layouts import Layout, Single
+from hedgerow_plugins.solvers.native.joint import joint_stacks
+from hedgerow_plugins.solvers.native.stacks import SingleStack, Stack
 
 # A step goes this far toward the cones' boundary.
 _STEP_FRACTION = 0.99
@@ -23,8 +23,8 @@ def minimize(problem: Problem | JointProblem, max_iter: int) -> Solution:
     certificate, why_not = Certificate(problem), ""
     with np.errstate(all="raise", under="ignore"):
         try:
-            for layout in _layouts(problem):
-                why_not = _follow_central_path(layout, certificate, max_iter)
+            for stack in _stacks(problem):
+                why_not = _follow_central_path(stack, certificate, max_iter)
                 if certificate.holds():
                     break
         except FloatingPointError as error:
@@ -32,20 +32,20 @@ def minimize(problem: Problem | JointProblem, max_iter: int) -> Solution:
     return certificate.solution(why_not)
 
 
-def _layouts(problem: Problem | JointProblem) -> Iterator[Layout]:
+def _stacks(problem: Problem | JointProblem) -> Iterator[Stack]:
     if isinstance(problem, JointProblem):
-        return joint_layouts(problem)
-    return (Single(problem, program) for program in formulate(problem))
+        return joint_stacks(problem)
+    return (SingleStack(problem, program) for program in formulate(problem))
 
 
-def _follow_central_path(layout: Layout, certificate: Certificate, max_iter: int) -> str:
+def _follow_central_path(stack: Stack, certificate: Certificate, max_iter: int) -> str:
     """Improve the certificate until it holds, or else say what prevented that."""
-    patience = layout.patience
+    patience = stack.patience
     products: list[float] = []
     try:
-        point = _Iterate(layout)
+        point = _Iterate(stack)
         while True:
-            layout.offer(certificate, point.x, point.objective())
+            stack.offer(certificate, point.x, point.objective())
             products.append(product := point.product())
             if certificate.is_ample():
                 return ""
@@ -66,9 +66,9 @@ def _follow_central_path(layout: Layout, certificate: Certificate, max_iter: int
 class _Iterate:
     """The unknowns x, with every cone's slacks and duals."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout, self._slacks, self._parts = layout, layout.slacks, layout.parts
-        self.x, self._dx = layout.start, np.zeros_like(layout.start)
+    def __init__(self, stack: Stack) -> None:
+        self._stack, self._slacks, self._parts = stack, stack.slacks, stack.parts
+        self.x, self._dx = stack.start, np.zeros_like(stack.start)
         self._hinges = [part.program.hinges for part in self._parts]
         for part in self._parts:
             part.program.hinges.start(self._slacks.alpha[part.rows])
@@ -76,16 +76,19 @@ class _Iterate:
         self._slacks.start(self._values)
 
         product = self._slacks.cone.product() / self._slacks.cone.degree
-        self._constraints = [
-            part.program.constraints(self.x[part.unknowns], product) for part in self._parts
+        #: Each constraint, with its part's index and unknowns. The norm bound spans all the parts.
+        self._constraints: list[tuple[Constraint, int, slice]] = [
+            (constraint, index, part.unknowns)
+            for index, part in enumerate(self._parts)
+            for constraint in part.program.constraints(self.x[part.unknowns], product)
         ]
-        self._balls: list[Constraint] = []
-        if layout.radius is not None:
-            self._balls.append(Ball(self.x, layout.weights, layout.radius, product))
+        if stack.radius is not None:
+            ball = Ball(self.x, stack.weights, stack.radius, product)
+            self._constraints.append((ball, -1, slice(None)))
         self._cones = [
             self._slacks.cone,
             *(cone for hinges in self._hinges for cone in hinges.cones),
-            *(each.cone for group in (*self._constraints, self._balls) for each in group),
+            *(constraint.cone for constraint, _, _ in self._constraints),
         ]
         self._degree = sum(cone.degree for cone in self._cones)
 
@@ -94,7 +97,7 @@ class _Iterate:
         self._corrections = 3 if len(self.x) > 20 and cells > 20_000 else 1
 
     def objective(self) -> float:
-        return float(self._layout.penalty @ self.x**2 / 2 + self._slacks.loss(self._values))
+        return float(self._stack.penalty @ self.x**2 / 2 + self._slacks.loss(self._values))
 
     def product(self) -> float:
         """The sum of slacks times duals: the duality gap, if all the equations held."""
@@ -104,18 +107,15 @@ class _Iterate:
         """Scale the cones, then assemble and factor the Newton system."""
         for cone in self._cones:
             cone.scale()
-        self._system, self._force = self._layout.system(), -self._layout.penalty * self.x
+        self._system, self._force = self._stack.system(), -self._stack.penalty * self.x
         compliance = self._slacks.compliance()
-        blocks = self._system.blocks()
-        for part, constraints, block in zip(self._parts, self._constraints, blocks, strict=True):
-            hinges = part.program.hinges
+        blocks = [*self._system.blocks(), self._system]
+        for part, hinges, block in zip(self._parts, self._hinges, blocks, strict=False):
             hinges.add_curvature(block)
-            for constraint in constraints:
-                constraint.add_curvature(block)
             compliance[part.rows] += hinges.give
             self._force[part.unknowns] -= hinges.gradients @ hinges.alpha
-        for ball in self._balls:
-            ball.add_curvature(self._system)
+        for constraint, index, _ in self._constraints:
+            constraint.add_curvature(blocks[index])
         self._system.factor(compliance)
 
     def predict(self) -> float:
@@ -153,23 +153,19 @@ class _Iterate:
     def _solve(self) -> float:
         """Find the step to the cones' aims. Returns 1 over the length at which it leaves one."""
         force = self._force.copy()
-        for part, constraints in zip(self._parts, self._constraints, strict=True):
+        for part in self._parts:
             part.program.hinges.add_force(force[part.unknowns])
-            for constraint in constraints:
-                constraint.add_force(force[part.unknowns])
-        for ball in self._balls:
-            ball.add_force(force)
+        for constraint, _, unknowns in self._constraints:
+            constraint.add_force(force[unknowns])
 
         values = _joined([hinges.offsets() for hinges in self._hinges])
         self._dx, d_alpha = self._system.solve(force, self._slacks.offsets(values))
 
         self._slacks.follow(d_alpha)
-        for part, constraints in zip(self._parts, self._constraints, strict=True):
+        for part in self._parts:
             part.program.hinges.follow(self._dx[part.unknowns], d_alpha[part.rows])
-            for constraint in constraints:
-                constraint.follow(self._dx[part.unknowns])
-        for ball in self._balls:
-            ball.follow(self._dx)
+        for constraint, _, unknowns in self._constraints:
+            constraint.follow(self._dx[unknowns])
         return max(cone.exit_rate() for cone in self._cones)
 
 

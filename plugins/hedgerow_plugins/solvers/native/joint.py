@@ -14,27 +14,27 @@ from scipy import sparse
 
 from hedgerow import Floats, JointProblem, SolverError
 from hedgerow_plugins.solvers.native.certificate import Certificate
-from hedgerow_plugins.solvers.native.coupled import Coupled, Group
+from hedgerow_plugins.solvers.native.coupled import ClassPairs, Coupled
 from hedgerow_plugins.solvers.native.formulations import formulate
-from hedgerow_plugins.solvers.native.layouts import Layout
 from hedgerow_plugins.solvers.native.newton import System
 from hedgerow_plugins.solvers.native.programs import Program
 from hedgerow_plugins.solvers.native.slacks import SharedSlacks
+from hedgerow_plugins.solvers.native.stacks import Stack
 
 #: The Newton system is dense, and at this size takes 0.8 GB.
 _MAX_UNKNOWNS = 10_000
 
 
-def joint_layouts(problem: JointProblem) -> Iterator[Layout]:
+def joint_stacks(problem: JointProblem) -> Iterator[Stack]:
     """Every pair's quickest program, and then, if one of those is provisional, its surest."""
     choices = [formulate(pair.problem) for pair in problem.pairs]
-    quickest = Joint(problem, [next(choice) for choice in choices])
+    quickest = JointStack(problem, [next(choice) for choice in choices])
     yield quickest
     if quickest.provisional:
-        yield Joint(problem, [list(formulate(pair.problem))[-1] for pair in problem.pairs])
+        yield JointStack(problem, [list(formulate(pair.problem))[-1] for pair in problem.pairs])
 
 
-class Joint(Layout):
+class JointStack(Stack):
     """K hyperplanes. The stacked unknowns stay in the span of `basis`.
 
     Its columns are the hyperplanes of every class but the first, less the first's, and then
@@ -112,10 +112,10 @@ class Joint(Layout):
         duals: Floats = problem.costs[self._owners] * shares
         return duals
 
-    def _group(self, k: int) -> Group:
+    def _group(self, k: int) -> ClassPairs:
         members = np.flatnonzero(self._problem.labels == k)
         indices = np.flatnonzero(self._incidence[:, k])
         leading = self._incidence[indices, k] > 0
         rows = self._basis[np.r_[tuple(self.parts[index].unknowns for index in indices)]]
         used = np.unique(rows.indices)
-        return Group(members, indices, leading, sparse.csr_array(rows[:, used].T), used)
+        return ClassPairs(members, indices, leading, sparse.csr_array(rows[:, used].T), used)

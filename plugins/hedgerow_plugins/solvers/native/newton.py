@@ -44,7 +44,7 @@ class System(Curvature):
     """The whole of M, with G."""
 
     def blocks(self) -> Sequence[Curvature]:
-        """The block of M that belongs to each part of the layout."""
+        """The block of M that belongs to each part of the stack."""
         return [self]
 
     @abstractmethod

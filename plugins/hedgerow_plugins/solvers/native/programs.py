@@ -51,7 +51,7 @@ class Program:
         return sparse.eye_array(len(self.start)), sparse.coo_array((len(self.start), 0))
 
 
-class Split(Program):
+class SplitProgram(Program):
     """x = (p, q, b), with w = p - q and p, q >= 0: each feature and its mirror image get a weight.
 
     That removes the kinks of an axis-aligned set's reach, which lie at w_j = 0. The norm of (p, q)
@@ -84,7 +84,7 @@ class Split(Program):
         return both.tocsc()[:, : self.size // 2 + 1], both.tocsc()[:, self.size // 2 + 1 :]
 
 
-class Shared(Program):
+class SharedNormProgram(Program):
     """x = (w, t, b), with t >= |F w|: one cone serves all sets of reach radius_i |F w|."""
 
     def __init__(self, hinges: Hinges, factor: Floats | None, head: float) -> None:

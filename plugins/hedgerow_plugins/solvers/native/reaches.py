@@ -9,7 +9,7 @@ from hedgerow import Floats
 from hedgerow_plugins.solvers.native.columns import TINY, dots
 
 
-class Expansion(NamedTuple):
+class TaylorTerms(NamedTuple):
     """h_i to second order at w. With u_i = variances_i * w, its Hessian is
 
     stretches_i (diag(variances_i) - u_i u_i' / u_i'w).
@@ -24,7 +24,7 @@ class Reach(ABC):
     """h_i(w): how far example i's score can fall below its centre's."""
 
     @abstractmethod
-    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> TaylorTerms:
         """Write y_i times the gradient to `out`: it leads from the worst point to the centre.
 
         Exact or not, no value is too low, and that point is in the set.
@@ -37,13 +37,13 @@ class EllipsoidReach(Reach):
     def __init__(self, variances: Floats, signs: Floats) -> None:
         self._variances, self._signs = variances, signs
 
-    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> TaylorTerms:
         variances = self._variances[:, block]
         values = np.sqrt(w**2 @ variances)
         stretches = 1 / (values + TINY)
         np.multiply(variances, stretches * self._signs[block], out=out)
         out *= w[:, None]
-        return Expansion(values, variances, stretches)
+        return TaylorTerms(values, variances, stretches)
 
 
 class ClippedReach(Reach):
@@ -61,7 +61,7 @@ class ClippedReach(Reach):
         self._budget, self._signs = radius**2, signs
         self._gains = np.ones(len(signs))  # t^2, over its value if nothing were clipped.
 
-    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> Expansion:
+    def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> TaylorTerms:
         high, signs, squares = self._below[:, block], self._signs[block], w**2
         # The allocator keeps one large array for the next call, but would page in four anew.
         low, variances, pulls, wanted = np.empty((4, *high.shape))
@@ -89,7 +89,7 @@ class ClippedReach(Reach):
         stretches = np.sqrt(level)
         pulls *= stretches * signs
         _clip(pulls, low, high, out)
-        return Expansion(values, free, stretches * (slope > 0))
+        return TaylorTerms(values, free, stretches * (slope > 0))
 
 
 def _clip(values: Floats, low: Floats, high: Floats, out: Floats) -> Floats:

@@ -33,13 +33,7 @@ class Native(Solver):
                 return f"sets of the shape {type(part).__name__}"
         return super().refusal(problem)
 
-    def solve(self, problem: Problem) -> Solution:
-        return self._minimize(problem)
-
-    def solve_joint(self, problem: JointProblem) -> Solution:
-        return self._minimize(problem)
-
-    def _minimize(self, problem: Problem | JointProblem) -> Solution:
+    def solve(self, problem: Problem | JointProblem) -> Solution:
         # These import SciPy, which listing the plugins should not wait for.
         from hedgerow_plugins.solvers.native.columns import own_threads
         from hedgerow_plugins.solvers.native.iteration import minimize
@@ -47,3 +41,5 @@ class Native(Solver):
 
         with own_threads():
             return solve_reduced(problem, partial(minimize, max_iter=self.max_iter))
+
+    solve_joint = solve

@@ -8,9 +8,9 @@ import numpy as np
 from hedgerow.data.target import ClassTarget
 from hedgerow.errors import DataWarning
 from hedgerow.interfaces.learner import FitSummary
-from hedgerow.svm.advice import collapse_cures, convergence_cures, either
-from hedgerow.svm.fit import Fit
-from hedgerow.svm.outliers import huge_error_bars
+from hedgerow.svm.diagnosis.advice import collapse_cures, convergence_cures, either
+from hedgerow.svm.diagnosis.fit import Fit
+from hedgerow.svm.diagnosis.outliers import huge_error_bars
 
 
 def summarize(fit: Fit) -> FitSummary:

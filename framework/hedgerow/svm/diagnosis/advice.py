@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from hedgerow.data.target import ClassTarget
-from hedgerow.svm.fit import Fit, mean_deviation
+from hedgerow.svm.diagnosis.fit import Fit, mean_deviation
 
 # Features are off scale if the widest spans less than the first, or more than the second.
 _SMALL, _LARGE = 0.1, 1e3
@@ -32,7 +32,7 @@ def collapse_cures(fit: Fit) -> list[str]:
         return [f"`standardize` before the model: no feature spans over {_widest_feature(fit):.0e}"]
     cures = [*_for_the_penalty(fit), *_for_the_sets(fit), *_for_the_target(fit)]
     unexplained = isinstance(fit.target, ClassTarget) and not (fit.has_slope or fit.has_wide_sets)
-    if (unexplained or not cures) and not _is_curved(fit):
+    if (unexplained or not cures) and not fit.svm.curved_kernel:
         cures.append("a `kernel`, since no straight line beats a constant")
     return cures or ["other features"]
 
@@ -72,10 +72,6 @@ def _for_the_target(fit: Fit) -> Iterator[str]:
         yield "`class_weight: balanced`"
 
 
-def _is_curved(fit: Fit) -> bool:
-    return bool(fit.svm.kernel and not fit.svm.kernel.linear)
-
-
 def _widest_feature(fit: Fit) -> float:
     """The widest range of a feature; 1 where the scale plays no part."""
-    return 1.0 if _is_curved(fit) else float(np.ptp(fit.data.mean, axis=0).max()) or 1.0
+    return 1.0 if fit.svm.curved_kernel else float(np.ptp(fit.data.mean, axis=0).max()) or 1.0

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,15 +9,13 @@ from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning
-
-if TYPE_CHECKING:
-    from hedgerow.svm.learner import SVM
+from hedgerow.svm.settings import SVMSettings
 
 # Solvers begin to fail at 1e15, and at 1e-6 no feature can move a score by enough to count.
 _HUGE, _TINY = 1e13, 1e-9
 
 
-def warn_of_scale(svm: "SVM", data: UncertainData, target: Target) -> None:
+def warn_of_scale(svm: SVMSettings, data: UncertainData, target: Target) -> None:
     """Scaling the features by s is the same as scaling C by s^2, so the two are judged together."""
     unit = 1.0
     if isinstance(target, NumericTarget) and np.ptp(target.values):
@@ -30,7 +27,7 @@ def warn_of_scale(svm: "SVM", data: UncertainData, target: Target) -> None:
             )
             warnings.warn(message, DataWarning, stacklevel=2)
             return
-    if svm.margin or (svm.kernel and not svm.kernel.linear):  # These adapt to the scale.
+    if svm.margin or svm.curved_kernel:  # These adapt to the scale.
         return
 
     gain = svm.norm_bound / unit if svm.norm_bound else math.sqrt((svm.C or 1.0) / unit)

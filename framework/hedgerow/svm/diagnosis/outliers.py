@@ -12,7 +12,7 @@ import numpy as np
 
 from hedgerow.arrays import Bools, Floats, row_blocks
 from hedgerow.data.inputs import Inputs
-from hedgerow.svm.fit import Fit, mean_deviation
+from hedgerow.svm.diagnosis.fit import Fit, mean_deviation
 
 # An error bar is huge at this many times its feature's mean deviation, and its median error bar.
 _HUGE = 10
@@ -25,7 +25,7 @@ _MAX_NAMED = 5
 def huge_error_bars(fit: Fit) -> str:
     """Sentences that name the rows, their features and the cure; or "" if there are none."""
     svm, terms = fit.svm, fit.terms
-    if svm.loss.has_probabilities() or (svm.kernel and not svm.kernel.linear):
+    if svm.loss.has_probabilities() or svm.curved_kernel:
         return ""  # There an example's loss does not grow with its error bar.
     if not terms.error_bars.any() or not (suspects := _suspects(fit)):
         return ""

@@ -13,7 +13,7 @@ from hedgerow_plugins.solvers.native.programs import Program
 from hedgerow_plugins.solvers.native.slacks import Slacks
 
 
-class Part(NamedTuple):
+class Placed(NamedTuple):
     """A program, with where its unknowns and its examples' constraints are among all of them."""
 
     program: Program
@@ -21,7 +21,7 @@ class Part(NamedTuple):
     rows: slice
 
 
-class Layout(ABC):
+class Stack(ABC):
     """The parts' unknowns, stacked. The problem's |w|^2 is `share` times that of their weights.
 
     Attributes
@@ -30,7 +30,7 @@ class Layout(ABC):
     weights : the indices in x of the weights.
     penalty : the objective's curvature in each unknown.
     radius : the bound on the weights' norm, if there is one.
-    provisional : whether a slower and surer layout can take over.
+    provisional : whether a slower and surer stack can take over.
     patience : it has stalled when this many iterations have not halved the products.
     """
 
@@ -38,12 +38,12 @@ class Layout(ABC):
     _provisional_patience = 3
 
     def __init__(self, programs: Sequence[Program], norm_bound: float | None, share: float) -> None:
-        self.parts: list[Part] = []
+        self.parts: list[Placed] = []
         weights, unknowns, rows = [], slice(0, 0), slice(0, 0)
         for program in programs:
             unknowns = slice(unknowns.stop, unknowns.stop + len(program.start))
             rows = slice(rows.stop, rows.stop + len(program.hinges.signs))
-            self.parts.append(Part(program, unknowns, rows))
+            self.parts.append(Placed(program, unknowns, rows))
             weights.append(unknowns.start + np.arange(program.size))
         self.weights: Ints = np.concatenate(weights)
         self.start = np.concatenate([program.start for program in programs])
@@ -62,7 +62,7 @@ class Layout(ABC):
         """Give the certificate the hyperplanes of x, and the present duals."""
 
 
-class Single(Layout):
+class SingleStack(Stack):
     """One hyperplane."""
 
     def __init__(self, problem: Problem, program: Program) -> None:

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hedgerow.arrays import Bools, Floats
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.svm.problems import Terms
+from hedgerow.svm.settings import SVMSettings
 from hedgerow.svm.solve import Judged
-
-if TYPE_CHECKING:
-    from hedgerow.svm.learner import SVM
+from hedgerow.svm.terms import Terms
 
 # Predicted numbers count as constant if they vary by less than this share of the true ones.
 _FLAT = 0.01
@@ -24,7 +21,7 @@ _FLAT = 0.01
 class Fit:
     """A fit and its inputs. `scores` is (M, hyperplanes), at the centres of the terms' sets."""
 
-    svm: "SVM"
+    svm: SVMSettings
     data: UncertainData
     target: Target
     terms: Terms

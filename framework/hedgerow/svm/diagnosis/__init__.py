@@ -1,0 +1,1 @@
+"""What went wrong in a fit, or will, and the cure."""
