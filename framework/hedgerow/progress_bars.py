@@ -37,13 +37,13 @@ def progress(items: Collection[T], description: str) -> Iterator[T]:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A function to call with how many steps are done, and how many there are."""
+def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]]:
+    """A function to call with how many steps are done, and how many there are, if known."""
     visible = sys.stderr and sys.stderr.isatty() and not multiprocessing.parent_process()
     start, task = time.monotonic(), None
     with ExitStack() as stack:
 
-        def update(done: int, total: int) -> None:
+        def update(done: int, total: int | None) -> None:
             nonlocal task
             if visible and time.monotonic() - start > _QUIET_SECONDS:
                 task = stack.enter_context(_task(description)) if task is None else task

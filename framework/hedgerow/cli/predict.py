@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from hedgerow.cli.init import table_settings
-from hedgerow.cli.options import force_option
+from hedgerow.cli.options import (
+    FILE,
+    SHARE,
+    force_option,
+    model_argument,
+    parsed,
+    reading_option,
+    table_argument,
+    table_settings,
+)
 from hedgerow.cli.plugins import plugin_option
-from hedgerow.errors import InputError
 from hedgerow.files import require_replaceable
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("predict")
-@click.argument("model", type=_FILE)
-@click.argument("table", type=_FILE)
-@click.option("--out", type=_FILE, help="Write this .csv or .parquet file, in place of stdout.")
+@model_argument
+@table_argument
+@click.option("--out", type=FILE, help="Write this .csv or .parquet file, in place of stdout.")
 @click.option(
     "--coverage",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=SHARE,
     metavar="SHARE",
     help="Add `label_set`, which holds the true class this often, such as 0.9. For a number, set"
     " how often it is between `lower` and `upper`.",
@@ -44,14 +48,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @force_option
 @plugin_option
-@click.option(
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="How to read the table: format, header, delimiter, decimal, encoding, sheet, flags, or"
-    " missing=drop.",
-)
+@reading_option
 def command(
     model: Path,
     table: Path,
@@ -75,23 +72,10 @@ def command(
     if out:
         require_replaceable(out, [model, table], is_predictions, force)
     options = {
-        "uncertainty": _parsed("uncertainty", uncertainty, UncertaintyModel),
-        "priors": _parsed("priors", priors),
+        "uncertainty": parsed("uncertainty", uncertainty, UncertaintyModel),
+        "priors": parsed("priors", priors),
         "coverage": coverage,
     }
     settings = table_settings(assignments)
     for note in predict_table(Model.load(model), table, out, settings, options, verbatim):
         click.echo(note, err=True)
-
-
-def _parsed(option: str, text: str | None, kind: Any = None) -> Any:
-    """An option's YAML, built as a plugin if it has a `kind`."""
-    from hedgerow.config.reading import parse_value
-    from hedgerow.plugin.validation import build
-
-    if text is None:
-        return None
-    try:
-        return build(kind, parse_value(text)) if kind else parse_value(text)
-    except InputError as error:
-        raise InputError(f"--{option}: {error}") from None
