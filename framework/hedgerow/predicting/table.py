@@ -12,7 +12,7 @@ from hedgerow.models.explain import with_ids
 from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
 from hedgerow.predicting.sinks import opened_sink
-from hedgerow.tables.unlabelled import read_blocks
+from hedgerow.tables import read_blocks
 
 #: Columns that say how far to trust a prediction. Every model gives at least one of them.
 _TRUST = re.compile(
