@@ -3,12 +3,10 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
-from hedgerow.cli.options import force_option
-from hedgerow.errors import InputError
+from hedgerow.cli.options import force_option, table_settings
 from hedgerow.files import require_replaceable, write_atomically, writing
 
 
@@ -63,17 +61,3 @@ def command(
     with writing(out, "Choose another --out."):
         write_atomically(out, text)
     click.echo(f"Wrote {out}. Read it over, then: hedgerow run {shlex.quote(str(out))}", err=True)
-
-
-def table_settings(assignments: Sequence[str]) -> dict[str, Any]:
-    """The options of a table that `--set` gives."""
-    from hedgerow.config.overrides import override
-    from hedgerow.config.reading import parse_value
-
-    values = {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment}: Write KEY=VALUE, as in encoding=cp1252.")
-        values[key.strip()] = text if len(text) == 1 and not text.isalnum() else parse_value(text)
-    return dict(override({}, values)[0])

@@ -7,3 +7,4 @@ from .guessing.guess import guess_options as guess_options
 from .reader import TableReader as TableReader
 from .reader import UncertainData as UncertainData
 from .roles.columns import ROLES as ROLES
+from .roles.spellings import warn_of_error_columns as warn_of_error_columns

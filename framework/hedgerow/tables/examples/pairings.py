@@ -2,7 +2,7 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import permutations, product, starmap
+from itertools import permutations, starmap
 
 import numpy as np
 
@@ -21,8 +21,7 @@ def warn_of_pairings(rows: Rows, options: ColumnOptions) -> None:
     table, roles = rows.table, rows.roles
     for messages in (
         _as_features(rows, options),
-        _one_sided(table, roles),
-        _unread_markers(table, roles, options),
+        _unread(table, roles, options),
         _units(table, roles),
     ):
         if every := list(messages):
@@ -76,24 +75,22 @@ def _small_twins(columns: Mapping[str, Floats]) -> dict[str, str]:
     return dict(ChainMap(*(pairs for pairs in alike if all(starmap(is_small, pairs.items())))))
 
 
-def _unread_markers(table: RawTable, roles: ColumnRoles, options: ColumnOptions) -> Iterator[str]:
-    used = NameIndex([*roles.wide_columns(), *options.exclude])
-    for feature, pattern in product(roles.features, ("l_{}", "{}lim", "{}_lim", "{}_limit")):
-        column = pattern.format(feature.mean)
-        if not feature.limit and column in table.index and column not in used:
+def _unread(table: RawTable, roles: ColumnRoles, options: ColumnOptions) -> Iterator[str]:
+    """Unused columns whose names say that they change what a feature means."""
+    used = NameIndex([*roles.wide_columns(), *options.exclude, *options.reserved()])
+    unused = [name for name in table.names if name not in used]
+    named = {own.mean: own for own in recognise(table.names, unused)}
+    for feature in filter(lambda feature: feature.mean in named, roles.features):
+        own = named[feature.mean]
+        if own.limit and not feature.limit:
             yield (
-                f"'{column}' may mark limits in '{feature.mean}', which would be read as values."
-                f' Add `limit: "{pattern}"` to `columns`, or list it under `exclude`.'
+                f"'{own.limit}' may mark limits in '{own.mean}', which would be read as values."
+                " Name it as the `limit` under `columns`, or list it under `exclude`."
             )
-
-
-def _one_sided(table: RawTable, roles: ColumnRoles) -> Iterator[str]:
-    for feature in roles.features:
-        sides = [f"{letter}_{feature.mean}" for letter in "Ee"]
-        if feature.std in sides and set(sides) <= set(table.names):
+        if feature.std and feature.std in (own.plus, own.minus):
             yield (
-                f"'{sides[0]}' and '{sides[1]}' look like the two sides of one error, but only one"
-                ' is used. Write `columns: {plus: "E_{}", minus: "e_{}"}`.'
+                f"'{own.plus}' and '{own.minus}' look like the two sides of one error, but only one"
+                " is used. Name them as `plus` and `minus` under `columns`."
             )
 
 

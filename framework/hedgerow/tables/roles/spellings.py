@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import repeat
+from typing import Any
 
-from hedgerow.tables.names import folded
+from hedgerow.tables.names import folded, warn
 from hedgerow.tables.roles.columns import SPREAD_ROLES, FeatureColumns
 
 _ERROR = "(?:error|err|sigma|sig|unc|e)"
@@ -95,6 +96,18 @@ def recognise(columns: Sequence[str], markers: Sequence[str] = ()) -> list[Featu
     features = [FeatureColumns(name=stem, **own) for stem, own in found.items() if own]
     order = {column: j for j, column in enumerate([*columns, *markers])}
     return sorted(features, key=lambda f: min(order[column] for column in f.by_role().values()))
+
+
+def warn_of_error_columns(X: Any) -> None:
+    """Warn if a DataFrame that is taken for exact values has a column named like an error bar."""
+    names = [name for name in getattr(X, "columns", ()) if isinstance(name, str)]
+    if feature := next((f for f in recognise(names) if f.mean), None):
+        errors = {role: column for role, column in feature.by_role().items() if role != "mean"}
+        warn(
+            f"The column '{next(iter(errors.values()))}' looks like the error of '{feature.mean}',"
+            " but is taken for a feature. To use it as an error, pass"
+            f" `UncertainData.from_frame(frame, features=[{feature.spec()}])`."
+        )
 
 
 def sigmas_in_name(feature: FeatureColumns) -> float | None:
