@@ -4,8 +4,10 @@ from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .data.dataset import Dataset as Dataset
+from .data.noise import Noise as Noise
 from .data.spread import AxisSpread as AxisSpread
 from .data.spread import FactorSpread as FactorSpread
+from .data.state import State as State
 from .data.target import ClassTarget as ClassTarget
 from .data.target import NumericTarget as NumericTarget
 from .data.target import Target as Target
@@ -26,8 +28,10 @@ from .interfaces.learner import Learner as Learner
 from .interfaces.measure import Measure as Measure
 from .interfaces.predictions import Predictions as Predictions
 from .interfaces.source import DataSource as DataSource
+from .interfaces.tags import Tags as Tags
 from .interfaces.transform import Transform as Transform
 from .interfaces.uncertainty import UncertaintyModel as UncertaintyModel
+from .interfaces.wrapper import Wrapper as Wrapper
 from .models.calibration import CalibratedLearner as CalibratedLearner
 from .models.model import Model as Model
 from .models.pipeline import PipelineLearner as PipelineLearner

@@ -17,7 +17,6 @@ from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.declared import SCHEMA_MARK, Declared
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import validator
-from hedgerow.svm.learner import SVM
 
 Schema = dict[str, Any]
 
@@ -93,15 +92,14 @@ class _Builder:
         """A model's own keys, and beside them those of its learner. It may have none at all."""
         own, cases = dict.fromkeys(mapping["properties"], True), []
         for name, learner in _plugins(Learner).items():
-            named = {"anyOf": [{"const": name}, _named(name) | {"type": "object"}]}
-            chosen = {
-                "properties": {"learner": named},
-                "required": ["learner"] * (learner is not SVM),
-            }
+            chosen = {"properties": {"learner": {"const": name}}, "required": ["learner"]}
             beside = self.mapping(learner)["properties"]
             del beside["name"]
             keys = {"properties": beside | own, "additionalProperties": False}
             cases.append({"if": chosen, "then": keys})
+        # A model without `learner` is an SVM, or the learner of its own name.
+        every = [case["then"] for case in cases]
+        cases.append({"if": {"required": ["learner"]}, "else": {"anyOf": every}})
         del mapping["additionalProperties"]
         return mapping | {"type": ["object", "null"], "allOf": cases}
 
@@ -131,8 +129,7 @@ class _Builder:
 
 
 def _plugins(kind: type[Plugin]) -> dict[str, type[Plugin]]:
-    entries = sorted(default_registry().entries(kind.kind), key=lambda entry: not entry.gives_way)
-    return {entry.plugin.name: entry.plugin for entry in entries}
+    return {entry.plugin.name: entry.plugin for entry in default_registry().entries(kind.kind)}
 
 
 def _named(name: str) -> Schema:

@@ -1,6 +1,5 @@
 """A config file -> every model at every sweep point, built and checked."""
 
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from hedgerow.config.overrides import override
 from hedgerow.config.reading import Document, parse_value, read_document, to_yaml
 from hedgerow.config.resolved import resolved_tree
 from hedgerow.config.schema import Config
-from hedgerow.errors import DataWarning, InputError, KeyPath, suggest, under
+from hedgerow.errors import InputError, KeyPath, suggest, under
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, as_list, build
 
@@ -152,24 +151,24 @@ class _Loader:
         if not isinstance(model, dict):
             key = "learner" if model in learners else "uncertainty"
             raise InputError(f"Expected a mapping, such as {{{key}: {model}}}.")
-        if not model and name in learners and name != "svm":
-            message = f"The model '{name}' is an SVM. For that learner, give it `learner: {name}`."
-            warnings.warn(message, DataWarning, stacklevel=1)
         for swept in points_of(model, "sweep"):
             with _varied(model, swept, "sweep", ("sweep",), outer) as (varied, setters):
                 candidates = [
-                    self._candidate(varied, tuned, setters) for tuned in points_of(varied, "tune")
+                    self._candidate(name, varied, tuned, setters)
+                    for tuned in points_of(varied, "tune")
                 ]
             tuning = config.tuning_of(candidates[0].model.tuning)
             yield Search(name, _as_columns(swept, "model", self.shared), candidates, tuning)
 
-    def _candidate(self, model: dict[str, Any], tuned: Point, outer: _Setters) -> Candidate:
+    def _candidate(
+        self, name: str, model: dict[str, Any], tuned: Point, outer: _Setters
+    ) -> Candidate:
         self.candidates += 1
         if self.candidates > MAX_CANDIDATES:
             raise InputError(f"Sweeps and tuning make more than {MAX_CANDIDATES:,} models in all.")
         with _varied(model, tuned, "tune", ("sweep", "tune", "tuning"), outer) as (varied, _):
             settings = {key: value for key, value in varied.items() if key not in ("sweep", "tune")}
-            built = ModelConfig.of(settings, self.context)
+            built = ModelConfig.of(settings, self.context, str(name))
         return Candidate(_as_columns(tuned, "model", self.shared), built)
 
 

@@ -1,7 +1,6 @@
 """The keys of a model in a config. Those of its learner may stand beside its own."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +10,7 @@ from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.transform import Transform
 from hedgerow.models.calibration import CalibratedLearner
 from hedgerow.models.pipeline import PipelineLearner
-from hedgerow.plugin.declared import Declared, param
+from hedgerow.plugin.declared import Declared, default_of, param
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import Context, build, split_name
 from hedgerow.svm.learner import SVM
@@ -30,7 +29,10 @@ class Tuning(Declared):
 class ModelConfig(Declared):
     """One model to compare. Its learner's parameters may be given beside these keys."""
 
-    learner: Learner = param("What fits the model.", default=SVM.name)
+    learner: Learner = param(
+        "What fits the model. Default: the learner that the model is named after, or else `svm`.",
+        default=SVM.name,
+    )
     prepare: list[Transform] = param("Its own transforms, after the top-level ones.", default=[])
     calibrate: bool = param(
         "Fit probabilities, or a number's intervals, on examples held out of each training set.",
@@ -40,29 +42,26 @@ class ModelConfig(Declared):
     tune: Grid = param("Values to choose among, inside each training set.", default=None)
     tuning: Tuning | None = param("Replaces the top-level `tuning`.", default=None)
 
-    #: The learner's parameters that stand beside `learner`. None: it is named alone, so all do.
-    _beside = None
-
     @classmethod
-    def of(cls, given: Mapping[str, Any], context: Context) -> Self:
-        """Build a model from its mapping in a config."""
+    def of(cls, given: Mapping[str, Any], context: Context, name: str) -> Self:
+        """Build a model from its mapping in a config, and the name that it has there."""
         own = [field.name for field in fields(cls)]
         beside = {key: value for key, value in given.items() if key not in own}
         with under("learner"):
-            name, inside = split_name(given.get("learner", SVM.name), Learner.noun)
-            learner = default_registry().find(Learner.kind, name)
+            chosen, inside = split_name(given.get("learner", default_learner(name)), Learner.noun)
+            learner = default_registry().find(Learner.kind, chosen)
+            # Only a parameter that shares its name with one of the model's keys stands inside.
+            if misplaced := [key for key in inside if key not in own]:
+                message = f"Write `learner: {chosen}`, and put this beside it."
+                raise InputError(message, (misplaced[0],))
         known = [*(field.name for field in fields(learner)), *own]
-        for key in beside:
-            if key not in known:
-                owner = f" for '{name}'" if "learner" in given else ""
-                raise InputError(f"Unknown key{owner}. {suggest(key, known)}", (key,))
-            if key in inside:
-                raise InputError("This is also given under `learner`. Keep one.", (key,))
-
+        if unknown := [key for key in beside if key not in known]:
+            cure = suggest(unknown[0], known)
+            if "learner" not in given and chosen != SVM.name:
+                cure += f" For an SVM that is named '{name}', add `learner: svm`."
+            raise InputError(f"Unknown key for '{chosen}'. {cure}", (unknown[0],))
         model = build(cls, {key: given[key] for key in own[1:] if key in given}, context)
-        vars(model)["_beside"] = set(beside) if isinstance(given.get("learner"), Mapping) else None
-        with model.locating():
-            model.learner = build(Learner, {"name": name, **inside, **beside}, context)
+        model.learner = build(Learner, {"name": chosen, **inside, **beside}, context)
         return model
 
     @cached_property
@@ -73,22 +72,21 @@ class ModelConfig(Declared):
             learner = PipelineLearner(prepare=self.prepare, learner=learner)
         return CalibratedLearner(base=learner) if self.calibrate else learner
 
-    @contextmanager
-    def locating(self) -> Iterator[None]:
-        """Place a mistake in one of the learner's parameters where the config has that."""
-        try:
-            yield
-        except InputError as error:
-            key = error.path[0] if error.path else None
-            raise (error if self._is_beside(key) else error.under("learner")) from None
-
     def spec(self) -> dict[str, Any]:
-        """The keys, with each of the learner's parameters in the place that the config uses."""
+        """The keys as a config gives them, with the learner's parameters beside the others."""
         own = super().spec()
         inside = own.pop("learner")
-        movable = [key for key in inside if key not in ("name", "learner", *own)]
-        beside = {key: inside.pop(key) for key in movable if self._is_beside(key)}
+        beside = {key: inside.pop(key) for key in [*inside] if key not in ("name", "learner", *own)}
         return {"learner": inside if len(inside) > 1 else inside["name"], **beside, **own}
 
-    def _is_beside(self, key: object) -> bool:
-        return self._beside is None or key in self._beside
+
+def default_learner(name: str) -> str:
+    """The learner of a model that names none: the one that the model is named after, or `svm`.
+
+    A learner that only wraps another is passed over, so `calibrated` is free to name an SVM.
+    """
+    for entry in default_registry().entries(Learner.kind):
+        wraps = any(f.type is Learner and default_of(f) is ... for f in fields(entry.plugin))
+        if entry.plugin.name == name.casefold() and not wraps:
+            return entry.plugin.name
+    return SVM.name

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Ints
-from hedgerow.data.target import ClassTarget, NumericTarget, Target, encode_labels
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import TableLayout, UncertainData
 from hedgerow.errors import InputError
 
@@ -53,23 +53,18 @@ class Dataset:
 
     def encoded(self) -> tuple[NDArray[Any], Ints]:
         """The classes, (K,), and each example's index among them, (N,)."""
-        if self.labels is None:
-            raise InputError("The data has no labels. Give `labels`, or `target` for a number.")
-        classes, indices = encode_labels(self.labels, len(self.data))
-        if self.classes is None:
-            return classes, indices
-        order = list(self.classes)
-        if len(order) != len(classes) or set(order) != set(classes.tolist()):
-            raise InputError(f"`classes` is {order}, but the labels are {classes.tolist()}.")
-        positions = np.array([order.index(label) for label in classes.tolist()])
-        return classes[np.argsort(positions)], positions[indices]
+        target = self.as_target()
+        if not isinstance(target, ClassTarget):
+            raise InputError("The data has a numeric target, and no labels.")
+        return target.classes, target.values
 
     def as_target(self) -> Target:
         """The labels or numbers, with the weights and groups, as learners take them."""
         if self.target is None:
-            classes, indices = self.encoded()
-            target = ClassTarget.of(indices, weights=self.weights, groups=self.groups)
-            return replace(target, classes=classes)
+            if self.labels is None:
+                raise InputError("The data has no labels. Give `labels`, or `target` for a number.")
+            target = ClassTarget.of(self.labels, weights=self.weights, groups=self.groups)
+            return target if self.classes is None else _ordered(target, list(self.classes))
         if self.labels is not None:
             raise InputError("Give `labels` or `target`, not both.")
         return NumericTarget.of(
@@ -95,3 +90,12 @@ class Dataset:
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+
+def _ordered(target: ClassTarget, order: list[Any]) -> ClassTarget:
+    classes = target.classes.tolist()
+    if len(order) != len(classes) or set(order) != set(classes):
+        raise InputError(f"`classes` is {order}, but the labels are {classes}.")
+    positions = np.array([order.index(label) for label in classes])
+    reordered = target.classes[np.argsort(positions)]
+    return replace(target, classes=reordered, values=positions[target.values])

@@ -1,30 +1,26 @@
 """What a fitted model or transform remembers of the data that it was fitted on."""
 
-import re
-import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
+import numpy as np
+
+from hedgerow.data.state import UNSAVED, State
 from hedgerow.data.uncertain import TableLayout, UncertainData, as_data
-from hedgerow.errors import DataWarning, InputError
+from hedgerow.errors import InputError
 
-_MARKER = r"(?:e|err|error|std|sd|se|sem|stdev|stderr|sig|sigma|unc|uncertainty|lower|upper)\d?"
-_ERROR_NAMES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (rf"(.+?)[_. -]{_MARKER}", rf"{_MARKER}[_. -](.+)", r"(.+?)err(?:or)?\d?")
-]
+_SUPPLIED_BY = {"replicates": "replicates", "spread": "error bars", "bounds": "bounds"}
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(State):
     """The features, the kinds of uncertainty and the extra columns, and the table's layout."""
 
     n_features: int
     feature_names: Sequence[str] | None
     knowledge: Sequence[str]
     extras: Sequence[str]
-    layout: TableLayout | None = field(default=None, compare=False)
+    layout: TableLayout | None = field(default=None, metadata=UNSAVED)
 
     @classmethod
     def of(cls, data: UncertainData, layout: TableLayout | None = None) -> Self:
@@ -35,10 +31,6 @@ class Inputs:
     def names(self) -> tuple[str, ...]:
         """The features' names; x0, x1 and so on if they had none."""
         return tuple(self.feature_names or (f"x{j}" for j in range(self.n_features)))
-
-    def spec(self) -> dict[str, Any]:
-        """All but the layout, as plain data."""
-        return {name: value for name, value in vars(self).items() if name != "layout"}
 
     def is_table(self, X: Any) -> bool:
         """Whether X is a DataFrame to be read by the layout, and not just the features' values."""
@@ -54,6 +46,21 @@ class Inputs:
         self.require(data)
         return data
 
+    def checked_errors(self, data: UncertainData, are_needed: bool) -> UncertainData:
+        """The data, such that bare values never pass for perfect ones where the fit had errors.
+
+        They are refused if the errors are needed, and otherwise get no guarantee.
+        """
+        if data.knowledge or not self.knowledge:
+            return data
+        if are_needed:
+            kind = next(name for name in _SUPPLIED_BY if name in self.knowledge)
+            raise InputError(
+                f"The model was trained on {_SUPPLIED_BY[kind]}, and X has none. Give them in an"
+                " UncertainData. If the values are exact, say so with `std=0`."
+            )
+        return data._with(_unknown={"no error bars": np.ones(data.shape, dtype=bool)})
+
     def require(self, data: UncertainData) -> None:
         """Refuse data with other features."""
         if data.shape[1] != self.n_features:
@@ -66,19 +73,3 @@ class Inputs:
                     f"X has the feature '{given}' where the fit had '{fitted}'. Pass the same"
                     " features, in the same order."
                 )
-
-
-def warn_of_error_columns(X: Any) -> None:
-    """Warn if a DataFrame that is taken for exact values has a column named like an error bar."""
-    names = [name for name in getattr(X, "columns", ()) if isinstance(name, str)]
-    known = set(names)
-    for name in names:
-        for match in filter(None, (pattern.fullmatch(name) for pattern in _ERROR_NAMES)):
-            if match[1] in known:
-                message = (
-                    f"The column '{name}' looks like the error of '{match[1]}', but is taken for a"
-                    " feature. To use it as an error, pass `UncertainData.from_frame(frame,"
-                    f" columns={{'std': '{name.replace(match[1], '{}', 1)}'}})`."
-                )
-                warnings.warn(message, DataWarning, stacklevel=4)
-                return

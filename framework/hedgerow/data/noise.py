@@ -1,70 +1,149 @@
-"""How noisy examples are, and copies of them that are noisier."""
+"""`Noise`: what is known of each cell's error, in whichever way it was given."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from hedgerow.arrays import Floats, Rows, ratio
+from hedgerow.arrays import Bools, Floats, Signs, ratio
 from hedgerow.data.replicates import Replicates
-from hedgerow.data.spread import FactorSpread
-from hedgerow.data.uncertain import UncertainData
+from hedgerow.data.spread import FactorSpread, Spread
+
+#: How many degrees of freedom the pooled variance has, beside an example's own replicates.
+_POOLED_FREEDOM = 4
 
 
-def error_bars(data: UncertainData) -> Floats:
-    """The standard deviation of each cell's mean, (N, d). Bounds count as a uniform law."""
-    if data.replicates:
-        return data.std / np.sqrt(np.maximum(data.replicates.present(), 1))
-    lower, upper = data.bounds
-    return data.std if data.spread else (upper - lower) / np.sqrt(12)
+@dataclass(frozen=True, eq=False, repr=False)
+class Noise:
+    """The errors of N examples' measured values. Get it from `UncertainData.noise`.
 
-
-def noisiness(data: UncertainData) -> Floats:
-    """Each example's mean error bar, (N,), in units of each feature's standard deviation.
-
-    A missing value counts as 1, since it is known as well as the feature's spread allows.
+    An error is the measured value less the true one. With replicates it is the error of their mean.
+    Otherwise it is Gaussian if a spread is known, or else uniform between the bounds.
     """
-    missing = np.isnan(data.mean)
-    values = np.ma.masked_array(data.mean, missing)
-    scales = (values - values.min(axis=0)).std(axis=0).filled(0.0)  # Exactly 0 for a constant.
-    relative = ratio(error_bars(data), scales)
-    levels: Floats = np.where(missing, 1.0, relative).mean(axis=1)
-    return levels
 
+    _values: Floats
+    _spread: Spread | None = None
+    _bounds: tuple[Floats, Floats] | None = None
+    _replicates: Replicates | None = None
+    _limits: Signs | None = None
+    _unknown: Mapping[str, Bools] = field(default_factory=dict)
 
-def degraded(data: UncertainData, factor: float, rng: np.random.Generator) -> UncertainData:
-    """The examples as an instrument with `factor` times the errors would have measured them.
+    @property
+    def kinds(self) -> frozenset[str]:
+        """Which of "gaussian", "bounds", "replicates" and "limits" describe the errors."""
+        present = {
+            "gaussian": self._spread and not self._replicates,
+            "bounds": self._bounds and not self._replicates,
+            "replicates": self._replicates,
+            "limits": self._limits is not None and self._limits.any(),
+        }
+        return frozenset(kind for kind, is_present in present.items() if is_present)
 
-    Each mean moves by fresh noise, and its spread, bounds and replicates widen around it. Exact
-    and missing values stay as they are, and so do the values of upper and lower limits.
-    """
-    offsets = _offsets(data, factor, rng)
-    if data.limits is not None:
-        offsets = np.where(data.limits, 0.0, offsets)
-    mean = data.mean + offsets
+    @cached_property
+    def std(self) -> Floats:
+        """The standard deviation of each cell's error, (N, d). It is 0 for an exact value."""
+        if self._replicates:
+            return self._stated / np.sqrt(self._counts)
+        if self._bounds and not self._spread:
+            lower, upper = self._bounds
+            return (upper - lower) / math.sqrt(12)
+        return self._stated
 
-    def widened(values: Floats, rows: Rows = slice(None)) -> Floats:
-        return mean[rows] + factor * (values - data.mean[rows])
+    def levels(self) -> Floats:
+        """Return each example's mean error bar, (N,), in units of each feature's spread.
 
-    replicates = data.replicates
-    lower, upper = (None if ends is None else widened(ends) for ends in (data.lower, data.upper))
-    if replicates:
-        replicates = Replicates(widened(replicates.values, replicates.owners), replicates.counts)
-    elif lower is not None and upper is not None:  # The true value must stay within them.
-        lower, upper = np.minimum(lower, data.bounds[0]), np.maximum(upper, data.bounds[1])
-    spread = data.spread and data.spread.map_features(slice(None), np.array([factor]))
-    return data._with(mean=mean, spread=spread, lower=lower, upper=upper, replicates=replicates)
+        A missing value counts as 1, since it is known as well as the feature's spread allows.
+        """
+        missing = np.isnan(self._values)
+        values = np.ma.masked_array(self._values, missing)
+        scales = (values - values.min(axis=0)).std(axis=0).filled(0.0)  # Exactly 0 for a constant.
+        levels: Floats = np.where(missing, 1.0, ratio(self.std, scales)).mean(axis=1)
+        return levels
 
+    def unbounded(self) -> dict[str, Bools]:
+        """Find the examples with an error of unknown extent, about which nothing is guaranteed.
 
-def _offsets(data: UncertainData, factor: float, rng: np.random.Generator) -> Floats:
-    if not data.spread:
-        # Anywhere that leaves the old bounds inside the new ones.
-        lower, upper = data.bounds
-        return (factor - 1) * (data.mean - lower - rng.random(data.shape) * (upper - lower))
-    if isinstance(data.spread, FactorSpread):
-        factors = data.spread.factors
-        noise = (rng.standard_normal((len(data), 1, factors.shape[1])) @ factors)[:, 0]
-    else:
-        noise = rng.standard_normal(data.shape) * data.std
-    if data.replicates:
-        noise /= np.sqrt(np.maximum(data.replicates.present(), 1))
-    # Variances add, and the mean already has its own.
-    offsets: Floats = np.sqrt(factor**2 - 1) * noise
-    return offsets
+        Returns
+        -------
+        A mask of shape (N,) for each reason that applies to any example.
+        """
+        cells: list[tuple[str, Bools | Signs | None]] = [
+            ("single replicate", self._replicates.present() == 1 if self._replicates else None),
+            ("limits", self._limits),
+            ("missing values", np.isnan(self._values)),
+            *self._unknown.items(),
+        ]
+        rows: dict[str, Bools] = {}
+        for reason, found in cells:
+            if found is not None and found.any():
+                rows[reason] = np.logical_or(rows.get(reason, False), found.any(axis=1))
+        return rows
+
+    def pooled_variances(self) -> Floats:
+        """Return each feature's variance between one example's replicates, (d,); 0 without any."""
+        if not self._replicates:
+            return np.zeros(self._values.shape[1])
+        freedom = self._counts - 1
+        return ratio((freedom * self._stated**2).sum(axis=0), freedom.sum(axis=0))
+
+    def covariance_parts(self, pooled: Floats | None = None) -> tuple[Floats, Floats]:
+        """Write the covariance of each example's error as diag(variances_i) + F_i'F_i.
+
+        The covariance of a few replicates is singular, which would mean exact in most directions.
+        So it is blended with the pooled variances.
+
+        Parameters
+        ----------
+        pooled : (d,), the `pooled_variances` of the training data. Default: those of this data.
+
+        Returns
+        -------
+        The variances, (N, d), and the factors F, (N, r, d). Independent errors have r = 0.
+        """
+        count, d = self._values.shape
+        if not isinstance(self._spread, FactorSpread):
+            return self.std**2, np.zeros((count, 0, d))
+        factors = np.broadcast_to(self._spread.factors, (count, *self._spread.factors.shape[1:]))
+        if not self._replicates:
+            return np.zeros((count, d)), factors
+        pooled = self.pooled_variances() if pooled is None else pooled
+        borrowed, counts = _POOLED_FREEDOM * (pooled > 0), self._counts
+        divisor = np.maximum(counts - 1 + borrowed, 1) * counts
+        return borrowed * pooled / divisor, factors * np.sqrt((counts - 1) / divisor)[:, None, :]
+
+    def draw(self, rng: np.random.Generator, std: Floats | None = None) -> Floats:
+        """Draw a fresh error for every cell. That of a limit is 0.
+
+        Parameters
+        ----------
+        rng : the source of randomness.
+        std : (N, d). Draw independent errors of these sizes, in place of the examples' own.
+
+        Returns
+        -------
+        The errors, (N, d), to add to the values.
+        """
+        shape = self._values.shape
+        if std is None and isinstance(self._spread, FactorSpread):
+            factors = self._spread.factors
+            errors = (rng.standard_normal((shape[0], 1, factors.shape[1])) @ factors)[:, 0]
+            errors /= np.sqrt(self._counts)
+        elif std is None and self._bounds and not self._spread:
+            lower, upper = self._bounds
+            errors = self._values - lower - rng.random(shape) * (upper - lower)
+        else:
+            errors = (self.std if std is None else std) * rng.standard_normal(shape)
+        return errors if self._limits is None else np.where(self._limits, 0.0, errors)
+
+    @cached_property
+    def _stated(self) -> Floats:
+        """The spread's standard deviations; for replicates, those of one measurement."""
+        std = self._spread.diagonal().std if self._spread else 0.0
+        return np.broadcast_to(std, self._values.shape)
+
+    @cached_property
+    def _counts(self) -> Floats:
+        """How many measurements each value is the mean of."""
+        return np.maximum(self._replicates.present() if self._replicates else np.ones((1, 1)), 1)

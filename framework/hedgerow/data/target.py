@@ -80,6 +80,19 @@ class Target(ABC):
         Shape (N,): 1 for a wrong label and 0 for a right one, or a number's absolute error.
         """
 
+    def mean(self, values: ArrayLike) -> float:
+        """Average over the examples, by their weights.
+
+        Parameters
+        ----------
+        values : (N,), a number for each example.
+
+        Returns
+        -------
+        The weighted mean.
+        """
+        return float(np.asarray(values, dtype=float) @ self.weights / self.weights.sum())
+
     def without_errors(self) -> Self:
         """Return the target as if it were exact; itself if it is."""
         return self
@@ -139,22 +152,34 @@ class ClassTarget(Target):
 
     @classmethod
     def of(
-        cls, labels: ArrayLike, *, weights: ArrayLike | None = None, groups: ArrayLike | None = None
+        cls,
+        labels: ArrayLike,
+        *,
+        classes: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Self:
         """Make a target from labels.
 
         Parameters
         ----------
         labels : (N,), of any one type, with two classes or more.
+        classes : (K,), every class, in order. Default: the labels that occur, sorted.
         weights : (N,), none below zero. Default: 1.
         groups : (N,), of any type. Default: each example is its own group.
 
         Returns
         -------
-        The target, with its classes sorted.
+        The target.
         """
         count = len(np.atleast_1d(labels))
-        classes, values = encode_labels(labels, count)
+        found, values = encode_labels(labels, count)
+        if classes is None and len(found) < 2:
+            only = found.tolist()[0]
+            raise InputError(f"The labels have only one class, {only!r}. Give two or more.")
+        classes = found if classes is None else np.asarray(classes)
+        if classes is not found:
+            values = np.array([class_index(classes, label) for label in found])[values]
         return cls(values=values, classes=classes, **_weights_and_groups(weights, groups, count))
 
     @property
@@ -270,12 +295,21 @@ class NumericTarget(Target):
         return replace(super().__getitem__(rows), std=self.std[rows])
 
 
-def strata_of(y: ArrayLike) -> Ints:
-    """Labels as indices from 0; or, for many fractional numbers, their quantile bins."""
-    values = np.asarray(y)
-    distinct, indices = np.unique(values, return_inverse=True)
-    numeric = values.dtype.kind == "f" and len(distinct) > 2 and (distinct % 1 > 0).any()
-    return NumericTarget.of(values.ravel()).strata if numeric else indices
+def strata_of(y: Any) -> Ints:
+    """The strata of a `Target`, or of a bare y, which is all that a scikit-learn pipeline passes.
+
+    Many distinct numbers are a quantity, whole or not. The exception is a code for classes, which
+    counts from 0 or 1 and lacks a quantity's thin tails.
+    """
+    if isinstance(y, Target):
+        return y.strata
+    values = np.ravel(y)
+    distinct, indices, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if values.dtype.kind not in "iuf" or len(distinct) <= _MAX_STRATA:
+        return indices
+    is_code = distinct[0] in (0, 1) and (np.diff(distinct) == 1).all()
+    is_even = counts.min() >= max(2, np.median(counts) / 3)
+    return indices if is_code and is_even else NumericTarget.of(values).strata
 
 
 def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
@@ -292,10 +326,6 @@ def encode_labels(labels: ArrayLike, count: int) -> tuple[NDArray[Any], Ints]:
         raise InputError("The labels are of mixed types, or some are missing.") from None
     if any(label != label for label in classes):
         raise InputError("Some labels are NaN. Label those examples, or leave them out.")
-    if len(classes) < 2:
-        raise InputError(
-            f"The labels have only one class, {classes.tolist()[0]!r}. Give two or more."
-        )
     return classes, indices
 
 

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal, NoReturn, Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgerow.arrays import Floats, Ints, Signs
+from hedgerow.arrays import Bools, Floats, Ints, Rows, Signs
 from hedgerow.data.annotated import in_unit_of, require_aligned, require_same_columns
 from hedgerow.data.checks import Checker, as_floats, as_matrix
+from hedgerow.data.noise import Noise
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import Spread
 from hedgerow.errors import DataWarning, InputError, suggest
@@ -76,6 +77,8 @@ class UncertainData:
     extras: Mapping[str, Floats]
     layout: TableLayout | None = None
     index: Any = None
+    #: Cells that look measured but whose error is not known, such as filled gaps, by the reason.
+    _unknown: Mapping[str, Bools] = {}
 
     def __init__(
         self,
@@ -166,7 +169,7 @@ class UncertainData:
         replicates = Replicates(np.concatenate(stacks), np.array([len(s) for s in stacks]))
         if single := np.count_nonzero(replicates.counts == 1):
             message = f"{single} of {len(stacks)} examples have a single replicate, so no spread."
-            warnings.warn(f"{message} They count as exact.", DataWarning, stacklevel=2)
+            warnings.warn(f"{message} They get no guarantee.", DataWarning, stacklevel=2)
         lower, upper = replicates.bounds()
         data = cls(
             replicates.mean(), lower=lower, upper=upper, feature_names=feature_names, extras=extras
@@ -216,6 +219,12 @@ class UncertainData:
         """Which of "spread", "bounds" and "replicates" the data has."""
         fields = {"spread": self.spread, "bounds": self.lower, "replicates": self.replicates}
         return frozenset(name for name, value in fields.items() if value is not None)
+
+    @property
+    def noise(self) -> Noise:
+        """The errors of the means, as one object whichever way they were given."""
+        bounds = None if self.lower is None else self.bounds
+        return Noise(self.mean, self.spread, bounds, self.replicates, self.limits, self._unknown)
 
     @property
     def n_missing(self) -> int:
@@ -276,6 +285,7 @@ class UncertainData:
             limits=None if self.limits is None else self.limits[:, columns],
             spread=self.spread and self.spread.map_features(columns, scales),
             replicates=replicates and Replicates(mapped(replicates.values), replicates.counts),
+            _unknown={reason: cells[:, columns] for reason, cells in self._unknown.items()},
             feature_names=names if keep is None or not names else tuple(names[j] for j in keep),
         )
 
@@ -292,8 +302,41 @@ class UncertainData:
         """
         return self._with(mean=self.mean + offsets, lower=None, upper=None, replicates=None)
 
+    def degraded(self, factor: float, rng: np.random.Generator) -> Self:
+        """Measure the examples again, with a worse instrument.
+
+        Each mean moves by fresh noise, and its spread, bounds and replicates widen around it. Exact
+        and missing values stay as they are, and so do the values of limits.
+
+        Parameters
+        ----------
+        factor : how many times larger the errors become; at least 1.
+        rng : the source of randomness.
+
+        Returns
+        -------
+        The degraded examples.
+        """
+        # Variances add. Bounds alone move anywhere that leaves the old ones inside the new.
+        added = np.sqrt(factor**2 - 1) if self.spread else factor - 1
+        mean = self.mean + added * self.noise.draw(rng)
+
+        def widened(values: Floats, rows: Rows = slice(None)) -> Floats:
+            moved: Floats = mean[rows] + factor * (values - self.mean[rows])
+            return moved
+
+        replicates = self.replicates
+        lower, upper = (None if end is None else widened(end) for end in (self.lower, self.upper))
+        if replicates:
+            values = widened(replicates.values, replicates.owners)
+            replicates = Replicates(values, replicates.counts)
+        elif lower is not None and upper is not None:  # The true value must stay within them.
+            lower, upper = np.minimum(lower, self.bounds[0]), np.maximum(upper, self.bounds[1])
+        spread = self.spread and self.spread.map_features(slice(None), np.array([factor]))
+        return self._with(mean=mean, spread=spread, lower=lower, upper=upper, replicates=replicates)
+
     def filled(self, values: Floats | float) -> Self:
-        """Replace the missing values by exact ones.
+        """Replace the missing values by ones that count as exact, but get no guarantee.
 
         Parameters
         ----------
@@ -316,6 +359,7 @@ class UncertainData:
             lower=None if self.lower is None else np.where(missing, mean, self.lower),
             upper=None if self.upper is None else np.where(missing, mean, self.upper),
             replicates=replicates,
+            _unknown={**self._unknown, "missing values": missing},
         )
 
     def _with(self, **fields: object) -> Self:
@@ -323,6 +367,16 @@ class UncertainData:
         other = copy.copy(self)
         vars(other).update({"layout": None} | fields)
         return other
+
+    def _derived_from(self, source: "UncertainData") -> Self:
+        """A transform's output, with what follows each row even if it was built anew."""
+        lost = {} if self._unknown else source._unknown
+        unknown = {
+            reason: np.broadcast_to(cells.any(axis=1, keepdims=True), self.shape)
+            for reason, cells in lost.items()
+        }
+        index = source.index if self.index is None else self.index
+        return self._with(index=index, layout=self.layout, _unknown=self._unknown or unknown)
 
     def __len__(self) -> int:
         return len(self.mean)
@@ -341,6 +395,7 @@ class UncertainData:
             spread=self.spread and self.spread.take(rows),
             replicates=self.replicates and self.replicates.take(rows),
             extras={name: values[rows] for name, values in self.extras.items()},
+            _unknown={reason: cells[rows] for reason, cells in self._unknown.items()},
             layout=self.layout,
             index=None if self.index is None else self.index[rows],
         )

@@ -16,17 +16,15 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from hedgerow.arrays import Floats
 from hedgerow.data.annotated import in_unit_of, mask_of, require_unmasked
 from hedgerow.data.checks import as_floats
-from hedgerow.data.inputs import Inputs, warn_of_error_columns
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.estimators.params import nested_params, with_param
 from hedgerow.interfaces.learner import Learner
-from hedgerow.models.conformal import held_out_scores
 from hedgerow.models.explain import with_index
 from hedgerow.models.model import Model
-from hedgerow.models.novelty import Novelty
-from hedgerow.models.training import TrainingRecord
+from hedgerow.models.training import Training
+from hedgerow.tables import warn_of_error_columns
 
 _WARNINGS = {"unconverged": ConvergenceWarning, "collapsed": CollapsedModelWarning}
 
@@ -146,16 +144,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         learner = self._learner()
         warn_of_error_columns(X)
         data, target = self._data(X, reset=True), make_target()
-        if len(target) != len(data):
-            raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
-        learner = learner.fitted(data, target, seed)
-        scores = held_out_scores(learner, data, target, seed) if self._holds_out else None
-        self._model = Model(
-            inputs=Inputs.of(data),
-            learner=learner,
-            classes_=getattr(target, "classes", None),
-            training=TrainingRecord.of(learner, target, Novelty.of(data), scores),
-        )
+        self._model = Training(data, target).fit(learner, seed, self._holds_out)
+        learner = self._model.learner
         if (summary := learner.summary_).status != "solved":
             message = summary.advice or f"The fit is {summary.status}. {summary.note}"
             warnings.warn(message, _WARNINGS[summary.status], stacklevel=3)

@@ -15,7 +15,7 @@ from hedgerow.data.uncertain import UncertainData
 from hedgerow.experiment.predicted import Predicted
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.statistics import Estimate
-from hedgerow.interfaces.learner import Learner
+from hedgerow.models.model import Model
 
 #: It is measured on the first so many splits, and for at most so many features.
 MAX_SPLITS, MAX_FEATURES = 5, 500
@@ -50,26 +50,26 @@ class Importance:
 
 def rows_predicted(split: PreparedSplit) -> int:
     """How many predictions `measure_importance` makes, roughly."""
-    return (split.test.data.shape[1] + 1) * _sample_size(split)
+    return (split.test_prepared.shape[1] + 1) * _sample_size(split)
 
 
 def measure_importance(
-    fitted: Learner, split: PreparedSplit, labels: Sequence[str], jackknife: bool
+    model: Model, split: PreparedSplit, labels: Sequence[str], jackknife: bool
 ) -> dict[str, Any]:
     """As plain data: the measure's label, and for each feature its importance and any jackknife.
 
     It takes the first of `labels`. It is empty without one, or if there are too many features or
     too few examples to shuffle.
     """
-    if not labels or split.test.data.shape[1] > MAX_FEATURES or len(split.test_rows) < 2:
+    if not labels or split.test_prepared.shape[1] > MAX_FEATURES or len(split.test_rows) < 2:
         return {}
     rng = np.random.default_rng([split.study.config.seed, 3])
     rows, donors = _sample(split, rng)
-    data, target = split.test.data[rows], split.test.target[rows]
+    data, target = split.test_prepared[rows], split.test_target[rows]
     measure = split.study.measures[labels[0]]
 
     def losses(seen: UncertainData) -> Any:
-        predicted = Predicted.of(fitted, seen, target)
+        predicted = Predicted.of(model, split.test_data[rows], seen, target)
         left_out = predicted.jackknife([measure], _BLOCKS)[0] if jackknife else []
         return np.array([measure.as_loss(v) for v in [predicted.measure(measure), *left_out]])
 
@@ -83,13 +83,13 @@ def measure_importance(
 
 def _sample_size(split: PreparedSplit) -> int:
     """So that all features together take about twice as many predictions as the fit had rows."""
-    share = 2 * len(split.train_rows) // split.test.data.shape[1]
+    share = 2 * len(split.train_rows) // split.test_prepared.shape[1]
     return min(max(share, _LEAST_ROWS), _MOST_ROWS, max(len(split.test_rows), _LEAST_ROWS))
 
 
 def _sample(split: PreparedSplit, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Rows of the test side, and for each the position among them of its donor."""
-    size, strata = _sample_size(split), split.test.target.strata
+    size, strata = _sample_size(split), split.test_target.strata
     rows = np.arange(len(strata))
     if size < len(rows):
         rows = rows[holdout(strata, rows, size / len(rows), split.study.config.seed)]

@@ -14,7 +14,7 @@ from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.study import Study
 from hedgerow.experiment.tuning import inner_rows
 from hedgerow.interfaces.learner import Learner
-from hedgerow.interfaces.measure import take_measure
+from hedgerow.interfaces.measure import score
 
 
 def preflight(plan: Plan, document: Document) -> None:
@@ -41,8 +41,7 @@ def _check_study(study: Study) -> None:
         is_tuned = len(search.candidates) > 1
         for candidate in search.candidates:
             with _at(study.swept | search.swept | candidate.tuned, "models", search.name):
-                with candidate.model.locating():
-                    candidate.model.whole.verify(*split.train)
+                candidate.model.whole.verify(split.training.prepared, split.training.target)
                 if is_tuned:
                     _check_tunable(search, candidate.model.whole, split)
         with _at(study.swept | search.swept, "models", search.name):
@@ -53,7 +52,7 @@ def _check_study(study: Study) -> None:
 def _check_degraded(split: PreparedSplit) -> None:
     """The transforms took the examples as they are, so any refusal now is due to the noise."""
     try:
-        _ = split.test
+        _ = split.test_prepared
     except InputError as error:
         message = f"The noise that this adds is too much for `prepare`. Lower it. {error.message}"
         raise InputError(message) from None
@@ -63,8 +62,8 @@ def _check_tunable(search: Search, learner: Learner, split: PreparedSplit) -> No
     """Take the tuning measure of made-up predictions, in the form that the learner's will have."""
     measure = split.study.config.labelled_measures[str(search.tuning.measure)]
     try:
-        if sample := learner.sample_predictions(*split.train):
-            take_measure(measure, sample, *split.train)
+        if sample := learner.sample_predictions(split.training.prepared, split.training.target):
+            score(measure, sample, split.training.prepared, split.training.target)
     except NotAvailableError as error:
         raise InputError(
             f"Cannot tune on '{search.tuning.measure}'. {error} Name another in `tuning.measure`."

@@ -8,7 +8,6 @@ import numpy as np
 from hedgerow.arrays import Bools, Ints
 from hedgerow.config.splits import Split
 from hedgerow.data.dataset import Dataset
-from hedgerow.data.noise import degraded, error_bars, noisiness
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, under
@@ -66,16 +65,16 @@ def as_tested(split: Split, data: UncertainData, seed: int) -> UncertainData:
     """Every example as it is on a test side: degraded, if the split says so."""
     if split.degrade in (None, 1):
         return data
-    if not (error_bars(data) > 0).any():
+    if not (data.noise.std > 0).any():
         message = "The source's data has no error bars to multiply. Supply them, or remove this."
         raise InputError(message, ("degrade",))
-    return degraded(data, split.degrade or 1, np.random.default_rng([seed, 3]))
+    return data.degraded(split.degrade or 1, np.random.default_rng([seed, 3]))
 
 
 def _noisiest(data: UncertainData, groups: Ints, share: float, seed: int) -> Bools:
     """The groups of the highest mean noisiness that come nearest to that share of the examples."""
     sizes = np.bincount(groups)
-    levels = np.bincount(groups, noisiness(data)) / sizes
+    levels = np.bincount(groups, data.noise.levels()) / sizes
     if np.allclose(levels, levels[0], rtol=1e-9, atol=0):
         raise InputError(
             "No example of the source's data has larger error bars than another. Use `holdout`,"

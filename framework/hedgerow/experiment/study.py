@@ -6,14 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Floats, Ints
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Candidate, Search, SweepPoint
 from hedgerow.config.models import ModelConfig
 from hedgerow.config.schema import Config
 from hedgerow.config.splits import Split
 from hedgerow.data.dataset import Dataset
-from hedgerow.data.noise import noisiness
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, under
@@ -64,6 +63,12 @@ class Study:
         """The searches that the config asks for."""
         return [search for search in self.searches if search.role == "model"]
 
+    @property
+    def final_rows(self) -> Ints:
+        """What a saved model is fitted on: every example, but for those given only to test on."""
+        is_given = self.config.split.name == "given"
+        return self.folds[0].train if is_given else np.arange(len(self.target))
+
     @cached_property
     def measures(self) -> dict[str, Measure]:
         """The config's measures, by label."""
@@ -77,7 +82,7 @@ class Study:
     @cached_property
     def noisiness(self) -> Floats:
         """Of each example, as it is when tested."""
-        return noisiness(self.test_data)
+        return self.test_data.noise.levels()
 
     @cached_property
     def overlap(self) -> float:

@@ -7,8 +7,6 @@ import warnings
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from hedgerow.config.loading import Search
 from hedgerow.errors import DataWarning, HedgerowError
 from hedgerow.experiment.held_out import pack
@@ -16,7 +14,7 @@ from hedgerow.experiment.importance import MAX_SPLITS, measure_importance, rows_
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.tuning import fit_best
-from hedgerow.interfaces.learner import Learner
+from hedgerow.models.model import Model
 from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import plain
 
@@ -87,20 +85,19 @@ class TrialRunner:
     def _prepare(self, index: int, fold: int | None) -> PreparedSplit:
         study = self._plan.studies[index]
         if fold is None:
-            rows = np.arange(len(study.target))
-            return PreparedSplit(study, rows, rows[:0])
+            return PreparedSplit(study, study.final_rows, study.final_rows[:0])
         return PreparedSplit(study, study.folds[fold].train, study.folds[fold].test)
 
     def _run(self, trial: Trial) -> TrialResult:
         split, search = self._split(trial.study, trial.fold), self._plan.search_of(trial)
         start, notes = time.perf_counter(), list[str]()
-        candidate, fitted = fit_best(search, split, notes)
-        seconds, summary = time.perf_counter() - start, fitted.summary_
+        candidate, model = fit_best(search, split, notes)
+        seconds, summary = time.perf_counter() - start, model.learner.summary_
 
         if trial.fold is not None:
-            found = _tested(fitted, split, search, trial.fold, seconds)
+            found = _tested(model, split, search, trial.fold, seconds)
         else:
-            found = {"model": split.model(fitted).to_json() if fitted.saves else None}
+            found = {"model": model.to_json() if model.learner.saves else None}
         return TrialResult(
             **plain(asdict(summary)) | {"note": "; ".join(filter(None, [summary.note, *notes]))},
             **found,
@@ -110,13 +107,13 @@ class TrialRunner:
 
 
 def _tested(
-    fitted: Learner, split: PreparedSplit, search: Search, fold: int, fit_seconds: float
+    model: Model, split: PreparedSplit, search: Search, fold: int, fit_seconds: float
 ) -> dict[str, Any]:
     """The fields of a result that come from the test side."""
     study, start = split.study, time.perf_counter()
-    tested = split.predicted(fitted)
+    tested = split.predicted(model)
     seconds_per_row = (time.perf_counter() - start) / len(split.test_rows)
-    measures, unavailable = split.measure(fitted, study.measures, tested)
+    measures, unavailable = split.measure(model, study.measures, tested)
     found: dict[str, Any] = {"measures": measures, "unavailable": unavailable}
     found["held_out"] = pack(tested.predictions)
 
@@ -130,5 +127,5 @@ def _tested(
     # that is too slow for that has them measured at once. Either way gives the same numbers.
     is_slow = fit_seconds > max(_QUICK_SECONDS, 3 * seconds_per_row * rows_predicted(split))
     if search.role == "importance" or (search.role == "model" and fold < MAX_SPLITS and is_slow):
-        found["importance"] = measure_importance(fitted, split, labels, is_single)
+        found["importance"] = measure_importance(model, split, labels, is_single)
     return found

@@ -9,10 +9,10 @@ from hedgerow.errors import InputError, SolverError
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.splits import make_folds
 from hedgerow.experiment.study import Study
-from hedgerow.interfaces.learner import Learner
+from hedgerow.models.model import Model
 
 
-def fit_best(search: Search, split: PreparedSplit, notes: list[str]) -> tuple[Candidate, Learner]:
+def fit_best(search: Search, split: PreparedSplit, notes: list[str]) -> tuple[Candidate, Model]:
     """The best candidate and its fit. `notes` gains the reason for any that was passed over.
 
     A candidate that collapses or does not converge, in tuning or here, comes after all the others.
@@ -21,15 +21,15 @@ def fit_best(search: Search, split: PreparedSplit, notes: list[str]) -> tuple[Ca
     fallback = None
     for candidate in ranked:
         try:
-            fitted = split.fit(candidate.model.whole)
+            model = split.fit(candidate.model.whole)
         except SolverError as error:
             if len(ranked) == 1:
                 raise
             notes.append(_passed_over(candidate, error))
             continue
-        if fitted.summary_.status == "solved":
-            return candidate, fitted
-        fallback = fallback or (candidate, fitted)
+        if model.learner.summary_.status == "solved":
+            return candidate, model
+        fallback = fallback or (candidate, model)
     if fallback is None:
         raise SolverError(f"No candidate could be tuned: {'; '.join(notes)}")
     return fallback
@@ -60,19 +60,19 @@ def _ranked(search: Search, split: PreparedSplit, notes: list[str]) -> list[Cand
         inner = PreparedSplit(split.study, *rows, is_inner=True)
         for index in np.flatnonzero(~failed).tolist():
             try:
-                fitted = inner.fit(candidates[index].model.whole)
+                model = inner.fit(candidates[index].model.whole)
             except SolverError as error:
                 failed[index], reasons[index] = True, error
                 continue
-            measured, unavailable = inner.measure(fitted, [label])
+            measured, unavailable = inner.measure(model, [label])
             values[index, fold] = measured[label]
-            flagged[index] |= fitted.summary_.status != "solved"
+            flagged[index] |= model.learner.summary_.status != "solved"
             reasons[index] = unavailable.get(label, reasons.get(index))
 
     # A fold on which the measure is undefined for all, such as AUC on one class, is left out.
     defined = np.isfinite(values).any(axis=0)
-    sizes = np.array([len(test) for _, test in folds])
-    means = values[:, defined] @ sizes[defined] / max(sizes[defined].sum(), 1)
+    sizes = np.array([split.study.target.weights[test].sum() for _, test in folds])
+    means = values[:, defined] @ sizes[defined] / (sizes[defined].sum() or 1)
     usable = np.isfinite(means) & ~failed & defined.any()
     notes += [
         _passed_over(candidates[index], reasons[index])

@@ -28,7 +28,7 @@ def has_uncertainty(study: Study) -> bool:
     if data.knowledge or data.n_limits or data.extras or target.without_errors() is not target:
         return True
     rows = np.arange(len(data))
-    return bool(PreparedSplit(study, rows, rows).train.data.knowledge)
+    return bool(PreparedSplit(study, rows, rows).training.prepared.knowledge)
 
 
 def uses_uncertainty(study: Study, search: Search) -> bool:

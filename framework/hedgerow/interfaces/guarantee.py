@@ -99,7 +99,7 @@ class _Withheld(Guarantee):
 
     @property
     def rows(self) -> Bools:
-        return np.array([*self.reasons.values()]).any(axis=0)
+        return np.asarray(np.any([*self.reasons.values()], axis=0))
 
     def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
         return self.whole.holds(labels, uncertainty) & ~self.rows
@@ -119,6 +119,24 @@ class _Withheld(Guarantee):
     def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee | None:
         whole = self.whole.behind(transforms, data)
         return whole and replace(self, whole=whole)
+
+
+@dataclass(frozen=True, eq=False)
+class PartialGuarantee(Guarantee):
+    """The guarantee of some `rows` among `count` examples."""
+
+    whole: Guarantee
+    rows: Ints
+    count: int
+
+    def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
+        every = np.zeros(self.count, dtype=np.intp)
+        every[self.rows] = labels
+        return self.whole.holds(every, uncertainty)[self.rows]
+
+    def value_range(self, uncertainty: UncertaintyModel | None) -> tuple[Floats, Floats]:
+        low, high = self.whole.value_range(uncertainty)
+        return low[self.rows], high[self.rows]
 
 
 class DecisionBoundary(Protocol):

@@ -3,27 +3,27 @@
 import math
 import warnings
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from hedgerow.arrays import Floats
+from hedgerow.data.state import State
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError
 from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.predictions import Predictions, placeholder_predictions
+from hedgerow.interfaces.tags import Tagged
 from hedgerow.interfaces.transform import Transform
-from hedgerow.plugin.base import plugins_in
 from hedgerow.plugin.checks import checked, checked_labels, fault, require
 from hedgerow.plugin.stateful import Stateful
 from hedgerow.plugin.validation import build
 
 
-@dataclass(frozen=True, kw_only=True)
-class FitSummary:
+class FitSummary(State, kw_only=True, eq=True):
     """How a fit went. A learner that has something to say sets it as `self.summary_` in `fit`.
 
     Parameters
@@ -44,12 +44,11 @@ class FitSummary:
     tables: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
 
 
-class Learner(Stateful):
+class Learner(Stateful, Tagged):
     """A plugin that fits a model to uncertain data, and predicts classes or numbers.
 
-    Implement `fit` and `predict`, and set as class attributes whichever of the properties below
-    differ from their defaults. To use another learner inside yours, call its `fitted` and
-    `predictions`, which add the framework's checks.
+    Implement `fit` and `predict`, and set as class attributes whichever `Tags` differ from their
+    defaults. To build on another learner, subclass `Wrapper`.
 
     Attributes
     ----------
@@ -86,42 +85,6 @@ class Learner(Stateful):
         held_out_: Floats | None = field(init=False)
     else:
         held_out_ = None
-
-    @property
-    def targets(self) -> Collection[str]:
-        """What it can predict: "classes" (the default), "numbers" or both."""
-        return ("classes",)
-
-    @property
-    def gives(self) -> Collection[str]:
-        """The outputs of its `Predictions` besides labels and values. Default: none."""
-        return ()
-
-    @property
-    def accepts_missing(self) -> bool:
-        """Whether the data may have missing values (NaN). Default: False."""
-        return False
-
-    @property
-    def uses_limits(self) -> bool:
-        """Whether it tells upper and lower limits from measured values. Default: False."""
-        return False
-
-    @property
-    def uses_uncertainty(self) -> bool:
-        """Whether it reads more of the data than the values. Default: True."""
-        return True
-
-    @property
-    def saves(self) -> bool:
-        """Whether a model file can hold it. Default: if it can hold the learners inside it."""
-        inside = plugins_in(self.get_params())
-        return all(plugin.saves for plugin in inside if isinstance(plugin, Learner))
-
-    @property
-    def role(self) -> Literal["baseline", "constant"] | None:
-        """Marks the default baseline, and the constant model of every table. Default: None."""
-        return None
 
     @abstractmethod
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
@@ -257,18 +220,24 @@ class Learner(Stateful):
         if predictions.has("boundary") and not predictions.has("guarantee"):
             guarantee = predictions.boundary.guarantee(data)
             predictions = predictions.replace(guarantee=guarantee)
+        if predictions.has("guarantee"):
+            guarantee = predictions.guarantee.withheld(data.noise.unbounded())
+            predictions = predictions.replace(guarantee=guarantee)
         if self.n_classes_ is None:
             return _checked_numbers(self, predictions, len(data))
         return _checked_classes(self, predictions, (len(data), self.n_classes_))
 
-    def get_state(self) -> dict[str, Any]:
-        return super().get_state() | {"summary_": asdict(self.summary_)}
+    def training_weights(self, target: Target) -> Floats:
+        """Say how much each example counts in the fit. Override it if classes are reweighted.
 
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state({**state, "summary_": FitSummary(**state["summary_"])})
+        Parameters
+        ----------
+        target : as for `fit`.
 
-    def _weights(self, target: ClassTarget) -> Floats:
-        """How much each example counts in the fit, which sets the shares that `priors` replace."""
+        Returns
+        -------
+        The weights, (N,). They set the classes' shares that `priors` replace.
+        """
         return target.weights
 
 

@@ -1,17 +1,24 @@
 """Measures, which also serve as scikit-learn scorers."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
+from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.errors import InputError
+from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.interfaces.predictions import Predictions
-from hedgerow.interfaces.wrappers import model_in
+from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.plugin.base import Plugin
 from hedgerow.plugin.checks import checked, fault, require
 from hedgerow.plugin.declared import param
 from hedgerow.plugin.registry import default_registry
+
+#: A measure that ignores weights gets about this many copies of an example of the mean weight.
+_COPIES = 10
 
 
 class Measure(Plugin):
@@ -27,6 +34,8 @@ class Measure(Plugin):
     unit : "fraction" for a share from 0 to 1, which is shown in percent; "target" for the units of
         a numeric target; or else the unit's name, which may be empty.
     greater_is_better : False for an error or a loss.
+    uses_weights : whether it applies `target.weights` itself, as `target.mean` does. If not, it is
+        given each example in proportion to its weight.
     """
 
     kind = "measure"
@@ -36,6 +45,7 @@ class Measure(Plugin):
     reads: ClassVar[tuple[str, ...]] = ()
     unit: ClassVar[str] = ""
     greater_is_better: ClassVar[bool] = False
+    uses_weights: ClassVar[bool] = False
 
     label: str | None = param("The column's name, if not the measure's.", default=None)
     data: Literal["test", "train"] = param("The side of the split to measure.", default="test")
@@ -82,17 +92,19 @@ class Measure(Plugin):
         A finite number.
         """
 
-    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
-        return -self.as_loss(model_in(estimator).error(self, X, y))
+    def __call__(
+        self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, y_std: Any = None
+    ) -> float:
+        model = model_in(estimator)
+        return -self.as_loss(model.error(self, X, y, sample_weight=sample_weight, y_std=y_std))
 
     def _accept_sample_weight(self) -> bool:
-        """scikit-learn asks this of every scorer. Weights are for training, not for measuring."""
-        return False
+        """A scikit-learn search asks this of every scorer."""
+        return True
 
 
-def take_measure(
-    measure: Measure, predictions: Predictions, data: UncertainData, target: Target
-) -> float:
+def score(measure: Measure, predictions: Predictions, data: UncertainData, target: Target) -> float:
+    """The measure's value. Runs, `Model.error` and scorers all come here."""
     if target.kind not in measure.targets:
         known = [entry.plugin for entry in default_registry().entries(Measure.kind)]
         usable = ", ".join(m.name for m in known if target.kind in getattr(m, "targets", ()))
@@ -102,9 +114,24 @@ def take_measure(
     require(measure, data)
     for output in measure.reads:
         getattr(predictions, output)  # Raises `NotAvailableError`, with the reason.
+    if not target.weights.any():
+        raise NotAvailableError("Every example that was tested has a weight of zero.")
+    predictions = predictions.as_measured(target)
+    if not target.weights.all() or (np.ptp(target.weights) and not measure.uses_weights):
+        rows = np.flatnonzero(target.weights) if measure.uses_weights else _copies(target.weights)
+        predictions, data, target = predictions.take(rows), data[rows], target[rows]
+        target = target if measure.uses_weights else replace(target, weights=np.ones(len(rows)))
     value = float(
         checked(measure, "value", measure.evaluate_predictions(predictions, data, target), ())
     )
     if measure.unit == "fraction" and not 0 <= round(value, 9) <= 1:
         raise fault(measure, f"returned {value:.4g}, not a fraction from 0 to 1")
     return value
+
+
+def _copies(weights: Floats) -> Ints:
+    """Rows in proportion to their weights: exactly so for small whole numbers."""
+    if (weights % 1).any() or weights.mean() > 2 * _COPIES:
+        weights = weights * _COPIES / weights.mean()
+    counts = np.diff(np.cumsum(weights).round(), prepend=0).astype(np.intp)
+    return np.arange(len(weights)).repeat(counts)

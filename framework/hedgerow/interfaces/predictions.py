@@ -1,19 +1,21 @@
 """`Predictions`: what a fitted learner says about some examples."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats, Ints
-from hedgerow.data.target import ClassTarget, Target
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.guarantee import DecisionBoundary, Guarantee
+from hedgerow.interfaces.distributions import Quantiles, with_noise
+from hedgerow.interfaces.guarantee import DecisionBoundary, Guarantee, PartialGuarantee
 
 Output = Literal[
     "labels", "values", "scores", "probabilities", "quantiles", "boundary", "guarantee"
 ]
 
+_ARRAYS = ("labels", "values", "scores", "probabilities")
 _LACKING = {
     "labels": "The model predicts a number, not a class.",
     "values": "The model predicts a class, not a number.",
@@ -39,8 +41,8 @@ class Predictions:
     scores : (N, K). A higher score is more evidence for that class.
     probabilities : (N, K). Each row sums to 1.
     quantiles : a function from Q levels between 0 and 1 to the numbers' quantiles, (N, Q).
-    of_true_target : whether those leave out the target's own error bars. If so, an experiment adds
-        them before it compares the quantiles with measured targets.
+    of_true_target : whether those leave out the target's own error bars. If so, they are added
+        before a measure compares the quantiles with measured targets.
     boundary : the decision boundary, for a model that has one.
     guarantee : what the model promises over each example's set. Default: the boundary's.
 
@@ -55,7 +57,7 @@ class Predictions:
     values: Floats
     scores: Floats
     probabilities: Floats
-    quantiles: Callable[[Floats], Floats]
+    quantiles: Quantiles
     of_true_target: bool = False
     boundary: DecisionBoundary
     guarantee: Guarantee
@@ -67,7 +69,7 @@ class Predictions:
         values: Floats | None = None,
         scores: Floats | None = None,
         probabilities: Floats | None = None,
-        quantiles: Callable[[Floats], Floats] | None = None,
+        quantiles: Quantiles | None = None,
         of_true_target: bool = False,
         boundary: DecisionBoundary | None = None,
         guarantee: Guarantee | None = None,
@@ -109,6 +111,47 @@ class Predictions:
         The copy.
         """
         return Predictions(**vars(self) | outputs)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return those of labels, values, scores and probabilities that were given, by name."""
+        return {name: array for name, array in vars(self).items() if name in _ARRAYS}
+
+    def take(self, rows: Ints) -> "Predictions":
+        """Select examples.
+
+        Parameters
+        ----------
+        rows : their indices, which may repeat.
+
+        Returns
+        -------
+        The predictions for those examples.
+        """
+        arrays = self.arrays()
+        outputs: dict[str, Any] = {name: array[rows] for name, array in arrays.items()}
+        if self.has("quantiles"):
+            outputs["quantiles"] = lambda levels: self.quantiles(levels)[rows]
+        if self.has("guarantee"):
+            count = len(next(iter(arrays.values())))
+            outputs["guarantee"] = PartialGuarantee(self.guarantee, rows, count)
+        if self.has("boundary"):
+            outputs["boundary"] = self.boundary.take(rows)
+        return self.replace(**outputs)
+
+    def as_measured(self, target: Target) -> "Predictions":
+        """Restate the predictions for targets as they were measured, error bars included.
+
+        Parameters
+        ----------
+        target : the examples' truth.
+
+        Returns
+        -------
+        Predictions that can be compared with `target.values`.
+        """
+        if not (self.of_true_target and isinstance(target, NumericTarget) and target.std.any()):
+            return self
+        return self.replace(quantiles=with_noise(self.quantiles, target), of_true_target=False)
 
     if not TYPE_CHECKING:
 

@@ -1,7 +1,7 @@
 """Transforms, which also serve as steps of a scikit-learn pipeline."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats, Ints
-from hedgerow.data.inputs import Inputs, warn_of_error_columns
+from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import strata_of
 from hedgerow.data.uncertain import UncertainData, as_data
 from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.plugin.checks import fault, require
 from hedgerow.plugin.stateful import Stateful
 from hedgerow.plugin.validation import build
+from hedgerow.tables import warn_of_error_columns
 
 
 class Transform(Stateful):
@@ -179,12 +180,6 @@ class Transform(Stateful):
             raise AttributeError("The features had no names.")
         return np.array(self.inputs_.feature_names, dtype=object)
 
-    def get_state(self) -> dict[str, Any]:
-        return super().get_state() | {"inputs_": self.inputs_.spec()}
-
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state({**state, "inputs_": Inputs(**state["inputs_"])})
-
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags
 
@@ -220,8 +215,7 @@ def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainD
             raise fault(transform, f"must return UncertainData of {len(data)} examples")
         if values.n_missing and not (data.n_missing or data.n_limits):
             raise fault(transform, "returned NaN for data that had none")
-        if values.index is None and data.index is not None:
-            values = values._with(index=data.index, layout=values.layout)
+        values = values._derived_from(data)
     return as_data(values)
 
 

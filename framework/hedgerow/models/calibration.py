@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -10,12 +9,12 @@ from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
-from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Output, Predictions, placeholder_predictions
 from hedgerow.interfaces.transform import Transform
+from hedgerow.interfaces.wrapper import Wrapper
 from hedgerow.models.conformal import kept_scores, with_intervals
-from hedgerow.models.folds import cross_predictions
+from hedgerow.models.held_out import HeldOutPredictions
 from hedgerow.models.pipeline import PipelineLearner
 from hedgerow.plugin.declared import param
 
@@ -28,7 +27,7 @@ _DISAGREEMENT = (
 )
 
 
-class CalibratedLearner(Learner):
+class CalibratedLearner(Wrapper):
     """Another learner, with probabilities fitted to its held-out predictions.
 
     A model with `calibrate: true` is one. If the base has a guarantee, its labels stay as they
@@ -37,39 +36,27 @@ class CalibratedLearner(Learner):
     """
 
     name = "calibrated"
-    uses_limits = True
 
     base: Learner = param("The learner whose scores, or probabilities, are calibrated.")
     folds: int = param("How many further fits hold examples out.", default=5, ge=2, le=100)
 
     @property
-    def targets(self) -> Collection[str]:
-        return self.base.targets
+    def inner(self) -> Learner:
+        return self.base
+
+    @property
+    def inner_(self) -> Learner:
+        return self.base_
 
     @property
     def gives(self) -> Collection[str]:
         return {*self.base.gives, "probabilities", "quantiles"}
-
-    @property
-    def accepts_missing(self) -> bool:
-        return self.base.accepts_missing
-
-    @property
-    def uses_uncertainty(self) -> bool:
-        return self.base.uses_uncertainty
-
-    @property
-    def role(self) -> Literal["baseline", "constant"] | None:
-        return self.base.role
 
     def absorb(self, transforms: Sequence[Transform]) -> Learner:
         """Transforms are fitted anew in each fold, or `select` would see the held-out labels."""
         if not transforms:
             return self
         return replace(self, base=PipelineLearner(prepare=list(transforms), learner=self.base))
-
-    def check(self, data: UncertainData, target: Target) -> None:
-        self.base.verify(data, target)
 
     def sample_predictions(self, data: UncertainData, target: Target) -> Predictions | None:
         sample = self.base.sample_predictions(data, target)
@@ -85,11 +72,12 @@ class CalibratedLearner(Learner):
             self.reads_ = next(filter(given.has, outputs))
             self.keeps_labels_ = given.has("guarantee")
             self._fit_classes(data, target, seed)
-        elif given.has("quantiles"):  # Its own say more than one width for all could.
-            self.residuals_ = None
+        elif given.has("quantiles"):  # The base's own intervals vary by example, so they are kept.
+            self.residuals_, self.held_out_ = None, self.base_.held_out_
         else:
-            rows, held = self._held_out(data, target, seed, "values")
-            self.residuals_ = kept_scores(target.values[rows] - held.values, seed)
+            held = self._held_out(data, target, seed)
+            self.residuals_ = kept_scores(held.residuals, seed)
+            self.held_out_ = held.scattered(held.predictions.values, len(target))
 
     def predict(self, data: UncertainData) -> Predictions:
         given = self.base_.predictions(data)
@@ -101,44 +89,29 @@ class CalibratedLearner(Learner):
         labels = given.labels if self.keeps_labels_ else None
         return given.replace(probabilities=probabilities, labels=labels)
 
-    def get_boundary(self) -> DecisionBoundary | None:
-        return self.base_.get_boundary()
-
-    def can_predict(self, data: UncertainData) -> bool:
-        return self.base_.can_predict(data)
+    def training_weights(self, target: Target) -> Floats:
+        return target.weights  # The calibration undoes any weights of the base's own.
 
     def _fit_classes(self, data: UncertainData, target: ClassTarget, seed: int) -> None:
-        rows, held = self._held_out(data, target, seed, self.reads_)
-        self.slopes_, self.intercepts_ = _fit_scaling(self._evidence(held), target[rows])
-        free = self._probabilities(held)
-        agreeing = led_by(free, held.labels)
+        held = self._held_out(data, target, seed)
+        assert isinstance(held.target, ClassTarget)
+        self.slopes_, self.intercepts_ = _fit_scaling(self._evidence(held.predictions), held.target)
+        free = self._probabilities(held.predictions)
+        agreeing = led_by(free, held.predictions.labels)
         is_slight = np.abs(agreeing - free).sum(axis=1).mean() / 2 <= _SLIGHT_SHIFT
         self.follows_labels_ = self.keeps_labels_ and bool(is_slight)
-        self.held_out_ = np.full((len(target), len(target.classes)), np.nan)
-        self.held_out_[rows] = agreeing if self.follows_labels_ else free
+        self.held_out_ = held.scattered(agreeing if self.follows_labels_ else free, len(target))
         if self.keeps_labels_ and not is_slight:
             advice = f"{self.summary_.advice} {_DISAGREEMENT}".strip()
             self.summary_ = replace(self.summary_, advice=advice)
 
-    def _held_out(
-        self, data: UncertainData, target: Target, seed: int, output: Output
-    ) -> tuple[Ints, Predictions]:
-        """Rows that count, and what the base predicts for them when it has not seen them."""
-        if (own := self.base_.held_out_) is not None and output in ("probabilities", "values"):
-            rows = np.flatnonzero(np.isfinite(own.reshape(len(own), -1)).all(axis=1))
-            arrays = {output: own[rows]} | ({"labels": own[rows].argmax(1)} if own.ndim > 1 else {})
-        elif folds := list(cross_predictions(self.base, data, target, self.folds, seed)):
-            rows = np.concatenate([np.flatnonzero(held) for held, _ in folds])
-            names = {output, "labels"} if self.n_classes_ else {output}
-            arrays = {n: np.concatenate([getattr(given, n) for _, given in folds]) for n in names}
-        else:
-            rows, arrays = np.arange(0), {}
-        if not (counts := target.weights[rows] > 0).any():
-            raise InputError(
-                "There are too few examples or groups to hold any out for `calibrate`. Add some,"
-                " or remove it."
-            )
-        return rows[counts], Predictions().replace(**{n: a[counts] for n, a in arrays.items()})
+    def _held_out(self, data: UncertainData, target: Target, seed: int) -> HeldOutPredictions:
+        if held := HeldOutPredictions.of(self.base_, data, target, seed, self.folds):
+            return held
+        raise InputError(
+            "There are too few examples or groups to hold any out for `calibrate`. Add some, or"
+            " remove it."
+        )
 
     def _evidence(self, given: Predictions) -> Floats:
         """(N, K), centred in each row, on a scale where log odds are about linear."""

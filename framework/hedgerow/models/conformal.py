@@ -12,52 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats
-from hedgerow.data.target import ClassTarget, Target
-from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning
-from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
-from hedgerow.models.folds import cross_predictions
+from hedgerow.models.held_out import HeldOutPredictions
 
-_FOLDS = 3
-#: With this many held-out scores in every class, no further fold is fitted.
-_ENOUGH = 1000
 _MOST_KEPT = 5000
 
 
-def held_out_scores(
-    fitted: Learner, data: UncertainData, target: Target, seed: int
-) -> list[Floats] | None:
-    """Sorted scores of held-out examples, or None for a learner that has no use for them.
-
-    For classes: for each, the probabilities that it was given by its own members. For a number
-    without a distribution: one array, of the residuals.
-    """
-    is_classes = isinstance(target, ClassTarget)
-    if not ("probabilities" in fitted.gives if is_classes else "quantiles" not in fitted.gives):
+def conformity_scores(held: HeldOutPredictions, seed: int) -> list[Floats] | None:
+    """For each class, the probabilities that its own members gave it; for a number, residuals."""
+    given, truth = held.predictions, held.target.values
+    if given.has("values"):
+        return [kept_scores(held.residuals, seed)]
+    if not given.has("probabilities"):
         return None
-    classes = target.values if is_classes else np.zeros(len(target), np.intp)
-
-    def scores_of(predicted: Floats, truth: NDArray[Any]) -> Floats:
-        own: Floats = predicted[np.arange(len(truth)), truth] if is_classes else truth - predicted
-        return own
-
-    if fitted.held_out_ is not None:
-        scores = scores_of(fitted.held_out_, target.values)
-    else:
-        scores = np.full(len(target), np.nan)
-        for rows, given in cross_predictions(fitted, data, target, _FOLDS, seed):
-            if is_classes and not given.has("probabilities"):
-                return None
-            predicted = given.probabilities if is_classes else given.values
-            scores[rows] = scores_of(predicted, target.values[rows])
-            if np.bincount(classes, np.isfinite(scores)).min() >= _ENOUGH:
-                break
-    usable = np.isfinite(scores) & (target.weights > 0)
-    kept = [
-        kept_scores(scores[usable & (classes == k)], seed) for k in range(fitted.n_classes_ or 1)
-    ]
-    return kept if usable.any() or is_classes else None
+    by_class = enumerate(given.probabilities.T)
+    return [kept_scores(probabilities[truth == k], seed) for k, probabilities in by_class]
 
 
 def kept_scores(scores: Floats, seed: int) -> Floats:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hedgerow.data.state import State, fields_of, state_from
 from hedgerow.errors import InputError
 from hedgerow.interfaces.learner import Learner
 from hedgerow.plugin.base import Plugin
@@ -41,6 +42,9 @@ class Encoder:
                 return value
             case Plugin():
                 return {"$plugin": self._plugin(value, fitted)}
+            case State():
+                name, fields = fields_of(value)
+                return {"$state": {"name": name, "fields": self.encode(fields)}}
             case Declared() if not fitted:
                 return self.encode(value.get_params(), fitted)
             case Path():
@@ -79,8 +83,9 @@ class Encoder:
             except TypeError:
                 raise fault(
                     plugin,
-                    f"cannot be saved: `{name}` is not a number, text, an array or a plugin, or a"
-                    " list or dict of those. Convert it in `get_state` and `set_state`",
+                    f"cannot be saved: `{name}` is not a number, text, an array, a State or a"
+                    " plugin, or a list or dict of those. Convert it in `get_state` and"
+                    " `set_state`",
                 ) from None
         return encoded
 
@@ -108,6 +113,8 @@ def decode(node: Any) -> Any:
             return dict(decode(pairs))
         case {"$array": fields}:
             return _decode_array(**fields)
+        case {"$state": {"name": name, "fields": fields}}:
+            return state_from(name, decode(fields))
         case {"$plugin": fields}:
             return _decode_plugin(**fields)
         case dict():
@@ -145,7 +152,7 @@ def _require_loadable(plugin: Plugin) -> None:
     namesakes = {
         (entry.plugin.__module__, entry.plugin.__qualname__)
         for entry in registry.entries(cls.kind)
-        if entry.plugin.name == cls.name and not entry.gives_way
+        if entry.plugin.name == cls.name
     }
     own = (cls.__module__, cls.__qualname__)
     if namesakes - {own} or ("name" not in vars(cls) and own not in namesakes):

@@ -12,7 +12,7 @@ from hedgerow.arrays import Bools
 from hedgerow.errors import InputError, NotAvailableError
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.uncertainty import UncertaintyModel
-from hedgerow.models.training import TrainingRecord
+from hedgerow.models.record import TrainingRecord
 from hedgerow.plugin.validation import build
 
 _USUAL_COVERAGE = 0.9

@@ -9,6 +9,12 @@ from hedgerow.models.encoding import encode_array
 
 Saved = dict[str, Any]
 
+#: What the framework itself keeps in each kind of fitted plugin.
+_FRAMEWORK_STATES = {
+    "learner": ("summary_", "hedgerow.FitSummary"),
+    "transform": ("inputs_", "hedgerow.Inputs"),
+}
+
 
 def _from_format_1(old: Saved) -> Saved:
     """Format 1 held an SVM's settings and hyperplanes where format 2 holds a learner."""
@@ -33,6 +39,50 @@ def _from_format_1(old: Saved) -> Saved:
     return kept | {"prepare": [_transform(step) for step in old["prepare"]], "learner": learner}
 
 
+def _from_format_2(old: Saved) -> Saved:
+    """Format 3 writes every fitted dataclass as a `$state`. Format 2 had a way for each."""
+    training = old.get("training", {})
+    if novelty := training.get("novelty"):
+        fields = novelty["summary"] | {"prepare": novelty["prepare"]}
+        training = training | {"novelty": _state("hedgerow.Novelty", fields)}
+    states = {
+        "inputs": _state("hedgerow.Inputs", old["inputs"]),
+        "training": _state("hedgerow.TrainingRecord", training),
+    }
+    return {key: _with_states(part) for key, part in (old | states).items()}
+
+
+def _with_states(node: Any) -> Any:
+    """The node, with the dataclasses inside its plugins in the form of format 3."""
+    match node:
+        case list():
+            return [_with_states(item) for item in node]
+        case {"$plugin": {"state": dict(state), "built_in": built_in} as plugin}:
+            key, name = _FRAMEWORK_STATES[plugin["kind"]]
+            own = {key: _state(name, state[key])} if key in state else {}
+            inside = _with_states(_with_parts(state) if built_in else state)
+            return {"$plugin": plugin | {"state": inside | own}}
+        case dict():
+            return {key: _with_states(item) for key, item in node.items()}
+    return node
+
+
+def _with_parts(node: Any) -> Any:
+    """The parts of `auto`, `boosting` and `network` had a serialiser of their own."""
+    match node:
+        case list():
+            return [_with_parts(item) for item in node]
+        case {"part": name, "fields": fields}:
+            return _state(f"hedgerow_plugins.{name}", _with_parts(fields))
+        case dict() if "$plugin" not in node:
+            return {key: _with_parts(item) for key, item in node.items()}
+    return node
+
+
+def _state(name: str, fields: Saved) -> Saved:
+    return {"$state": {"name": name, "fields": fields}}
+
+
 def _transform(step: Saved) -> Saved:
     state = {"inputs_": step["inputs"]}
     for name, entry in step["learned"].items():
@@ -52,4 +102,4 @@ def _floats(values: Any) -> Saved:
 
 
 #: For each released version, the function that gives the next.
-MIGRATIONS: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1}
+MIGRATIONS: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1, 2: _from_format_2}

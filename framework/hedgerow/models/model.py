@@ -12,21 +12,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats
+from hedgerow.data.annotated import in_unit_of
 from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData, as_data
-from hedgerow.errors import CollapsedModelWarning, InputError
+from hedgerow.errors import CollapsedModelWarning, DataWarning, InputError
 from hedgerow.files import write_atomically
 from hedgerow.interfaces.learner import Learner
-from hedgerow.interfaces.measure import Measure, take_measure
+from hedgerow.interfaces.measure import Measure, score
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform, apply_transforms
-from hedgerow.interfaces.wrappers import model_in
+from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.models import explain
 from hedgerow.models.layouts import layout_from, layout_of
 from hedgerow.models.pipeline import PipelineLearner
+from hedgerow.models.record import TrainingRecord
 from hedgerow.models.storage import dump_parts, parse_parts, reading
-from hedgerow.models.training import TrainingRecord
 from hedgerow.plugin.declared import plain
 from hedgerow.plugin.validation import build
 
@@ -108,11 +109,11 @@ class Model:
         """
         parts = parse_parts(text)
         return cls(
-            inputs=Inputs(**parts["inputs"], layout=layout_from(parts["layout"])),
+            inputs=replace(parts["inputs"], layout=layout_from(parts["layout"])),
             prepare=parts["prepare"],
             learner=parts["learner"],
             classes_=None if parts["classes"] is None else np.array(parts["classes"]),
-            training=TrainingRecord.from_state(parts.get("training", {})),
+            training=parts["training"],
         )
 
     def to_json(self) -> str:
@@ -120,11 +121,11 @@ class Model:
         return dump_parts(
             {
                 "classes": None if self.classes_ is None else _json_labels(self.classes_),
-                "inputs": plain(self.inputs.spec()),
+                "inputs": self.inputs,
                 "layout": self.inputs.layout and self.inputs.layout.spec(),
                 "prepare": list(self.prepare),
                 "learner": self.learner,
-                "training": self.training.state(),
+                "training": self.training,
             }
         )
 
@@ -139,7 +140,7 @@ class Model:
         -------
         An array of shape (N,).
         """
-        predictions = self._predictions(X)
+        predictions = self.predictions(X)
         return predictions.values if self.classes_ is None else self.classes_[predictions.labels]
 
     def decision_function(self, X: Any) -> Floats:
@@ -153,9 +154,7 @@ class Model:
         -------
         The positive class's scores, (N,), for two classes; else those of every class, (N, K).
         """
-        data, boundary = self._examples(X), self.learner.get_boundary()
-        scores = boundary.scores(data) if boundary else self.learner.predictions(data).scores
-        return explain.decision_values(scores)
+        return explain.decision_values(self.predictions(X).scores)
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each class's probability, for a learner that has probabilities.
@@ -168,7 +167,7 @@ class Model:
         -------
         An array of shape (N, K), in the order of `classes_`.
         """
-        return self._predictions(X).probabilities
+        return self.predictions(X).probabilities
 
     def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
         """Give quantiles of each example's number.
@@ -185,7 +184,7 @@ class Model:
         wanted = np.atleast_1d(np.asarray(levels, dtype=float))
         if wanted.ndim != 1 or not ((wanted > 0) & (wanted < 1)).all():
             raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
-        return self.training.with_intervals(self._predictions(X)).quantiles(wanted)
+        return self.training.with_intervals(self.predictions(X)).quantiles(wanted)
 
     def explain(
         self,
@@ -222,7 +221,7 @@ class Model:
 
         options = explain.Options.of(uncertainty, coverage, priors)
         data, ids = self._read(X)
-        given = self.learner.predictions(apply_transforms(self.prepare, data))
+        given = self._predict(data, apply_transforms(self.prepare, data))
         if self.classes_ is None:
             columns = explain.number_columns(given, self.training, options)
         else:
@@ -233,22 +232,46 @@ class Model:
             columns = explain.without_guarantees(columns)
         return explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
 
-    def error(self, measure: Any, X: Any, y: Any) -> float:
-        """Take a measure on examples whose truth is known.
+    def predictions(self, X: Any) -> Predictions:
+        """Give every output that the model has. The other methods, and the measures, read these.
+
+        Parameters
+        ----------
+        X : N examples.
+
+        Returns
+        -------
+        The predictions, with labels as indices into `classes_`.
+        """
+        data = self._read(X)[0]
+        return self._predict(data, apply_transforms(self.prepare, data))
+
+    def error(
+        self, measure: Any, X: Any, y: Any, *, sample_weight: Any = None, y_std: Any = None
+    ) -> float:
+        """Take a measure on examples whose truth is known, as a run does.
 
         Parameters
         ----------
         measure : a measure, given like any plugin.
         X : N examples.
-        y : (N,), their labels or numbers.
+        y : (N,), their labels or numbers; or a `Target`, which has its own weights and errors.
+        sample_weight : (N,), how much each example counts. Default: 1.
+        y_std : (N,) or one number, the standard deviations of y. Default: those of the training
+            targets, on average.
 
         Returns
         -------
         The measure's value.
         """
-        data = self._examples(X)
-        target = self._target(y, len(data))
-        return take_measure(build(Measure, measure), self.learner.predictions(data), data, target)
+        data = self._read(X)[0]
+        prepared = apply_transforms(self.prepare, data)
+        given, built = self._predict(data, prepared), build(Measure, measure)
+        needs_errors = given.of_true_target and built.reads != ("values",)
+        target = self._target(y, sample_weight, y_std, needs_errors)
+        if len(target) != len(data):
+            raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
+        return score(built, given, prepared, target)
 
     def can_predict(self, data: UncertainData) -> bool:
         """Say whether the model copes with the missing values of some examples.
@@ -283,8 +306,9 @@ class Model:
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=1)  # From one place, so once.
 
-    def _examples(self, X: Any) -> UncertainData:
-        return apply_transforms(self.prepare, self._read(X)[0])
+    def _predict(self, data: UncertainData, prepared: UncertainData) -> Predictions:
+        """The predictions for examples that are at hand both before and after `prepare`."""
+        return self.learner.predictions(prepared)
 
     def _read(self, X: Any) -> tuple[UncertainData, Any]:
         """The examples in X, and their ids as a named Series if it has any."""
@@ -295,26 +319,23 @@ class Model:
         else:
             data, ids = as_data(X), None
         self.inputs.require(data)
-        return data, ids
+        estimates = any(step.estimates for step in self.prepare)
+        return self.inputs.checked_errors(
+            data, estimates or not self.learner.predicts_from_values
+        ), ids
 
-    def _predictions(self, X: Any) -> Predictions:
-        return self.learner.predictions(self._examples(X))
-
-    def _target(self, y: Any, count: int) -> Target:
-        given = np.asarray(y).tolist()
-        if self.classes_ is None:
-            if len(given) != count:
-                raise InputError(f"Give one number for each of {count} rows.")
-            return NumericTarget.of(given)
-        indices = {label: index for index, label in enumerate(self.classes_.tolist())}
-        if len(given) != count or not set(given) <= set(indices):
-            raise InputError(f"Give one label for each of {count} rows, from {list(indices)}.")
-        return ClassTarget(
-            values=np.array([indices[label] for label in given]),
-            classes=self.classes_,
-            weights=np.ones(count),
-            groups=np.arange(count),
-        )
+    def _target(self, y: Any, weights: Any, std: Any, needs_errors: bool) -> Target:
+        if isinstance(y, Target):
+            return y
+        if self.classes_ is not None:
+            return ClassTarget.of(y, classes=self.classes_, weights=weights)
+        if std is None and needs_errors and (std := self.training.target_std):
+            message = (
+                f"y is taken to have errors of {std:.3g}, as the training targets had on average."
+                " Pass its own as `y_std`, or 0 if it is exact."
+            )
+            warnings.warn(message, DataWarning, stacklevel=3)
+        return NumericTarget.of(y, std=in_unit_of(y, std, "y_std"), weights=weights)
 
 
 def _json_labels(classes: NDArray[Any]) -> list[Any]:

@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from hedgerow.arrays import Bools, Floats, row_dots
-from hedgerow.data.noise import error_bars
+from hedgerow.data.state import State
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.transform import Transform, apply_transforms
 
@@ -21,9 +19,8 @@ _MOST_ROWS, _MOST_CELLS, _LEAST_ROWS = 5000, 1 << 19, 300
 _MOST_CORRELATED_COLUMNS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class _Summary:
-    """Where the training examples lie.
+class Novelty(State):
+    """Where the training examples lie, to mark those that are unlike them.
 
     The columns are each value, each log error bar, and the number of missing values. A column x
     becomes z = asinh((x - median) / scale), which tames heavy tails.
@@ -34,6 +31,7 @@ class _Summary:
     mean, whitening : of z. The second is a matrix; for wide data, just its diagonal.
     radius : the squared Mahalanobis distance that held-out examples rarely pass.
     lowest, highest : the range of z, widened by what held-out examples rarely pass it by.
+    prepare : the fitted transforms that the training examples had been through, if any.
     """
 
     error_units: Floats
@@ -44,9 +42,13 @@ class _Summary:
     radius: float
     lowest: Floats
     highest: Floats
+    prepare: Sequence[Transform] = ()
 
     @classmethod
-    def of(cls, values: Floats, errors: Floats) -> Self:
+    def of(cls, data: UncertainData) -> Self:
+        count = min(len(data), _MOST_ROWS, max(_LEAST_ROWS, _MOST_CELLS // data.shape[1]))
+        sample = data[np.random.default_rng(0).choice(len(data), count, replace=False)]
+        values, errors = sample.mean, sample.noise.std
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # All NaN.
             typical = np.nanmedian(np.where(errors > 0, errors, np.nan), axis=0)
             units = 0.1 * np.where(typical > 0, typical, _median_and_scale(values)[1])
@@ -60,54 +62,17 @@ class _Summary:
         lowest, highest = z.min(axis=0) - margin, z.max(axis=0) + margin
         return cls(units, median, scale, mean, whitening, float(radius), lowest, highest)
 
-    def excludes(self, values: Floats, errors: Floats) -> Bools:
-        columns = _columns(values, errors, self.error_units)
+    def unusual(self, data: UncertainData) -> Bools:
+        flagged = np.any([(cells == _FLAG).any(axis=1) for cells in (data.mean, *data.bounds)], 0)
+        data = apply_transforms(self.prepare, data)
+        columns = _columns(data.mean, data.noise.std, self.error_units)
         z = np.nan_to_num(np.arcsinh((columns - self.median) / self.scale))
         centred, whitening = z - self.mean, self.whitening
         white = centred @ whitening if whitening.ndim == 2 else centred * whitening
         # Among many features, one wild cell hardly moves the distance.
         outside = ((z < self.lowest) | (z > self.highest)).any(axis=1)
-        excluded: Bools = outside | (row_dots(white, white) > self.radius * (1 + 1e-9))
-        return excluded
-
-
-@dataclass(frozen=True, eq=False)
-class Novelty:
-    """Marks examples whose values or error bars are unlike the training data's.
-
-    Attributes
-    ----------
-    source : a summary; or the values and error bars of some training examples, which are
-        summarized when first needed, so that a fit does not pay for it.
-    prepare : the fitted transforms that those examples had been through, if any.
-    """
-
-    source: _Summary | tuple[Floats, Floats]
-    prepare: Sequence[Transform] = ()
-
-    @classmethod
-    def of(cls, data: UncertainData) -> Self:
-        count = min(len(data), _MOST_ROWS, max(_LEAST_ROWS, _MOST_CELLS // data.shape[1]))
-        sample = data[np.random.default_rng(0).choice(len(data), count, replace=False)]
-        return cls((sample.mean, error_bars(sample)))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(_Summary(**state["summary"]), state["prepare"])
-
-    def state(self) -> dict[str, Any]:
-        """What a model file keeps, which includes no example."""
-        return {"summary": vars(self._summary), "prepare": list(self.prepare)}
-
-    def unusual(self, data: UncertainData) -> Bools:
-        flagged = np.any([(cells == _FLAG).any(axis=1) for cells in (data.mean, *data.bounds)], 0)
-        data = apply_transforms(self.prepare, data)
-        unusual: Bools = flagged | self._summary.excludes(data.mean, error_bars(data))
+        unusual: Bools = flagged | outside | (row_dots(white, white) > self.radius * (1 + 1e-9))
         return unusual
-
-    @cached_property
-    def _summary(self) -> _Summary:
-        return self.source if isinstance(self.source, _Summary) else _Summary.of(*self.source)
 
 
 def _columns(values: Floats, errors: Floats, error_units: Floats) -> Floats:

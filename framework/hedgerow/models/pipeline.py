@@ -1,16 +1,17 @@
 """The `pipeline` learner: a model's own transforms, and the learner after them."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import Self
 from weakref import WeakKeyDictionary
 
-from hedgerow.arrays import Floats
-from hedgerow.data.target import ClassTarget, Target
+from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
+from hedgerow.interfaces.tags import Role
 from hedgerow.interfaces.transform import Transform, apply_transforms, fit_transforms
+from hedgerow.interfaces.wrapper import Wrapper
 from hedgerow.plugin.declared import param
 
 _Fitted = tuple[list[Transform], UncertainData]
@@ -19,7 +20,7 @@ _Fitted = tuple[list[Transform], UncertainData]
 _FITTED: WeakKeyDictionary[Target, dict[object, _Fitted]] = WeakKeyDictionary()
 
 
-class PipelineLearner(Learner):
+class PipelineLearner(Wrapper):
     """Transforms followed by a learner. A model with its own `prepare` is one.
 
     Guarantees and measures are about the data as it is before the transforms.
@@ -50,19 +51,23 @@ class PipelineLearner(Learner):
         return pipeline
 
     @property
-    def targets(self) -> Collection[str]:
-        return self.learner.targets
+    def inner(self) -> Learner:
+        return self.learner
 
     @property
-    def gives(self) -> Collection[str]:
-        return self.learner.gives
+    def inner_(self) -> Learner:
+        return self.learner_
+
+    @property
+    def predicts_from_values(self) -> bool:
+        return self.learner.predicts_from_values and not any(t.estimates for t in self.prepare)
 
     @property
     def uses_uncertainty(self) -> bool:
         return self.learner.uses_uncertainty or any(step.estimates for step in self.prepare)
 
     @property
-    def role(self) -> Literal["baseline", "constant"] | None:
+    def role(self) -> Role:
         return None if self.uses_uncertainty else self.learner.role
 
     def check(self, data: UncertainData, target: Target) -> None:
@@ -88,9 +93,6 @@ class PipelineLearner(Learner):
 
     def can_predict(self, data: UncertainData) -> bool:
         return self.learner_.can_predict(apply_transforms(self.transforms_, data))
-
-    def _weights(self, target: ClassTarget) -> Floats:
-        return self.learner._weights(target)
 
     def _hold(self, transforms: Sequence[Transform], learner: Learner) -> None:
         self.transforms_, self.learner_ = list(transforms), learner

@@ -15,7 +15,7 @@ from hedgerow.plugin.origins import Origin
 from hedgerow.plugin.registry import default_registry
 
 FORMAT = "hedgerow-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 1 << 30
 
 

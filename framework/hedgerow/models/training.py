@@ -1,109 +1,65 @@
-"""What a model keeps of its training data, to judge its own predictions by."""
+"""`Training`: the one way from examples and a learner to a `Model`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Self
+from collections.abc import Sequence
+from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
-from hedgerow.arrays import Bools, Floats, ratio
-from hedgerow.data.target import ClassTarget, Target, class_index
-from hedgerow.errors import InputError, NotAvailableError, under
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.target import ClassTarget, Target
+from hedgerow.data.uncertain import TableLayout, UncertainData
+from hedgerow.errors import InputError
 from hedgerow.interfaces.learner import Learner
-from hedgerow.interfaces.predictions import Predictions
-from hedgerow.interfaces.transform import Transform
-from hedgerow.models import conformal
+from hedgerow.interfaces.transform import Transform, fit_transforms
+from hedgerow.models.held_out import HeldOutPredictions
+from hedgerow.models.model import Model
 from hedgerow.models.novelty import Novelty
+from hedgerow.models.record import TrainingRecord
 
-_RETRAIN = "Train it again with `hedgerow run`, UncertainClassifier or UncertainRegressor."
+_FOLDS = 3
+#: With this many held-out predictions in every class, no further fold is fitted.
+_ENOUGH = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class TrainingRecord:
-    """Each part is None for a model that lacks it. A file of format 1 lacks all three.
+class Training:
+    """Training examples, with what all the models that are fitted on them share.
 
     Attributes
     ----------
-    novelty : marks unusual examples.
-    shares : (K,), the classes' shares that the learner's probabilities assume.
-    scores : see `conformal.held_out_scores`.
+    data, target : the examples as they were given.
+    prepare : the transforms, fitted on them.
+    prepared : the examples after the transforms, which is what a learner gets.
     """
 
-    novelty: Novelty | None = None
-    shares: Floats | None = None
-    scores: list[Floats] | None = None
+    def __init__(
+        self,
+        data: UncertainData,
+        target: Target,
+        prepare: Sequence[Transform] = (),
+        layout: TableLayout | None = None,
+    ) -> None:
+        if len(target) != len(data):
+            raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
+        self.data, self.target, self._inputs = data, target, Inputs.of(data, layout)
+        self.prepare, self.prepared = fit_transforms(prepare, data, target.strata)
 
-    @classmethod
-    def of(
-        cls, fitted: Learner, target: Target, novelty: Novelty, scores: list[Floats] | None
-    ) -> Self:
-        if not isinstance(target, ClassTarget):
-            return cls(novelty, None, scores)
-        totals = np.bincount(target.values, fitted._weights(target), len(target.classes))
-        return cls(novelty, totals / totals.sum(), scores)
+    def fit(self, learner: Learner, seed: int, hold_out: bool = True) -> Model:
+        """Fit a model. Without `hold_out` it lacks what takes further fits, such as label sets."""
+        fitted, target = learner.fitted(self.prepared, self.target, seed), self.target
+        held = None
+        if hold_out and (fitted.held_out_ is not None or _needs_held_out(fitted)):
+            held = HeldOutPredictions.of(fitted, self.prepared, target, seed, _FOLDS, _ENOUGH)
+        return Model(
+            inputs=self._inputs,
+            prepare=self.prepare,
+            learner=fitted,
+            classes_=target.classes if isinstance(target, ClassTarget) else None,
+            training=TrainingRecord.of(fitted, target, self._novelty, held, seed),
+        )
 
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        novelty = Novelty.from_state(state["novelty"]) if state.get("novelty") else None
-        return cls(novelty, state.get("shares"), state.get("scores"))
-
-    def state(self) -> dict[str, Any]:
-        return vars(self) | {"novelty": self.novelty and self.novelty.state()}
-
-    def after(self, transforms: Sequence[Transform]) -> Self:
-        """The record for data that has yet to pass through a pipeline's steps."""
-        return replace(self, novelty=self.novelty and replace(self.novelty, prepare=transforms))
-
-    def reweighted(self, given: Predictions, priors: Any, classes: NDArray[Any]) -> Predictions:
-        """The predictions for a population with other shares of the classes, by Bayes' rule."""
-        probabilities = given.probabilities
-        if self.shares is None:
-            raise NotAvailableError(f"This model lacks its classes' shares, for priors. {_RETRAIN}")
-        with under("priors"):
-            wanted = _shares(priors, classes)
-        table = probabilities * ratio(wanted, self.shares)
-        table = np.where(table.any(axis=1, keepdims=True), table, wanted)
-        table /= table.sum(axis=1, keepdims=True)
-        return given.replace(probabilities=table, labels=table.argmax(axis=1), guarantee=None)
-
-    def label_sets(self, given: Predictions, classes: NDArray[Any], coverage: float) -> Bools:
-        """Which classes each example's set has, (N, K)."""
-        return conformal.label_sets(given.probabilities, self._scores(), classes, coverage)
-
-    def with_intervals(self, given: Predictions) -> Predictions:
-        """The predictions for a number, with quantiles from held-out errors if they have none."""
-        if given.has("quantiles") or not given.has("values"):
-            return given
-        return conformal.with_intervals(given, self._scores()[0])
-
-    def interval(self, given: Predictions, coverage: float) -> Floats:
-        """The lower and the upper ends of each number's central interval, (2, N)."""
-        if not given.has("quantiles"):
-            conformal.warn_if_too_few(self._scores()[0], coverage)
-        return self.with_intervals(given).quantiles(np.array([1 - coverage, 1 + coverage]) / 2).T
-
-    def _scores(self) -> list[Floats]:
-        if self.scores is None:
-            raise NotAvailableError(
-                f"This model lacks the held-out predictions that a coverage needs. {_RETRAIN}"
-            )
-        return self.scores
+    @cached_property
+    def _novelty(self) -> Novelty:
+        return Novelty.of(self.data)
 
 
-def _shares(priors: Any, classes: NDArray[Any]) -> Floats:
-    if not isinstance(priors, Mapping):
-        example = ", ".join(f"{label}: {1 / len(classes):.2g}" for label in classes)
-        raise InputError(f"Give each class's share, as in {{{example}}}.")
-    shares = np.full(len(classes), np.nan)
-    for label, share in priors.items():
-        if not isinstance(share, Real) or not 0 <= float(share) < np.inf:
-            raise InputError(f"'{label}' has the share {share!r}. Give a number, 0 or more.")
-        shares[class_index(classes, label)] = share
-    if (absent := np.isnan(shares)).any():
-        raise InputError(f"The class '{classes[absent.argmax()]}' has no share. Give every one.")
-    if not shares.any():
-        raise InputError("Every share is 0. Give some class a share above 0.")
-    shares /= shares.sum()
-    return shares
+def _needs_held_out(fitted: Learner) -> bool:
+    """Label sets need them, and so do the intervals of a learner that has none."""
+    return "probabilities" in fitted.gives if fitted.n_classes_ else "quantiles" not in fitted.gives

@@ -32,8 +32,8 @@ def _mistake(plugin: object) -> str | None:
     interfaces = [base for base in plugin.__mro__ if base.__module__.startswith("hedgerow.")]
     base = next(filter(inspect.isabstract, interfaces))
     for method in sorted(vars(base)["__abstractmethods__"]):
-        arguments = list(inspect.signature(getattr(base, method)).parameters)
         if inspect.isfunction(own := inspect.getattr_static(plugin, method)):
+            arguments = list(inspect.signature(getattr(base, method)).parameters)
             try:
                 inspect.signature(own).bind(*arguments)
             except TypeError:

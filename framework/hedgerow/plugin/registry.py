@@ -24,7 +24,6 @@ from hedgerow.plugin.origins import (
     origin_of_entry_point,
     package_of,
 )
-from hedgerow.plugin.reserved import RESERVED
 
 P = TypeVar("P", bound=type[Plugin])
 
@@ -43,11 +42,6 @@ class Entry:
     plugin: type[Plugin]
     origin: Origin
 
-    @property
-    def gives_way(self) -> bool:
-        """Whether a third party's plugin of the same name takes its place."""
-        return self.origin.built_in and (self.plugin.kind, self.plugin.name) not in RESERVED
-
 
 class Registry:
     """The plugins that names can refer to."""
@@ -64,7 +58,6 @@ class Registry:
         """The plugin that a name refers to. A saved model knows whether it was `built_in`."""
         entries = [e for e in self.entries(kind) if built_in in (None, e.origin.built_in)]
         found = [entry for entry in entries if entry.plugin.name == name]
-        found = [entry for entry in found if not entry.gives_way] or found
         if not found:
             names = [entry.plugin.name for entry in entries]
             others = [entry.plugin.kind for entry in self.entries() if entry.plugin.name == name]
@@ -91,7 +84,7 @@ class Registry:
         key = (plugin.kind, plugin.name, plugin.__qualname__, origin_of(plugin))
         new = self._entries[key] = Entry(plugin, origin)
         for other, old in list(self._entries.items()):
-            if other != key and other[:2] == key[:2] and not (old.gives_way or new.gives_way):
+            if other != key and other[:2] == key[:2]:
                 warnings.warn(_clash(old, new), PluginWarning, stacklevel=3)
 
     def adopt(self, plugin: type[Plugin], origin: Origin) -> None:

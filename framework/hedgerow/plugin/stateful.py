@@ -22,8 +22,8 @@ class Stateful(Plugin):
 
         Returns
         -------
-        The attributes by name. Each is None, a number, text, an array, a fitted plugin, or a list,
-        tuple or dict of these.
+        The attributes by name. Each is None, a number, text, an array, a `State`, a fitted plugin,
+        or a list, tuple or dict of these.
         """
         given = {*vars(build(type(self), self)), *self._transient}
         state = {

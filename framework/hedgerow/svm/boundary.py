@@ -149,7 +149,7 @@ class Boundary:
         Booleans of shape (N,).
         """
         wins = [lead.wins(lead.lowest(sets)) for lead in self.leads(data, labels)]
-        return np.array(wins).all(axis=0)
+        return np.asarray(np.all(wins, axis=0))
 
     def worst_labels(self, data: UncertainData, labels: Ints, sets: Sets) -> Ints:
         """Find the rival that beats each label by most, anywhere in the example's sets.

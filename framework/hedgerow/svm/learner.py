@@ -48,6 +48,11 @@ class SVM(SVMSettings):
         return bool((widened and (self.worst_case_share or self.loss.smooth)) or self.rule.needs)
 
     @property
+    def predicts_from_values(self) -> bool:
+        by_sets = self.rule.name != "mean" or self.loss.has_probabilities()
+        return not (by_sets and self.uses_uncertainty)
+
+    @property
     def role(self) -> Literal["baseline"] | None:
         return None if self.uses_uncertainty or self.loss.smooth else "baseline"
 

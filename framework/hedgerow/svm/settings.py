@@ -103,8 +103,9 @@ class SVMSettings(Learner):
                 ("multiclass",),
             )
 
-    def _weights(self, target: ClassTarget) -> Floats:
-        """Each example's weight c_i."""
+    def training_weights(self, target: Target) -> Floats:
+        if not isinstance(target, ClassTarget):
+            return target.weights
         classes = target.classes
         totals = np.bincount(target.values, target.weights, minlength=len(classes))
         by_class = np.ones(len(classes))

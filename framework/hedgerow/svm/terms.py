@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats, Ints
-from hedgerow.data.target import ClassTarget, NumericTarget, Target
+from hedgerow.data.target import NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError
 from hedgerow.interfaces.sets import owners_of
@@ -69,7 +69,7 @@ def terms_of(svm: SVMSettings, data: UncertainData, target: Target) -> Terms:
     """A term for each set whose example has a weight."""
     svm._require_suitable(target)
     require(svm.rule, data)
-    weights = svm._weights(target) if isinstance(target, ClassTarget) else target.weights
+    weights = svm.training_weights(target)
     if isinstance(target, NumericTarget) and target.std.any() and not data.knowledge:
         # Only the target has errors. They still count, by the uncertainty model's radius.
         mean = data.mean

@@ -12,7 +12,7 @@ from hedgerow.interfaces.learner import Learner
 from hedgerow.models.encoding import Encoder, decode
 from hedgerow.plugin.validation import build
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
-from hedgerow.testing.samples import some_rows, targeted
+from hedgerow.testing.samples import large_cases, some_rows, targeted
 
 _LEVELS = np.array([0.05, 0.5, 0.95])
 _OF_ONE_KIND = {"classes": {"scores", "probabilities"}, "numbers": {"quantiles"}}
@@ -56,7 +56,7 @@ def check_learner(plugin: Any, data: UncertainData | None = None) -> None:
             gaps = UncertainData(np.where(np.eye(*sample.shape), np.nan, sample.mean))
             _outputs(learner.fitted(gaps, target, seed=1), gaps)
 
-    run_cases(learner, targeted(learner, data), check)
+    run_cases(learner, targeted(learner, data) | ({} if data else large_cases(learner)), check)
 
 
 def _check_declared(fitted: Learner, data: UncertainData, target: Target) -> None:
@@ -71,7 +71,7 @@ def _check_declared(fitted: Learner, data: UncertainData, target: Target) -> Non
 def _outputs(fitted: Learner, data: UncertainData) -> Floats:
     """All the numbers that it predicts, with a row for each example."""
     predictions = fitted.predictions(data)
-    columns = [value for value in vars(predictions).values() if isinstance(value, np.ndarray)]
+    columns = [*predictions.arrays().values()]
     if predictions.has("quantiles"):
         columns.append(predictions.quantiles(_LEVELS))
         expect(np.diff(columns[-1]) >= 0, "gives quantiles that fall as the level rises")

@@ -9,7 +9,7 @@ from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.measure import Measure, take_measure
+from hedgerow.interfaces.measure import Measure, score
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform
 from hedgerow.svm.boundary import Boundary
@@ -87,7 +87,7 @@ def check_measure(plugin: Any, data: UncertainData | None = None) -> None:
 
 def _check_direction(measure: Measure, data: UncertainData, target: Target) -> None:
     right, wrong = (
-        take_measure(measure, made_up_predictions(data, target, correct), data, target)
+        score(measure, made_up_predictions(data, target, correct), data, target)
         for correct in (True, False)
     )
     expect(
@@ -103,7 +103,7 @@ def _check_on_boundaries(measure: ErrorMeasure, data: UncertainData | None) -> N
 
         def error(boundary: Boundary) -> float:
             predictions = Predictions(labels=boundary.labels(sample), boundary=boundary)
-            return take_measure(measure, predictions, sample, class_target(truth, right.n_classes))
+            return score(measure, predictions, sample, class_target(truth, right.n_classes))
 
         low = error(right)
         high = error(Boundary(-right.w, -right.b))

@@ -15,7 +15,7 @@ from hedgerow.interfaces.predictions import Predictions
 from hedgerow.plugin.base import Plugin
 from hedgerow.svm.boundary import Boundary
 
-_COUNT = 24
+_COUNT, _LARGE_COUNT = 24, 150
 _SCALES = np.array([1.0, 0.2, 5.0, 2.0])
 
 
@@ -85,6 +85,30 @@ def targeted(
             numbers = NumericTarget.of(sample.filled(0.0).mean @ w[0] + b)
             cases[f"a number; {name}"] = sample, numbers
     return cases
+
+
+def large_cases(learner: Learner) -> dict[str, tuple[UncertainData, Target]]:
+    """For each kind of target, enough rows for the parts of a learner that small data leaves out.
+
+    The target is noisy and not linear. There are groups, and gaps and limits if it takes them.
+    """
+    rng, shape = np.random.default_rng(0), (_LARGE_COUNT, len(_SCALES))
+    true, std = rng.standard_normal(shape), rng.uniform(0.05, 0.5, shape) * _SCALES
+    mean = rng.normal((10 + true) * _SCALES, std)
+    numbers = true[:, 0] + true[:, 1] ** 2 + 0.3 * rng.standard_normal(_LARGE_COUNT)
+    limits = -1 * (rng.random(shape) < 0.03) if learner.uses_limits else None
+    if learner.accepts_missing:
+        mean[rng.random(shape) < 0.03] = np.nan
+    data = UncertainData(mean, std=std, lower=mean - 2 * std, upper=mean + 3 * std, limits=limits)
+    if "replicates" in learner.needs:
+        data = UncertainData.from_replicates(rng.normal(mean, std, (3, *shape)).swapaxes(0, 1))
+    groups = np.arange(_LARGE_COUNT) // 2
+    targets = [
+        ClassTarget.of(np.digitize(numbers, [0.0, 1.5]), groups=groups),
+        NumericTarget.of(numbers, std=0.1, groups=groups),
+    ]
+    taken = [target for target in targets if target.kind in learner.targets]
+    return {f"{_LARGE_COUNT} examples of {target.kind}": (data, target) for target in taken}
 
 
 def made_up_predictions(data: UncertainData, target: Target, correct: bool) -> Predictions:

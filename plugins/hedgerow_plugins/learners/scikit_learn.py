@@ -51,6 +51,15 @@ class ScikitLearn(Learner):
     def without_uncertainty(self) -> Learner:
         return replace(self, errors="ignore")
 
+    def training_weights(self, target: Target) -> Floats:
+        from sklearn.utils.class_weight import compute_sample_weight
+
+        by_class = self._new().get_params().get("class_weight")
+        if not (by_class == "balanced" or isinstance(by_class, dict)):
+            return target.weights
+        weights: Floats = target.weights * compute_sample_weight(by_class, target.values)
+        return weights
+
     def check(self, data: UncertainData, target: Target) -> None:
         estimator = self._new()
         if np.ptp(target.weights) and not _takes_weights(estimator):
@@ -93,6 +102,11 @@ class ScikitLearn(Learner):
         return Predictions(labels=predicted, scores=scores if by_class else None)
 
     def _columns(self, data: UncertainData) -> Floats:
+        if data.noise.std.any() and (lacking := self.knowledge_ - data.knowledge - {"replicates"}):
+            raise InputError(
+                f"The model takes the data's {' and '.join(sorted(lacking))} as columns, and these"
+                " examples have none. Give their errors in the form that the training data had."
+            )
         lower, upper = data.bounds
         errors = [data.std] if "spread" in self.knowledge_ else []
         errors += [data.mean - lower, upper - data.mean] if "bounds" in self.knowledge_ else []

@@ -1,8 +1,13 @@
 """Measures: predictions, data and the truth -> a number."""
 
-from hedgerow_plugins.measures.chances import ExpectedError, OptError
 from hedgerow_plugins.measures.confusion import F1, MCC, BalancedError, Cost, Precision, Recall
-from hedgerow_plugins.measures.counts import NominalError, RobustError, WorstCaseError
+from hedgerow_plugins.measures.counts import (
+    ExpectedError,
+    NominalError,
+    OptError,
+    RobustError,
+    WorstCaseError,
+)
 from hedgerow_plugins.measures.numbers import CRPS, MAE, R2, RMSE, Coverage, WorstCaseMAE
 from hedgerow_plugins.measures.probabilities import Brier, CalibrationError, LogLoss
 from hedgerow_plugins.measures.ranking import AUC, AveragePrecision

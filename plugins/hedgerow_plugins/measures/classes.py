@@ -20,6 +20,8 @@ from hedgerow import (
 class ClassMeasure(Measure):
     """A measure that needs to know the classes."""
 
+    uses_weights = True
+
     @abstractmethod
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         """Compute the measure."""

@@ -13,10 +13,13 @@ from hedgerow_plugins.measures.classes import (
 
 
 def _confusion(predictions: Predictions, target: ClassTarget) -> Floats:
-    """Counts of shape (K, K), with a row for each true class and a column for each label."""
+    """Shares of the weight, (K, K), with a row for each true class and a column for each label."""
     n_classes = len(target.classes)
-    cells = np.bincount(target.values * n_classes + predictions.labels, minlength=n_classes**2)
-    return cells.reshape(n_classes, n_classes).astype(float)
+    cells = np.bincount(
+        target.values * n_classes + predictions.labels, target.weights, n_classes**2
+    )
+    shares: Floats = cells.reshape(n_classes, n_classes) / cells.sum()
+    return shares
 
 
 class BalancedError(ClassMeasure):
@@ -28,8 +31,8 @@ class BalancedError(ClassMeasure):
 
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         require_two_classes(target)
-        right, counts = _confusion(predictions, target).diagonal(), target.counts
-        return float(np.mean(1 - right[counts > 0] / counts[counts > 0]))
+        shares, tested = _confusion(predictions, target), target.counts > 0
+        return float(np.mean(1 - shares.diagonal()[tested] / shares.sum(axis=1)[tested]))
 
 
 class MCC(ClassMeasure):
@@ -41,7 +44,7 @@ class MCC(ClassMeasure):
 
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         require_two_classes(target)
-        shares = _confusion(predictions, target) / len(target)
+        shares = _confusion(predictions, target)
         true, given = shares.sum(axis=1), shares.sum(axis=0)
         if np.count_nonzero(given) < 2:
             raise NotAvailableError("The model gives every example the same label.")
@@ -67,7 +70,7 @@ class Precision(_OfLabels):
         if not (given := predictions.labels == index).any():
             label = target.classes[index]
             raise NotAvailableError(f"The model gives no example the label '{label}'.")
-        return float(np.mean(target.values[given] == index))
+        return target[given].mean(target.values[given] == index)
 
 
 class Recall(OneAgainstRest):
@@ -79,7 +82,8 @@ class Recall(OneAgainstRest):
 
     def of_class(self, predictions: Predictions, target: ClassTarget, index: int) -> float:
         require_class(target, index)
-        return float(np.mean(predictions.labels[target.values == index] == index))
+        members = target.values == index
+        return target[members].mean(predictions.labels[members] == index)
 
 
 class F1(_OfLabels):
@@ -91,7 +95,7 @@ class F1(_OfLabels):
         true, given = target.values == index, predictions.labels == index
         if not given.any():
             require_class(target, index)
-        return float(2 * np.sum(true & given) / (true.sum() + given.sum()))
+        return 2 * target.mean(true & given) / (target.mean(true) + target.mean(given))
 
 
 class Cost(ClassMeasure):
@@ -106,7 +110,7 @@ class Cost(ClassMeasure):
     )
 
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
-        return float(self._costs(target)[target.values, predictions.labels].mean())
+        return target.mean(self._costs(target)[target.values, predictions.labels])
 
     def _costs(self, target: ClassTarget) -> Floats:
         n_classes = len(target.classes)

@@ -19,34 +19,38 @@ _LEVELS = (np.arange(100) + 0.5) / 100
 class _OfNumbers(Measure):
     targets = ("numbers",)
     unit = "target"
+    uses_weights = True
 
 
 class RMSE(_OfNumbers):
     """The root of the mean squared error."""
 
     name = "rmse"
+    reads = ("values",)
 
     def evaluate_predictions(
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
-        return float(np.sqrt(np.mean((predictions.values - target.values) ** 2)))
+        return float(np.sqrt(target.mean((predictions.values - target.values) ** 2)))
 
 
 class MAE(_OfNumbers):
     """The mean absolute error."""
 
     name = "mae"
+    reads = ("values",)
 
     def evaluate_predictions(
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
-        return float(np.mean(np.abs(predictions.values - target.values)))
+        return target.mean(np.abs(predictions.values - target.values))
 
 
 class R2(_OfNumbers):
     """The share of the target's variance that is explained: 1 is perfect, and 0 is its mean."""
 
     name = "r2"
+    reads = ("values",)
     unit = ""
     greater_is_better = True
 
@@ -55,7 +59,8 @@ class R2(_OfNumbers):
     ) -> float:
         if not np.ptp(target.values):
             raise NotAvailableError("Every example that was tested has the same target.")
-        return float(1 - np.mean((predictions.values - target.values) ** 2) / target.values.var())
+        variance = target.mean((target.values - target.mean(target.values)) ** 2)
+        return 1 - target.mean((predictions.values - target.values) ** 2) / variance
 
 
 class CRPS(_OfNumbers):
@@ -72,7 +77,7 @@ class CRPS(_OfNumbers):
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
         errors = target.values[:, None] - predictions.quantiles(_LEVELS)
-        return float(2 * np.mean(errors * (_LEVELS - (errors < 0))))
+        return 2 * target.mean(np.mean(errors * (_LEVELS - (errors < 0)), axis=1))
 
 
 class Coverage(_OfNumbers):
@@ -99,7 +104,7 @@ class Coverage(_OfNumbers):
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
         lower, upper = predictions.quantiles(np.array([1 - self.level, 1 + self.level]) / 2).T
-        return float(np.mean((lower <= target.values) & (target.values <= upper)))
+        return target.mean((lower <= target.values) & (target.values <= upper))
 
 
 class WorstCaseMAE(_OfNumbers):
@@ -116,4 +121,8 @@ class WorstCaseMAE(_OfNumbers):
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
         least, greatest = predictions.guarantee.value_range(self.uncertainty)
-        return float(np.mean(np.maximum(target.values - least, greatest - target.values)))
+        if unbounded := np.count_nonzero(~np.isfinite(greatest - least)):
+            raise NotAvailableError(
+                f"{unbounded:,} examples get no guarantee, such as those with a limit or a gap."
+            )
+        return target.mean(np.maximum(target.values - least, greatest - target.values))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from hedgerow import Measure, Predictions, Target, UncertainData, param
+from hedgerow import ClassTarget, Predictions, param
+from hedgerow_plugins.measures.classes import ClassMeasure
 
 
-class LogLoss(Measure):
+class LogLoss(ClassMeasure):
     """The mean of -ln p, where p is the probability given to the true class.
 
     As in scikit-learn, p counts as at least 2e-16, so that one example costs at most 36.
@@ -14,14 +15,12 @@ class LogLoss(Measure):
     name = "log_loss"
     reads = ("probabilities",)
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
+    def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         given = predictions.probabilities[np.arange(len(target)), target.values]
-        return float(np.mean(-np.log(np.clip(given, np.finfo(float).eps, 1))))
+        return target.mean(-np.log(np.clip(given, np.finfo(float).eps, 1)))
 
 
-class Brier(Measure):
+class Brier(ClassMeasure):
     """The mean squared error of the probabilities.
 
     As in scikit-learn, it is that of one class if there are two, and else the sum over the classes.
@@ -30,15 +29,13 @@ class Brier(Measure):
     name = "brier"
     reads = ("probabilities",)
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
+    def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         n_classes = predictions.probabilities.shape[1]
         errors = predictions.probabilities - (target.values[:, None] == np.arange(n_classes))
-        return float(np.sum(errors**2) / len(target) / (2 if n_classes == 2 else 1))
+        return target.mean((errors**2).sum(axis=1)) / (2 if n_classes == 2 else 1)
 
 
-class CalibrationError(Measure):
+class CalibrationError(ClassMeasure):
     """How far the likeliest class's probability is from how often that class is the true one.
 
     Examples are binned by that probability, and the bins' gaps are weighted by their sizes: the
@@ -51,10 +48,9 @@ class CalibrationError(Measure):
 
     bins: int = param("How many bins of equal width, from 0 to 1.", default=10, ge=1, le=1000)
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
+    def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         confidence = predictions.probabilities.max(axis=1)
         right = predictions.probabilities.argmax(axis=1) == target.values
         bins = np.searchsorted(np.arange(1, self.bins) / self.bins, confidence)
-        return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(target))
+        gaps = np.bincount(bins, target.weights * (confidence - right))
+        return float(np.abs(gaps).sum() / target.weights.sum())

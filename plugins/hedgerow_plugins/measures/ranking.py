@@ -26,7 +26,7 @@ class AUC(_OfRanks):
         from sklearn.metrics import roc_auc_score
 
         evidence = _evidence(predictions, target, index)
-        return float(roc_auc_score(target.values == index, evidence))
+        return float(roc_auc_score(target.values == index, evidence, sample_weight=target.weights))
 
 
 class AveragePrecision(_OfRanks):
@@ -41,7 +41,9 @@ class AveragePrecision(_OfRanks):
         from sklearn.metrics import average_precision_score
 
         evidence = _evidence(predictions, target, index)
-        return float(average_precision_score(target.values == index, evidence))
+        return float(
+            average_precision_score(target.values == index, evidence, sample_weight=target.weights)
+        )
 
 
 def _evidence(predictions: Predictions, target: ClassTarget, index: int) -> Floats:

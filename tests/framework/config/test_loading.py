@@ -78,7 +78,7 @@ def test_the_resolved_config_has_the_defaults_and_loads_to_the_same_models(load)
         ("data: wdbc\nmodels: [svm]", "line 2: models: Expected models under their names"),
         ("data: wbdc\nmodels: {m: }", "line 1: data: .*Did you mean 'wdbc'"),
         (HEAD + "  m:\nmesures: []", "line 4: mesures: Unknown key. Did you mean 'measures'"),
-        (HEAD + "  m:\n    c: 1", "line 4: models.m.c: Unknown key. Did you mean 'C'"),
+        (HEAD + "  m:\n    c: 1", "line 4: models.m.c: Unknown key for 'svm'. Did you mean 'C'"),
         (HEAD + "  m:\n    C: -1", "line 4: models.m.C: Got -1, .*greater than 0"),
         (HEAD + "  m:\n    C: 0,1", "line 4: models.m.C: Got '0,1'"),
         (HEAD + "  m: box", r"line 3: .*\{uncertainty: box\}"),

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from hedgerow import UncertainData
-from hedgerow.data.noise import degraded, noisiness
 
 COVARIANCE = np.array([[1.0, 1.2], [1.2, 4.0]])
 
@@ -10,14 +9,14 @@ COVARIANCE = np.array([[1.0, 1.2], [1.2, 4.0]])
 def test_noisiness_is_in_units_of_each_features_spread():
     mean = [[0.0, 0.0, 0.1], [2.0, 200.0, 0.1], [np.nan, np.nan, 0.1]]
     data = UncertainData(mean, std=[[0.3, 60, 1], [0.6, 0, 1], [0, 0, 1]])
-    assert noisiness(data) == pytest.approx([0.9 / 3, 0.6 / 3, 2 / 3])
+    assert data.noise.levels() == pytest.approx([0.9 / 3, 0.6 / 3, 2 / 3])
 
 
 @pytest.mark.parametrize("covariance", [COVARIANCE, np.diag([1.0, 4.0])])
 def test_degraded_values_scatter_about_the_truth_as_their_new_errors_say(covariance, rng):
     seen = rng.multivariate_normal([0, 0], covariance, 20_000)
     spread = {"covariance": covariance} if covariance[0, 1] else {"std": [[1.0, 2.0]]}
-    worse = degraded(UncertainData(seen, **spread), 3, rng)
+    worse = UncertainData(seen, **spread).degraded(3, rng)
 
     assert worse.covariance[0] == pytest.approx(9 * covariance)
     assert np.cov(worse.mean.T) == pytest.approx(9 * covariance, rel=0.04, abs=0.3)
@@ -27,7 +26,7 @@ def test_degraded_bounds_are_wider_and_still_hold_the_truth(rng):
     data = UncertainData(
         np.zeros((2000, 1)), lower=-np.ones((2000, 1)), upper=np.full((2000, 1), 3)
     )
-    worse = degraded(data, 3, rng)
+    worse = data.degraded(3, rng)
 
     assert worse.upper - worse.lower == pytest.approx(12)
     assert (worse.lower <= -1).all()
@@ -36,7 +35,7 @@ def test_degraded_bounds_are_wider_and_still_hold_the_truth(rng):
 
 
 def test_degraded_replicates_are_those_of_a_noisier_instrument(rng):
-    worse = degraded(UncertainData.from_replicates(rng.normal(size=(4000, 4, 2))), 3, rng)
+    worse = UncertainData.from_replicates(rng.normal(size=(4000, 4, 2))).degraded(3, rng)
     again = UncertainData.from_replicates(worse.replicates.values.reshape(4000, 4, 2))
 
     assert worse.mean.std() == pytest.approx(3 / 2, rel=0.03)
@@ -47,6 +46,6 @@ def test_degraded_replicates_are_those_of_a_noisier_instrument(rng):
 
 def test_exact_and_missing_values_and_limits_stay(rng):
     data = UncertainData([[1.0, np.nan, 3.0, 4.0]], std=[[0, 1, 1, 1]], limits=[[0, 0, -1, 0]])
-    [mean] = degraded(data, 2, rng).mean
+    [mean] = data.degraded(2, rng).mean
     np.testing.assert_equal(mean[:3], [1, np.nan, 3])
     assert mean[3] != 4

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from hedgerow import InputError, Measure, NotAvailableError, register
 from hedgerow.config.reading import parse_value
 
-TREE = "name: sklearn, estimator: sklearn.tree.DecisionTreeClassifier"
+TREE = "learner: sklearn, estimator: sklearn.tree.DecisionTreeClassifier"
 
 
 def test_an_estimator_is_swept_and_measured_as_it_would_be_alone(perform):
@@ -17,7 +17,7 @@ def test_an_estimator_is_swept_and_measured_as_it_would_be_alone(perform):
 data: blobs
 seed: 3
 models:
-  tree: {{learner: {{{TREE}, errors: ignore}}, sweep: {{learner.params.max_depth: [1, 4]}}}}
+  tree: {{{TREE}, errors: ignore, sweep: {{params.max_depth: [1, 4]}}}}
 measures: [nominal_error, robust_error]
 """)
     for row, depth in zip(results.rows, [1, 4], strict=True):
@@ -36,39 +36,43 @@ measures: [nominal_error, robust_error]
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (
-            "learner: {name: sklearn, estimator: sklearn.tre.Tree}",
-            "learner.estimator: Cannot import",
-        ),
-        ("learner: {name: sklearn, estimator: pathlib.Path}", "estimator: .* is no scikit-learn"),
-        ("learner: sklearn\n    estimator: sklearn.decomposition.PCA", "m.estimator: .* is no sci"),
-        (f"learner: {{{TREE}, params: {{max_dept: 2}}}}", "params.max_dept: .*mean 'max_depth'"),
-        (f"learner: {{{TREE}, params: {{max_depth: -2}}}}", "learner.params: .*must be an int"),
-        (f"learner: {{{TREE}}}\n    C: 1", "m.C: Unknown key for 'sklearn'"),
-        ("learner: {name: svm, C: 1}\n    C: 2", "m.C: This is also given"),
-        ("learner: {name: sklearn, estimator: sklearn.svm.SVR}", "does not predict classes"),
+        ("learner: sklearn, estimator: sklearn.tre.Tree", "m.estimator: Cannot import"),
+        ("learner: sklearn, estimator: pathlib.Path", "estimator: .* is no scikit-learn"),
+        ("learner: sklearn, estimator: sklearn.decomposition.PCA", "m.estimator: .* is no sci"),
+        (f"{TREE}, params: {{max_dept: 2}}", "params.max_dept: .*mean 'max_depth'"),
+        (f"{TREE}, params: {{max_depth: -2}}", "m.params: .*must be an int"),
+        (f"{TREE}, C: 1", "m.C: Unknown key for 'sklearn'"),
+        ("learner: {name: svm, C: 1}", "m.learner.C: Write `learner: svm`, and put this beside"),
+        ("learner: sklearn, estimator: sklearn.svm.SVR", "does not predict classes"),
         ("learner: forest", "m.learner: There is no learner plugin named 'forest'"),
     ],
 )
 def test_a_mistake_in_a_learner_is_found_before_any_fit_with_its_line(perform, model, message):
-    with pytest.raises(InputError, match=f"line {5 + model.count(chr(10))}: models.*{message}"):
-        perform(f"data: blobs\nmodels:\n  m:\n    {model}")
+    with pytest.raises(InputError, match=f"line 4: models.*{message}"):
+        perform(f"data: blobs\nmodels:\n  m: {{{model}}}")
 
 
 def test_a_learner_that_is_only_named_is_pointed_to_its_key(perform):
     with pytest.raises(InputError, match=r"such as \{learner: auto}"):
         perform("data: blobs\nmodels: {m: auto}")
-    with pytest.warns(UserWarning, match=r"'auto' is an SVM.*`learner: auto`"):
-        perform("data: blobs\nmodels: {auto: {}}")
+
+
+def test_a_model_that_is_named_after_a_learner_is_that_learner(perform):
+    results = perform("data: blobs\nmodels: {Constant: {}, calibrated: {calibrate: true}}")
+
+    learners = [row.search.candidates[0].model.learner.name for row in results.rows]
+    assert learners == ["constant", "svm"]
+    with pytest.raises(InputError, match="For an SVM that is named 'auto', add `learner: svm`"):
+        perform("data: blobs\nmodels: {auto: {uncertainty: box}}")
 
 
 def test_the_resolved_config_keeps_each_key_in_its_place_and_runs_again(perform):
-    first = perform(f"data: blobs\nmodels:\n  a: {{C: 2}}\n  b: {{learner: {{{TREE}}}}}")
+    first = perform(f"data: blobs\nmodels:\n  a: {{C: 2}}\n  b: {{{TREE}}}")
     models = parse_value(first.experiment.resolved)["models"]
     again = perform(f"data: blobs\nmodels: {models}")
 
     assert (models["a"]["C"], models["a"]["learner"]) == (2, "svm")
-    assert models["b"]["learner"]["errors"] == "columns"
+    assert models["b"]["errors"] == "columns"
     assert [r.values("nominal_error") for r in again.rows] == [
         r.values("nominal_error") for r in first.rows
     ]

@@ -80,7 +80,7 @@ def test_the_figures_by_class_are_weighted(tables, tmp_path):
 
 
 def test_the_held_out_predictions_give_the_measures_for_numbers(tables):
-    models = "models: {m: {learner: {name: mixture, components: 1}}}\nmeasures: [rmse, coverage]"
+    models = "models: {m: {learner: mixture, components: 1}}\nmeasures: [rmse, coverage]"
     found = tables(CONFIG.replace("TRUTH", "target: size") + models)
     held, row = found["predictions/m.csv"], found["summary.csv"].iloc[0]
 
@@ -91,7 +91,7 @@ def test_the_held_out_predictions_give_the_measures_for_numbers(tables):
 
 def test_intervals_for_the_true_target_are_judged_with_the_targets_errors_added(tables):
     # The truth is N(0.8 signal, 0.2), and a measurement of it adds a variance of 1.
-    models = "models: {m: {learner: {name: mixture, components: 1}}}\nmeasures: [crps, coverage]"
+    models = "models: {m: {learner: mixture, components: 1}}\nmeasures: [crps, coverage]"
     found = tables(CONFIG.replace("TRUTH", "target: seen, target_error: seen_err") + models)
     held = found["predictions/m.csv"]
 

@@ -88,5 +88,5 @@ def test_a_label_holds_just_if_every_corner_of_the_box_gets_it(rng):
 
 def test_an_error_needs_the_models_own_labels(line):
     assert Model.of(line).error("nominal_error", [[1.0], [2.0]], ["pos", "neg"]) == 0.5
-    with pytest.raises(InputError, match="one label for each of 1 rows"):
+    with pytest.raises(InputError, match="no class 'medium'"):
         Model.of(line).error("nominal_error", [[1.0]], ["medium"])

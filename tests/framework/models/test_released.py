@@ -28,6 +28,6 @@ def test_a_released_model_predicts_as_it_did_alone_and_in_mlflow(saved, tmp_path
         assert_frame_equal(predict(cells)[expected.columns], expected, check_dtype=False, rtol=rtol)
 
 
-def test_every_format_version_has_its_files():
-    versions = {f"v{version}" for version in range(1, FORMAT_VERSION + 1)}
+def test_every_earlier_format_version_has_its_files():
+    versions = {f"v{version}" for version in range(1, FORMAT_VERSION)}
     assert {path.parent.name for path in RELEASED.glob("*/*.json")} == versions

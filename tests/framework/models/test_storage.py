@@ -39,7 +39,7 @@ def test_a_loaded_model_predicts_exactly_as_the_fitted_one(tmp_path, rng, labels
         (lambda text: "", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: text.replace('"classes": [0, 1]', '"classes": [1, 0]'), "checksum"),
-        (lambda text: text.replace('"format_version": 2', '"format_version": 3'), "Upgrade"),
+        (lambda text: text.replace('"format_version": ', '"format_version": 1'), "Upgrade"),
         (lambda text: "[1, 2]", "not a Hedgerow model"),
     ],
 )

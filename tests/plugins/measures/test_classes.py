@@ -15,7 +15,7 @@ from hedgerow import (
     RobustSVC,
     UncertainData,
 )
-from hedgerow.interfaces.measure import take_measure
+from hedgerow.interfaces.measure import score
 from hedgerow.plugin.validation import build
 
 
@@ -24,7 +24,7 @@ def measured(spec, truth, classes="abc", **outputs):
     target = replace(target, values=np.array(truth), classes=np.array(list(classes)))
     predictions = Predictions(**{name: np.array(given) for name, given in outputs.items()})
     data = UncertainData(np.zeros((len(truth), 1)))
-    return take_measure(build(Measure, spec), predictions, data, target)
+    return score(build(Measure, spec), predictions, data, target)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -6,7 +6,7 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from hedgerow import Boundary, Measure, NotAvailableError, NumericTarget, Predictions, UncertainData
-from hedgerow.interfaces.measure import take_measure
+from hedgerow.interfaces.measure import score
 from hedgerow.plugin.validation import build
 
 Y, VALUES = np.random.default_rng(0).normal(size=(2, 100))
@@ -15,7 +15,7 @@ NORMAL = Predictions(values=VALUES, quantiles=lambda levels: VALUES[:, None] + n
 
 def measured(spec, predictions=NORMAL, y=Y):
     data = UncertainData(np.zeros((len(y), 1)))
-    return take_measure(build(Measure, spec), predictions, data, NumericTarget.of(y))
+    return score(build(Measure, spec), predictions, data, NumericTarget.of(y))
 
 
 def test_they_agree_with_scikit_learn():

@@ -1,0 +1,142 @@
+"""Each quantity has one value, by whichever route it is asked for."""
+
+import numpy as np
+import pytest
+from sklearn.pipeline import make_pipeline
+
+from hedgerow import (
+    ClassTarget,
+    DataWarning,
+    InputError,
+    Measure,
+    Model,
+    NumericTarget,
+    RobustSVC,
+    Transform,
+    UncertainClassifier,
+    UncertainData,
+    UncertainRegressor,
+)
+from hedgerow.plugin.registry import default_registry
+from hedgerow_plugins.measures import Coverage
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(60, 2))
+    data = UncertainData(x, std=0.3, lower=x - 0.5, upper=x + 0.5)
+    return data, x.sum(axis=1) + rng.normal(size=60), rng.integers(0, 4, 60)
+
+
+@pytest.fixture(scope="module")
+def models(table):
+    X, y, _ = table
+    return {
+        "classes": Model.of(UncertainClassifier("svm", calibrate=True).fit(X, y > 0)),
+        "numbers": Model.of(UncertainRegressor("svm", calibrate=True).fit(X, y)),
+    }
+
+
+class Unweighted(Measure):
+    """A third party's, which never heard of weights."""
+
+    name = "unweighted"
+
+    def evaluate_predictions(self, predictions, data, target):
+        return np.mean(predictions.probabilities[:, 0] * target.values)
+
+
+def built_in_measures():
+    entries = default_registry().entries("measure")
+    return [e.plugin for e in entries if e.origin.built_in and e.plugin.name != "cost"]
+
+
+@pytest.mark.parametrize("cls", [*built_in_measures(), Unweighted], ids=lambda cls: cls.name)
+def test_a_weight_counts_as_that_many_copies_of_a_row(cls, table, models):
+    (X, y, weights), kind = table, cls.targets[0]
+    y, rows = y > 0 if kind == "classes" else y, np.arange(60).repeat(weights)
+
+    weighted = models[kind].error(cls(), X, y, sample_weight=weights)
+    assert weighted == pytest.approx(models[kind].error(cls(), X[rows], y[rows]))
+
+
+def test_fractional_weights_reach_a_measure_that_ignores_them(table, models):
+    X, y, weights = table
+    exact = models["classes"].error(Unweighted(), X, y > 0, sample_weight=weights)
+
+    near = models["classes"].error(Unweighted(), X, y > 0, sample_weight=weights / 7)
+    assert near == pytest.approx(exact, rel=0.03)
+
+
+def test_an_interval_for_the_true_value_is_judged_with_the_targets_errors(rng):
+    x = rng.normal(size=(1000, 1))
+    true = rng.normal(x[:, 0], 0.3)
+    X, y = UncertainData(x, std=0.01), rng.normal(true, 0.6)
+    estimator = UncertainRegressor({"name": "mixture", "components": 1}).fit(X, y, y_std=0.6)
+    model = Model.of(estimator)
+
+    stated = model.error("coverage", X, y, y_std=0.6)
+    assert stated == pytest.approx(0.9, abs=0.03)
+    assert model.error("coverage", X, NumericTarget.of(y, std=0.6)) == stated
+    assert model.error("coverage", X, true, y_std=0) == pytest.approx(0.9, abs=0.08)
+    with pytest.warns(DataWarning, match="errors of 0.6"):
+        assert Coverage()(estimator, X, y) == pytest.approx(-abs(stated - 0.9))
+
+
+def test_bare_values_are_not_taken_for_perfect_measurements(table):
+    X, y, _ = table
+    model = Model.of(UncertainClassifier("mixture").fit(X, y > 0))
+    svm = RobustSVC().fit(X, y > 0)
+
+    with pytest.raises(InputError, match=r"trained on error bars.*`std=0`"):
+        Model.from_json(model.to_json()).predict(X.mean)
+    assert len(model.predict(UncertainData(X.mean, std=0.0))) == 60
+    assert (svm.predict(X.mean) == svm.predict(X)).all()
+    assert set(svm.explain(X.mean)["risk_kind"]) == {"no error bars"}
+
+
+def test_a_filled_gap_gets_no_guarantee():
+    data = UncertainData([[1.0, np.nan], [1.0, 2.0]], std=0.1).filled(0.0)
+
+    assert data[[1, 0]].noise.unbounded()["missing values"].tolist() == [False, True]
+    assert not data.map_features(keep=np.array([0])).noise.unbounded()
+
+
+@pytest.mark.parametrize(
+    ("estimator", "params"),
+    [
+        ("sklearn.linear_model.LogisticRegression", {}),
+        ("sklearn.linear_model.LogisticRegression", {"class_weight": {0: 1, 1: 9}}),
+        ("sklearn.naive_bayes.GaussianNB", {"priors": [0.3, 0.7]}),
+    ],
+)
+def test_priors_replace_the_shares_that_an_estimator_really_assumes(estimator, params, rng):
+    rare = rng.random(5000) < 0.15
+    learner = {"name": "sklearn", "estimator": estimator, "params": params}
+    model = UncertainClassifier(learner, random_state=0).fit(rng.normal(2.0 * rare)[:, None], rare)
+
+    halfway = model.explain([[1.0]], priors={True: 0.4, False: 0.6})
+    assert halfway["p_True"].item() == pytest.approx(0.4, abs=0.04)
+
+
+class Strata(Transform):
+    """Counts the strata that it is given."""
+
+    name = "strata"
+
+    def learn(self, data, labels):
+        self.count_ = len(np.unique(labels))
+
+    def apply(self, data):
+        return data
+
+
+def test_a_pipeline_tells_whole_numbers_from_classes(rng):
+    X, codes = rng.normal(size=(600, 1)), np.arange(600) % 30
+    for quantity in (codes + 1970, rng.poisson(12, 600)):
+        pipeline = make_pipeline(Strata(), UncertainRegressor("constant")).fit(X, quantity)
+        assert pipeline[0].count_ <= 10
+
+    for labels in (codes, (codes + 1970).astype(str), ClassTarget.of(codes + 1970)):
+        assert Strata().fit(X, labels).count_ == 30
