@@ -11,22 +11,16 @@ from typing import Any
 import yaml
 
 from hedgerow.config.loading import Experiment, load_experiment
-from hedgerow.errors import InputError
 from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.follow_up import follow_up
 from hedgerow.experiment.outputs import result_files, summary_table
 from hedgerow.experiment.plan import Plan, make_plan
 from hedgerow.experiment.preflight import preflight
 from hedgerow.experiment.results import Results, file_name
-from hedgerow.experiment.runner import Progress, run_plan
+from hedgerow.experiment.runner import run_plan
 from hedgerow.plugin.blame import blamed
-from hedgerow.progress_bars import progress_bar
 from hedgerow.streams import any_text_printable
-from hedgerow.tracking import database
 from hedgerow.tracking.store import Store
-
-#: From this many fits on, they last long enough for an idle core to create a new store meanwhile.
-_LONG_RUN = 500
 
 _say = partial(print, flush=True)
 
@@ -88,24 +82,18 @@ def run(
     -------
     The table of `summary.csv`, as a DataFrame.
     """
-    if jobs == 0:
-        raise InputError("`jobs` is 0. Give 1 or more, or -1 for one per core.")
     store = Store.at(tracking_uri)
     experiment, plan = checked_plan(Path(config), assignments)
     store.check(experiment.name)
-    if store.path and jobs == 1 and plan.count_fits() >= _LONG_RUN:
-        database.ensure_soon(store.path)
     path = Path(out or Path("results", file_name(experiment.name)))
     folder = OutputFolder(path, _inputs(experiment, path, assignments), force)
     with folder.claimed(lambda: _say(f"Waiting for another run in {folder.path}.")):
         if not (out or force):
             folder.require_owner(experiment)
         fit = partial(run_plan, folder=folder, jobs=jobs, scheduler=scheduler, fresh=fresh)
-        with _progress_bar() as progress:
-            fits = fit(plan, progress=progress, fail_fast=fail_fast)
-        with progress_bar("Twins and importances") as bar:
-            fit = partial(fit, progress=lambda reused, done, total: bar(done, total))
-            results = follow_up(Results.of(experiment, plan, fits), fit)
+        fits = fit(plan, fail_fast=fail_fast, on_resume=_say_reused)
+        fit_more = partial(fit, description="Twins and importances")
+        results = follow_up(Results.of(experiment, plan, fits), fit_more)
         with _seldom_collecting():
             _report(results, folder, store)
     return summary_table(results)
@@ -162,13 +150,5 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    with progress_bar("Fitting") as bar:
-
-        def update(reused: int, done: int, total: int) -> None:
-            if reused and done == reused:
-                _say(f"Reusing {reused:,} of {total:,} results of an earlier run.")
-            bar(done, total)
-
-        yield update
+def _say_reused(reused: int, total: int) -> None:
+    _say(f"Reusing {reused:,} of {total:,} results of an earlier run.")

@@ -16,6 +16,7 @@ from pandas.testing import assert_frame_equal
 from sqlalchemy import create_engine
 
 import hedgerow
+from hedgerow.tracking.store import Store
 
 
 def listing(folder):
@@ -50,7 +51,6 @@ def test_a_moved_and_then_a_copied_project_work_in_their_new_places(tmp_path, mo
     _upgrade_db(create_engine(f"sqlite:///{moved / 'mlflow.db'}"))  # As `mlflow db upgrade` does.
 
     use(moved, monkeypatch)
-    check_runs(1)
     hedgerow.run("study.yaml")
     assert check_runs(2).artifact_uri.str.startswith(moved.as_uri()).all()
 
@@ -59,3 +59,17 @@ def test_a_moved_and_then_a_copied_project_work_in_their_new_places(tmp_path, mo
     hedgerow.run("study.yaml")
     assert check_runs(3).artifact_uri.str.startswith(copied.as_uri()).all()
     assert listing(moved) == before
+
+
+def test_a_copy_of_the_database_alone_lets_go_of_the_originals_files(tmp_path, empty_store):
+    """Or `mlflow gc` on the copy would delete them. If it was moved, they are still its own."""
+    (tmp_path / "first").mkdir()
+    original = Store.at(str(shutil.copy(empty_store, tmp_path / "first/mlflow.db")))
+    with original.client("") as client:
+        run = client.create_run(original.experiment_id(client, "study")).info.run_id
+        client.log_text(run, "kept", "note.txt")
+
+    for name, transfer, owner in [("copy", shutil.copy, "copy"), ("moved", shutil.move, "first")]:
+        (tmp_path / name).mkdir()
+        with Store.at(str(transfer(original.path, tmp_path / name))).client("") as client:
+            assert client.get_run(run).info.artifact_uri.startswith((tmp_path / owner).as_uri())

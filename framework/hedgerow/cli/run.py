@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hedgerow.cli.check import config_argument, set_option
-from hedgerow.cli.options import force_option
+from hedgerow.cli.options import force_option, jobs_option, scheduler_option
 
 tracking_option = click.option(
     "--tracking-uri", metavar="URI", help="Default: MLFLOW_TRACKING_URI, or ./mlflow.db."
@@ -26,8 +26,8 @@ tracking_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the results. Default: results/<name>.",
 )
-@click.option("--jobs", default=1, metavar="N", help="Worker processes; -1 for one per core.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@jobs_option
+@scheduler_option
 @tracking_option
 @click.option("--fresh", is_flag=True, help="Do every fit again, even those already finished.")
 @click.option("--fail-fast", is_flag=True, help="Stop at the first fit that fails.")

@@ -9,33 +9,34 @@ from hedgerow.errors import HedgerowError
 from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.trials import TrialResult, TrialRunner
+from hedgerow.progress_bars import progress_bar
 from hedgerow.workers import Workers
-
-#: Called with how many fits were reused, how many are done, and how many there are.
-Progress = Callable[[int, int, int], object]
 
 
 def run_plan(
     plan: Plan,
     folder: OutputFolder,
-    progress: Progress,
+    on_resume: Callable[[int, int], object] | None = None,
     *,
+    description: str = "Fitting",
     jobs: int = 1,
     scheduler: str | None = None,
     fresh: bool = False,
     fail_fast: bool = False,
 ) -> dict[Trial, TrialResult]:
+    """`on_resume` is told how many of how many fits an earlier run finished, if it did any."""
     keys = plan.keys()
     earlier = folder.journal.resume(keys.values(), fresh)
     results = {trial: earlier[key] for trial, key in keys.items() if key in earlier}
     pending = [trial for trial in keys if trial not in results]
 
     counted = {trial for trial in keys if plan.search_of(trial).role != "constant"}
-    total = len(counted)
-    reused = done = len(counted & results.keys())
-    progress(reused, done, total)
+    done = len(counted & results.keys())
+    if done and on_resume:
+        on_resume(done, len(counted))
     start, workers = partial(TrialRunner, plan), Workers(jobs, scheduler)
-    with closing(workers.run(start, pending, plan.plugins, TrialResult.of_failure)) as finished:
+    finished = workers.run(start, pending, plan.plugins, TrialResult.of_failure)
+    with progress_bar(description) as progress, closing(finished):
         for position, result in finished:
             trial = pending[position]
             results[trial] = result
@@ -43,9 +44,8 @@ def run_plan(
                 folder.journal.add(keys[trial], result)
             elif fail_fast:
                 raise HedgerowError(f"{_describe(plan, trial)} FAILED: {result.note}")
-            if trial in counted:
-                done += 1
-                progress(reused, done, total)
+            done += trial in counted
+            progress(done, len(counted))
     return results
 
 

@@ -1,10 +1,7 @@
-"""The embedded SQLite store. As a program, it creates the one at the given path."""
+"""The embedded SQLite store."""
 
 import sqlite3
-import subprocess
-import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -94,16 +91,3 @@ def ensure(path: Path) -> None:
                 draft = Path(folder, "mlflow.db")
                 MlflowClient(uri_of(draft)).search_experiments(max_results=1)
                 write_atomically(path, draft.read_bytes())
-
-
-def ensure_soon(path: Path) -> None:
-    """Start `ensure` in another process. It is only a head start, so its failure is ignored."""
-    if not exists(path):
-        quiet = subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", __name__, str(path)]
-        helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-        threading.Thread(target=helper.wait, daemon=True).start()
-
-
-if __name__ == "__main__":
-    ensure(Path(sys.argv[1]))

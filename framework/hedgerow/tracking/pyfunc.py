@@ -11,7 +11,7 @@ from hedgerow.errors import InputError, under
 from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
 from hedgerow.plugin.registry import default_registry
-from hedgerow.tracking.scoring import ScoringRequest, with_nulls
+from hedgerow.tracking.scoring import as_sent, current_request, with_nulls
 
 MODEL_FILE = "model.json"
 PLUGIN_FOLDER = "plugins"
@@ -28,10 +28,10 @@ class _Pyfunc:
         try:
             table = pd.DataFrame(examples) if isinstance(examples, dict | list) else examples
             options = _options(params or {})
-            if not (request := ScoringRequest.current()):
+            if (request := current_request()) is None:
                 return self._model.explain(table, **options)
             layout = layout_of(self._model.inputs)
-            table = request.as_sent(table, layout.replicates or layout.id)
+            table = as_sent(request, table, layout.replicates or layout.id)
             return with_nulls(self._model.explain(table, **options))
         except InputError as error:  # A server answers this kind with the message alone.
             raise MlflowException.invalid_parameter_value(str(error)) from None

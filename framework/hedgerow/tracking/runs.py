@@ -5,18 +5,16 @@ import socket
 import tempfile
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from mlflow.entities import LoggedModelOutput, Metric, Param
 from mlflow.exceptions import MlflowException
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison
-from hedgerow.tracking import bulk
 from hedgerow.tracking.keys import model_name
 from hedgerow.tracking.packing import pack_model
 from hedgerow.tracking.records import RECOMMENDED, Earlier, Record, Records
@@ -46,23 +44,24 @@ def log_execution(
     cure = f"The results in {folder} are whole, and the same command logs them without fitting."
     with store.client(cure) as client:
         experiment = store.experiment_id(client, comparison.results.experiment.name)
-        log = _Log(store, client, experiment, folder)
+        log = _Log(client, experiment, folder)
         log.end_abandoned()
         table = link("", experiment, log.execution)
         head = records.parent(log.earlier(records.rank), table)
         with log.run(head) as parent:
-            artifacts = get_artifact_repository(parent.artifact_uri, store.uri)
             for name in map(PurePosixPath, files):
-                artifacts.log_artifact(str(folder / name), "/".join(name.parts[:-1]) or None)
-            models = log.children(parent, head.name, children, table)
+                client.log_artifact(parent, str(folder / name), "/".join(name.parts[:-1]) or None)
+            family = {"mlflow.parentRunId": parent}
+            uris = [log.child(row, r.linked(table).tagged(family), head) for row, r in children]
+        models = [(r.name, uri) for (_, r), uri in zip(children, uris, strict=True) if uri]
         longest = max(len(record.name) for record in [head, *dict(children).values()])
         preset_table(client, experiment, log.execution, records.columns(), longest, _now())
     return Logged(experiment, log.execution, models)
 
 
 class _Log:
-    def __init__(self, store: Store, client: Any, experiment: str, folder: Path) -> None:
-        self._store, self._client, self._experiment = store, client, experiment
+    def __init__(self, client: Any, experiment: str, folder: Path) -> None:
+        self._client, self._experiment = client, experiment
         self.execution = uuid.uuid4().hex[:12]
         place = f"{socket.gethostname()}:{folder.resolve()}"
         self._source = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]
@@ -89,40 +88,36 @@ class _Log:
             return None
         config = None
         with suppress(MlflowException, OSError), tempfile.TemporaryDirectory() as folder:
-            artifacts = get_artifact_repository(found[0].info.artifact_uri, self._store.uri)
-            config = Path(artifacts.download_artifacts("config.yaml", folder)).read_text("utf-8")
+            path = self._client.download_artifacts(found[0].info.run_id, "config.yaml", folder)
+            config = Path(path).read_text("utf-8")
         return Earlier(found[0].data.tags, config)
 
-    def children(
-        self, parent: Any, title: str, children: Sequence[tuple[CVResult, Record]], table: str
-    ) -> list[tuple[str, str]]:
-        """Log a run for each row. Returns the name and URI of each recommended model."""
-        path, models, batch = self._store.path, [], []
-        in_bulk = path and bulk.knows_schema(path)
-        for row, own in children:
-            record = own.linked(table).tagged({"mlflow.parentRunId": parent.run_id})
-            if in_bulk and RECOMMENDED not in record.tags:
-                run = uuid.uuid4().hex
-                uri = parent.artifact_uri.replace(parent.run_id, run)
-                self._log_files(row, run, uri)
-                batch.append(bulk.NewRun(run, uri, self._marked(record)))
-                continue
-            with self.run(record) as child:
-                self._log_files(row, child.run_id, child.artifact_uri)
-                if RECOMMENDED in record.tags and row.refit.model:
-                    models.append((record.name, self._list_model(row, record, child.run_id, title)))
-        if path and batch:
-            bulk.insert_runs(path, self._experiment, batch, _now())
-        return models
+    def child(self, row: CVResult, record: Record, parent: Record) -> str | None:
+        """Log a row's run. A recommended model is also put under Models, and its URI returned."""
+        client = self._client
+        with self.run(record) as run, tempfile.TemporaryDirectory() as folder:
+            if not row.refit.model:
+                return None
+            pack_model(row, run, Path(folder))
+            client.log_artifacts(run, folder, "model")
+            if RECOMMENDED not in record.tags:
+                return None
+            name = model_name(f"{record.name} of {parent.name}")
+            tags, params = {RECOMMENDED: "true", EXECUTION: self.execution}, record.clipped().params
+            model = client.create_logged_model(self._experiment, name, run, tags, params)
+            client.log_model_artifacts(model.model_id, folder)
+            client.log_outputs(run, [LoggedModelOutput(model.model_id, 0)])
+            client.finalize_logged_model(model.model_id, "READY")
+            return str(model.model_uri)
 
     @contextmanager
-    def run(self, record: Record) -> Iterator[Any]:
-        """The info of a run that is open inside the block, and ends whatever happens there."""
-        client, now, record = self._client, _now(), self._marked(record)
-        info = client.create_run(self._experiment, now, record.tags, record.name).info
-        run = info.run_id
+    def run(self, record: Record) -> Iterator[str]:
+        """The id of a run that is open inside the block, and ends whatever happens there."""
+        client, now = self._client, _now()
+        record = record.tagged({SOURCE: self._source, EXECUTION: self.execution}).clipped()
+        run = client.create_run(self._experiment, now, record.tags, record.name).info.run_id
         try:
-            yield info
+            yield run
             metrics = [Metric(key, value, now, step) for key, value, step in record.metrics]
             client.log_batch(run, metrics, [Param(*pair) for pair in record.params.items()])
             client.set_terminated(run, record.status)
@@ -130,36 +125,6 @@ class _Log:
             with suppress(Exception):  # If the store is gone, the next execution does this.
                 client.set_terminated(run, "KILLED")
             raise
-
-    def _marked(self, record: Record) -> Record:
-        return record.tagged({SOURCE: self._source, EXECUTION: self.execution}).clipped()
-
-    def _log_files(self, row: CVResult, run: str, artifact_uri: str) -> None:
-        if row.refit.model:
-            with tempfile.TemporaryDirectory() as folder:
-                pack_model(row, run, Path(folder))
-                # The client's `log_artifacts` would first fetch the run again.
-                get_artifact_repository(artifact_uri, self._store.uri).log_artifacts(
-                    folder, "model"
-                )
-
-    def _list_model(self, row: CVResult, record: Record, run: str, title: str) -> str:
-        """Put the run's model under Models too. Returns its URI."""
-        client, record = self._client, self._marked(record)
-        tags = {RECOMMENDED: "true", EXECUTION: self.execution}
-        name = model_name(f"{record.name} of {title}")
-        try:
-            model = client.create_logged_model(self._experiment, name, run, tags, record.params)
-        except MlflowException as error:
-            if error.error_code != "ENDPOINT_NOT_FOUND":  # A server from before MLflow 3.
-                raise
-            return f"runs:/{run}/model"
-        with tempfile.TemporaryDirectory() as folder:
-            pack_model(row, run, Path(folder))
-            client.log_model_artifacts(model.model_id, folder)
-        client.log_outputs(run, [LoggedModelOutput(model.model_id, 0)])
-        client.finalize_logged_model(model.model_id, "READY")
-        return str(model.model_uri)
 
 
 def _now() -> int:

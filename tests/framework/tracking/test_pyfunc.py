@@ -39,6 +39,12 @@ def test_mlflow_the_saved_file_and_the_estimator_agree_exactly(logged):
     assert loaded.score.tolist() == fitted.decision_function(X).tolist()
 
 
+def test_a_frame_may_hold_its_ids_and_values_as_whole_numbers(logged):
+    cells = logged.cells.assign(cell=range(60), a=2).set_axis(range(100, 160))
+    loaded = mlflow.pyfunc.load_model(model_uri(logged))
+    assert_frame_equal(loaded.predict(cells), saved(logged).explain(cells))
+
+
 @pytest.fixture
 def ask(logged, offline):
     """Posts to `mlflow models serve`, and returns its answer."""
@@ -69,7 +75,7 @@ def ask(logged, offline):
 
 def test_the_served_model_answers_from_the_tables_columns(logged, ask):
     new = logged.cells[:5].drop(columns="kind").assign(a=[1, 2, 3, 4, 5], b=[0.5, None, 1, 2, 3])
-    new["cell"] = ["0007", "0012", "5820931075628056193", "1e3", "5"]
+    new["cell"] = ["0007", "0012", "5820931075628056193", "1e3", "NA"]
     expected = saved(logged).explain(new)[["cell", "label", "score", "score_min", "probability"]]
     records = f'{{"dataframe_records": {new.to_json(orient="records")}}}'
 

@@ -10,7 +10,6 @@ from mlflow import MlflowClient
 
 from hedgerow import Model
 from hedgerow.cli import main
-from hedgerow.tracking import bulk
 
 pytestmark = pytest.mark.xdist_group("logged")
 
@@ -70,22 +69,6 @@ def test_executions_are_named_by_what_differed(study, store):
 
     names = sorted(run.info.run_name for run in runs_in(store) if run.data.metrics["rank"] == 0)
     assert names == ["study", "study #2 (models.m.C=3)", "study #3 (other data)"]
-
-
-def test_runs_written_in_bulk_are_those_that_mlflows_client_writes(study, store, monkeypatch):
-    def logged_row():
-        CliRunner().invoke(main, [*study, "--set", "models.wide={uncertainty: ellipsoid, C: 0.1}"])
-        run = next(run for run in runs_in(store) if run.data.metrics["rank"] == 2)
-        client, info, data = MlflowClient(store), run.info, run.data
-        history = client.get_metric_history(info.run_id, "robust_error_by_split")
-        files = [file.path for file in client.list_artifacts(info.run_id, "model")]
-        facts = info.status, info.user_id, info.lifecycle_stage, set(data.tags), files
-        return facts, data.params, data.metrics, [(m.step, m.value) for m in history]
-
-    assert bulk.knows_schema(Path("mlflow.db"))
-    in_bulk = logged_row()
-    monkeypatch.setattr(bulk, "knows_schema", lambda path: False)
-    assert logged_row() == in_bulk
 
 
 def test_names_that_mlflow_would_refuse_lose_no_figure(study, store):
