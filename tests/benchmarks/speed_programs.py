@@ -16,7 +16,7 @@ from hedgerow import RobustSVC, RobustSVR
 
 PROGRAMS = {
     "joint": (partial(RobustSVC, multiclass="joint"), "five classes"),
-    "tube": (RobustSVR, "numbers"),
+    "tube": (partial(RobustSVR, intervals=False), "numbers"),
 }
 # Clarabel gets the loosest tolerance at which it reaches the optimum to 1e-6.
 CLARABEL = {

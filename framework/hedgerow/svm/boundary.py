@@ -17,7 +17,7 @@ from hedgerow.svm.features import Expansion
 from hedgerow.svm.leads import Lead, Scored
 from hedgerow.svm.risk import RISKS, risk_kind
 from hedgerow.svm.sets import Sets
-from hedgerow.svm.uncertainty import sets_of, unbounded
+from hedgerow.svm.uncertainty import sets_of
 
 _NO_GUARANTEE: dict[str, Any] = {
     "score_min": np.nan,
@@ -238,9 +238,6 @@ class BoundaryGuarantee(Guarantee):
                 columns["flip_risk"] = flip_risk(boundary, data, labels, kind)
                 nature = "chance" if kind == "gaussian" and boundary.n_classes == 2 else "bound"
                 columns["risk_kind"] = f"{kind} {nature}" if data.knowledge else "exact data"
-        for reason, rows in unbounded(data).items():
-            for name, blank in (_NO_GUARANTEE | {"risk_kind": reason}).items():
-                columns[name] = np.where(rows, blank, columns[name])
         return columns
 
     def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee:

@@ -12,8 +12,11 @@ from hedgerow.svm.learner import SVM
 
 
 class _Robust(Estimator):
+    _holds_out = True
+
     def _learner(self) -> SVM:
-        return build(SVM, self.get_params(deep=False))
+        params = self.get_params(deep=False)
+        return build(SVM, {name: value for name, value in params.items() if name != "intervals"})
 
     def _keep(self, svm: Any) -> Self:
         """Copy the fitted learner's results to scikit-learn's attributes."""
@@ -115,6 +118,7 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
     epsilon : the largest error that costs nothing, in the units of y.
     loss : "worst_case_hinge" or "expected_hinge".
     kernel, solver, tol, worst_case_share : as for `RobustSVC`.
+    intervals : whether `explain` gives `lower` and `upper`. They take up to three further fits.
 
     Attributes
     ----------
@@ -127,8 +131,9 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
     >>> from hedgerow import UncertainData
     >>> X = UncertainData([[0.0], [1.0], [2.0], [3.0]], std=0.05)
     >>> model = RobustSVR(C=100, epsilon=0.1).fit(X, [1.0, 3.0, 5.0, 7.0])
-    >>> model.explain(UncertainData([[4.0]], std=0.5)).round(2).to_dict("records")
-    [{'value': 9.0, 'value_min': 8.0, 'value_max': 10.0, 'unusual': True}]
+    >>> found = model.explain(UncertainData([[2.0]], std=0.5))
+    >>> found[["value", "value_min", "value_max"]].round(2).to_dict("records")
+    [{'value': 5.0, 'value_min': 4.0, 'value_max': 6.0}]
     """
 
     _plugin_kinds = {name: kind for name, kind in plugin_kinds(SVM).items() if name != "rule"}  # noqa: RUF012
@@ -143,6 +148,11 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
     solver: Any = "auto"
     tol: float = 1e-6
     worst_case_share: float = 1.0
+    intervals: bool = True
+
+    @property
+    def _holds_out(self) -> bool:  # type: ignore[override]
+        return self.intervals
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, y_std: Any = None) -> Self:
         """Fit the tube.

@@ -15,7 +15,6 @@ from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.plugin.checks import checked
 from hedgerow.svm.features import Expansion
 from hedgerow.svm.kernel import feature_radii
-from hedgerow.svm.uncertainty import unbounded
 
 
 class Scored:
@@ -102,7 +101,7 @@ class Lead:
     @property
     def unbounded(self) -> Bools:
         """The examples whose lead has no known least value, as their sets have no known extent."""
-        rows: Bools = np.any([*unbounded(self._scored.data).values()], axis=0)
+        rows: Bools = np.any([*self._scored.data.noise.unbounded().values()], axis=0)
         return rows & (self._norms() > 0)
 
     def lowest(self, sets: Sets) -> Floats:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hedgerow.arrays import Bools
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.plugin.blame import blamed
@@ -55,12 +54,3 @@ def sets_of(data: UncertainData, uncertainty: UncertaintyModel | None = None) ->
         ) from error
     checked(uncertainty, "worst shifts", shifts, shape)
     return sets
-
-
-def unbounded(data: UncertainData) -> dict[str, Bools]:
-    """The examples whose sets have no end, by the reason."""
-    limited = np.zeros((len(data), 1)) if data.limits is None else data.limits
-    rows = {"limits": limited.any(axis=1), "missing values": np.isnan(data.mean).any(axis=1)}
-    if data.replicates:
-        rows["a single replicate"] = data.replicates.counts == 1
-    return {reason: np.asarray(found) for reason, found in rows.items() if found.any()}

@@ -32,6 +32,7 @@ from hedgerow import (
     Transform,
     UncertainData,
     UncertaintyModel,
+    Wrapper,
     param,
     sets_of,
 )
@@ -44,7 +45,7 @@ _CLEAR_LEAD = 0.4
 _TRAINING_ROWS, _MAX_COPIES = 16_000, 16
 
 
-class Certified(Learner):
+class Certified(Wrapper):
     """Another learner's vote over the noise, with a radius within which the vote cannot change.
 
     `base` is trained on noisy copies of the examples. The label is the one that it most often gives
@@ -54,8 +55,10 @@ class Certified(Learner):
 
     name = "certified"
     gives = ("scores", "guarantee")
-    accepts_missing = True  # If the base does not, it says so.
-    uses_limits = True
+    targets = ("classes",)
+    uses_uncertainty = True
+    predicts_from_values = False
+    role = None
     shared_ = True  # A model file of format 2 certifies all examples by the same draws.
 
     base: Learner = param(
@@ -82,8 +85,12 @@ class Certified(Learner):
     )
 
     @property
-    def saves(self) -> bool:
-        return self.base.saves
+    def inner(self) -> Learner:
+        return self.base
+
+    @property
+    def inner_(self) -> Learner:
+        return self.base_
 
     @property
     def max_radius(self) -> float:
@@ -134,9 +141,6 @@ class Certified(Learner):
         self.base_ = self.base.fitted(noisy_copies(data, self.scale * normals), repeated, seed)
         self.seed_, self.summary_ = int(rng.integers(2**32)), self.base_.summary_
         self.shared_ = False
-
-    def can_predict(self, data: UncertainData) -> bool:
-        return self.base_.can_predict(data)
 
     def predict(self, data: UncertainData) -> Predictions:
         first = Draws((self.seed_, 0), _FIRST_PAIRS, self.scale)

@@ -37,7 +37,8 @@ def test_each_solver_certifies_the_textbook_optimum(rng, line, shape, form):
     X, y, y_std = uncertain(shape, line[0], rng), line[1], rng.uniform(0, 0.2, 30)
     expected = tube_optimum(shape, X, y, y_std * RADII.get(shape, 1.5), 0.3, **form)
     for solver in ["auto" if shape == "diamond" else "native", "clarabel"]:
-        model = RobustSVR(MODELS[shape], epsilon=0.3, solver=solver, **form).fit(X, y, y_std=y_std)
+        model = RobustSVR(MODELS[shape], epsilon=0.3, solver=solver, intervals=False, **form)
+        model.fit(X, y, y_std=y_std)
         assert model.objective_ == pytest.approx(expected, rel=2e-6)
         assert model.gap_ <= 1e-6
         assert model.score(X, y) > 0.5
@@ -46,7 +47,9 @@ def test_each_solver_certifies_the_textbook_optimum(rng, line, shape, form):
 @pytest.mark.parametrize("params", [{"solver": "scs"}, {"loss": "expected_hinge"}], ids=str)
 def test_the_other_solvers_find_the_same_tube(line, params):
     expected = RobustSVR().fit(*line).objective_
-    assert RobustSVR(**params).fit(*line).objective_ == pytest.approx(expected, rel=1e-5)
+    assert RobustSVR(intervals=False, **params).fit(*line).objective_ == pytest.approx(
+        expected, rel=1e-5
+    )
 
 
 @pytest.mark.parametrize("uncertainty", [None, "ellipsoid", "box"])
@@ -67,6 +70,15 @@ def test_a_saved_model_gives_the_least_and_greatest_prediction_over_a_box(line, 
     table = Model.load(tmp_path / "tube.json").explain(X)
     expected = model.predict([[0, 0, 0], [-1, 3, 0], [2, -1, 0]])
     np.testing.assert_allclose(table[["value", "value_min", "value_max"]].iloc[0], expected)
+
+
+def test_it_explains_as_the_learner_does_with_intervals_that_cover(rng):
+    x = rng.normal(size=(900, 1))
+    X, y = UncertainData(x, std=0.1), rng.normal(x[:, 0], 0.5)
+    models = RobustSVR(), UncertainRegressor("svm", random_state=0)
+    ours, general = (model.fit(X[:400], y[:400]).explain(X[400:]) for model in models)
+    assert ours.equals(general)
+    assert np.mean((ours.lower < y[400:]) & (y[400:] < ours.upper)) == pytest.approx(0.9, abs=0.05)
 
 
 @pytest.mark.parametrize(
