@@ -188,7 +188,7 @@ def test_a_poor_measurement_far_from_the_training_data_is_believed(rng):
     noise = NoiseModel.fit(twins, np.ones(500), True, rng)
     new = UncertainData([[0.8, 0.0], [5.0, 0.0]], std=[[0.8, 0.05]])
 
-    near, far = noise.features(noise.measurements(new)).denoised[:, 0]
+    near, far = noise.features(new).denoised[:, 0]
     assert abs(near) < 0.2  # One error bar from its twin is noise, but six are not.
     assert far > 3
 

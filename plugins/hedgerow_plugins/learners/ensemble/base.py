@@ -1,8 +1,6 @@
 """The fit and the prediction that `boosting`, `network` and `auto` share."""
 
-import itertools
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -30,9 +28,8 @@ from hedgerow_plugins.learners.ensemble.blend import (
 )
 from hedgerow_plugins.learners.ensemble.gate import Gate
 from hedgerow_plugins.learners.ensemble.members import Recipe, TrainingSet
-from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel, degraded_copies
+from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel
 from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows
-from hedgerow_plugins.learners.ensemble.state import pack, unpack
 
 #: Copies are made until they hold about this many cells, but at least one of each kind.
 _COPIED_CELLS = 250_000
@@ -47,16 +44,13 @@ class Ensemble(Learner):
     targets = ("classes", "numbers")
     gives = ("probabilities", "quantiles")
     accepts_missing = True
+    uses_limits = True
 
     noise_model: bool = param(
         "Whether to deconvolve the measurements, and to train on degraded copies of them. Without"
         " it, error bars are only extra columns.",
         default=True,
     )
-
-    @property
-    def uses_limits(self) -> bool:
-        return True
 
     @abstractmethod
     def recipes(self, data: UncertainData) -> list[Recipe]:
@@ -90,18 +84,10 @@ class Ensemble(Learner):
             pooled = np.hstack([self._pooled(data[start : start + step]) for start in starts])
         return self.blend_.predictions(pooled)
 
-    def get_state(self) -> dict[str, Any]:
-        return {name: pack(value) for name, value in super().get_state().items()}
-
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state({name: unpack(value) for name, value in state.items()})
-
     def _blocks(self, data: UncertainData, most: int, rng: np.random.Generator) -> list[Features]:
         """The real rows, and then each degraded copy of them."""
-        seen = self.noise_.measurements(data)
-        count = int(np.clip(_COPIED_CELLS // seen.values.size, 2, most)) if self.noise_model else 0
-        blocks = itertools.chain([seen], degraded_copies(seen, count, rng))
-        return [self.noise_.features(block) for block in blocks]
+        count = int(np.clip(_COPIED_CELLS // data.mean.size, 2, most)) if self.noise_model else 0
+        return [self.noise_.features(data), *self.noise_.degraded_copies(data, count, rng)]
 
     def _fit_blend(
         self, recipes: list[Recipe], training: TrainingSet, rng: np.random.Generator
@@ -153,7 +139,7 @@ class Ensemble(Learner):
         return self.gate_.noisier(features) if self.gate_ else np.zeros(len(features))
 
     def _pooled(self, data: UncertainData) -> Floats:
-        features = self.noise_.features(self.noise_.measurements(data))
+        features = self.noise_.features(data)
         summaries = np.array([member.summary(features) for member in self.members_])
         return self.blend_.pool(summaries, self._noisier(features))
 

@@ -15,10 +15,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import ndtri
 
-from hedgerow import ClassTarget, Floats, NumericTarget, Predictions, Target
+from hedgerow import ClassTarget, Floats, NumericTarget, Predictions, State, Target
 from hedgerow_plugins.learners.ensemble import quantiles
 from hedgerow_plugins.learners.ensemble.likelihoods import Classes, softmax
-from hedgerow_plugins.learners.ensemble.state import Part
 
 #: How firmly the weights are drawn to their start, in units of one example's loss.
 _CLASS_PULL, _NUMBER_PULL = 5.0, 1.0
@@ -49,7 +48,7 @@ class HeldOutSummaries:
         return counts
 
 
-class Blend(Part, ABC):
+class Blend(State, ABC):
     """`weights` are (2, M): for rows like the training rows, and for noisier ones."""
 
     weights: Floats

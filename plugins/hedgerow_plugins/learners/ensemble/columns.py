@@ -6,16 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow import Floats, Ints
+from hedgerow import Floats, Ints, State
 from hedgerow_plugins.learners.ensemble.noise import Features
-from hedgerow_plugins.learners.ensemble.state import Part
 
 _MAX_AXES, _ROWS_PER_AXIS = 24, 20
 _MAX_PAIRED_FEATURES, _PAIRED_CORRELATION = 64, 0.7
 _MAX_DEVIATIONS = 4.0
 
 
-class ColumnMap(Part, ABC):
+class ColumnMap(State, ABC):
     """A map from `Features` to a table of numbers."""
 
     @abstractmethod
@@ -55,17 +54,15 @@ class TreeColumns(ColumnMap):
 
 
 class SmoothColumns(ColumnMap):
-    """Standardized values, whitened principal axes, log error bars, and marks of gaps and limits.
+    """Denoised values, whitened principal axes, log error bars, and marks of gaps and limits.
 
     Attributes
     ----------
-    denoised : whether the values are posterior means, or as measured with only the gaps filled.
     axes : (d, A).
     floors : (d,), added to the error bars before the logarithm. None leaves out all but the values.
     kept, centre, scale : the columns that vary, and how they are standardized.
     """
 
-    denoised: bool
     axes: Floats
     floors: Floats | None
     kept: Ints
@@ -73,30 +70,26 @@ class SmoothColumns(ColumnMap):
     scale: Floats
 
     @classmethod
-    def fit(cls, features: Features, denoised: bool, errors: bool = True) -> Self:
+    def fit(cls, features: Features, errors: bool = True) -> Self:
         axes, variances = _axes(features.denoised)
         axes = axes / np.sqrt(variances + 1e-3 * variances.sum() / max(1, len(variances)))
         floors = _error_floors(features.errors) if errors else None
-        blocks = _smooth_blocks(features, denoised, axes, floors)
+        blocks = _smooth_blocks(features, axes, floors)
         table = np.hstack(blocks)
         kept = _varying(np.where(np.isnan(table), _column_means(table), table))
         # Error bars that hardly vary, and gaps that are rare, are not blown up to unit variance.
         least = np.repeat([0, 1, 0.5, 1, 1][: len(blocks)], [block.shape[1] for block in blocks])
         scale = np.maximum(np.nanstd(table[:, kept], axis=0), least[kept]) + 1e-12
-        return cls(denoised, axes, floors, kept, np.nanmean(table[:, kept], axis=0), scale)
+        return cls(axes, floors, kept, np.nanmean(table[:, kept], axis=0), scale)
 
     def of(self, features: Features) -> Floats:
-        table = np.hstack(_smooth_blocks(features, self.denoised, self.axes, self.floors))
+        table = np.hstack(_smooth_blocks(features, self.axes, self.floors))
         standardized: Floats = np.nan_to_num((table[:, self.kept] - self.centre) / self.scale)
         return standardized.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
 
 
-def _smooth_blocks(
-    features: Features, denoised: bool, axes: Floats, floors: Floats | None
-) -> list[Floats]:
-    missing = np.isnan(features.values)
-    estimated = denoised | missing | (features.limits != 0)
-    values = np.where(estimated, features.denoised, features.values)
+def _smooth_blocks(features: Features, axes: Floats, floors: Floats | None) -> list[Floats]:
+    values, missing = features.denoised, np.isnan(features.values)
     if floors is None:
         return [values]
     return [values, values @ axes, np.log(features.errors + floors), 1.0 * missing, features.limits]

@@ -4,19 +4,18 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow import Floats
+from hedgerow import Floats, State
 from hedgerow_plugins.learners.ensemble.columns import SmoothColumns
 from hedgerow_plugins.learners.ensemble.likelihoods import Classes
 from hedgerow_plugins.learners.ensemble.linear import LinearModel, fit_ridge
 from hedgerow_plugins.learners.ensemble.noise import Features
-from hedgerow_plugins.learners.ensemble.state import Part
 from hedgerow_plugins.learners.ensemble.training import Examples
 
 _EVEN = Classes(np.log([0.5, 0.5]))
 _MAX_ROWS = 4000
 
 
-class Gate(Part):
+class Gate(State):
     """A logistic regression of degraded copies against real rows."""
 
     columns: SmoothColumns
@@ -25,7 +24,7 @@ class Gate(Part):
     @classmethod
     def fit(cls, real: Features, copies: list[Features]) -> Self:
         rows = slice(None, None, 1 + len(real) // _MAX_ROWS)
-        columns = SmoothColumns.fit(real[rows], denoised=True)
+        columns = SmoothColumns.fit(real[rows])
         table = np.vstack([columns.of(block[rows]) for block in [real, *copies]], dtype=np.float32)
         degraded = np.arange(len(table)) >= len(real[rows])
         examples = Examples(

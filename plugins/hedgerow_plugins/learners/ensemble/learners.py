@@ -18,7 +18,7 @@ NETWORK = ModelRecipe(
     name="network",
     robust=True,
     copies=8,
-    columns=partial(SmoothColumns.fit, denoised=True),
+    columns=SmoothColumns.fit,
     numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=5),
     train=train_networks,
 )
@@ -41,19 +41,13 @@ LINEAR = ModelRecipe(
     name="linear",
     robust=True,
     copies=2,
-    columns=partial(SmoothColumns.fit, denoised=True, errors=False),
+    columns=partial(SmoothColumns.fit, errors=False),
     numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=1, linear=True),
     train=train_linear,
 )
-PLAIN_LINEAR = replace(
-    LINEAR,
-    name="linear, no copies",
-    robust=False,
-    copies=0,
-    columns=partial(SmoothColumns.fit, denoised=True),
-)
 #: For numbers, the error bars set the width of the distribution.
-LINE = replace(LINEAR, columns=PLAIN_LINEAR.columns)
+LINE = replace(LINEAR, columns=SmoothColumns.fit)
+PLAIN_LINEAR = replace(LINE, name="linear, no copies", robust=False, copies=0)
 MIXTURE = LearnerRecipe(
     name="mixture", robust=True, learner=MixtureLearner(components=3, restarts=1, steps=10)
 )

@@ -10,9 +10,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow import Floats
+from hedgerow import Floats, State
 from hedgerow_plugins.learners.ensemble import quantiles
-from hedgerow_plugins.learners.ensemble.state import Part
 
 #: Training is in single precision, and prediction in double.
 Reals = NDArray[Any]
@@ -30,7 +29,7 @@ def softmax(logits: Reals) -> Reals:
     return odds
 
 
-class Likelihood(Part, ABC):
+class Likelihood(State, ABC):
     """A loss for K outputs. Outputs of 0 stand for the training target's own distribution."""
 
     @property

@@ -13,6 +13,7 @@ from hedgerow import (
     InputError,
     Learner,
     NumericTarget,
+    State,
     Target,
     UncertainData,
 )
@@ -21,7 +22,6 @@ from hedgerow_plugins.learners.ensemble.columns import ColumnMap
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
 from hedgerow_plugins.learners.ensemble.outcomes import ClassOutcome, Outcome
-from hedgerow_plugins.learners.ensemble.state import Part
 from hedgerow_plugins.learners.ensemble.training import Examples, FoldModel
 
 # A learner that is not trained on its log loss can be far too sure.
@@ -37,7 +37,7 @@ class TrainingSet:
     held_out: Bools
 
 
-class Member(Part, ABC):
+class Member(State, ABC):
     """A fitted member. It predicts summaries: probabilities, or quantiles."""
 
     @abstractmethod

@@ -6,16 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow import Floats, UncertainData
+from hedgerow import Floats, State, UncertainData
 from hedgerow_plugins.deconvolution import (
     LowRankGaussian,
     Measurements,
     Mixture,
     fit_low_rank,
     fit_mixture,
-    pooled_variances,
 )
-from hedgerow_plugins.learners.ensemble.state import Part
 from hedgerow_plugins.transforms import RobustScale
 
 #: Past this many features a mixture costs more than all the members, so one Gaussian stands in.
@@ -25,7 +23,7 @@ _COMPONENTS, _ROWS_PER_COMPONENT, _STEPS = 4, 50, 15
 _TAIL_SHARE, _TAIL_WIDTH = 0.01, 10
 
 
-class Features(Part):
+class Features(State):
     """N examples as the members see them. Each array is (N, d), and all but the last are scaled.
 
     Attributes
@@ -49,7 +47,7 @@ class Features(Part):
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
-class NoiseModel(Part):
+class NoiseModel(State):
     """A robust scale for each feature, and the distribution of the true values on that scale.
 
     Attributes
@@ -66,11 +64,12 @@ class NoiseModel(Part):
     def fit(
         cls, data: UncertainData, weights: Floats, deconvolve: bool, rng: np.random.Generator
     ) -> Self:
-        model = cls(pooled_variances(data), RobustScale().fit(UncertainData(data.mean)), None)
+        scale = RobustScale().fit(UncertainData(data.mean))
+        model = cls(data.noise.pooled_variances(), scale, None)
         if not deconvolve:
             return model
         rows = rng.permutation(len(data))[:_MIXTURE_ROWS]
-        seen = model._scaled(model.measurements(data[rows]))
+        seen = model._scaled(Measurements.of(data[rows], model.pooled))
         if data.shape[1] > _MIXTURE_FEATURES:
             return replace(model, prior=vars(fit_low_rank(seen, None)))
         seed = int(rng.integers(2**32))
@@ -79,11 +78,30 @@ class NoiseModel(Part):
         mixture = fit_mixture(seen, components, weights=weights[rows], seed=seed, steps=steps)
         return replace(model, prior=vars(_with_tails(mixture)))
 
-    def measurements(self, data: UncertainData) -> Measurements:
-        """The values and their noise, in the user's units, whichever way the noise was given."""
-        return Measurements.of(data, self.pooled)
+    def features(self, data: UncertainData) -> Features:
+        return self._features(Measurements.of(data, self.pooled))
 
-    def features(self, measured: Measurements) -> Features:
+    def degraded_copies(
+        self, data: UncertainData, count: int, rng: np.random.Generator
+    ) -> Iterator[Features]:
+        """The examples as worse instruments would have measured them. Exact data has no copies.
+
+        The added noise is a random multiple of the row's own error bars in every other copy, and of
+        another row's in the rest. The first kind keeps what the pattern of a row's errors says of
+        its target, and the second teaches not to rely on it.
+        """
+        seen = Measurements.of(data, self.pooled)
+        errors = np.sqrt(np.nan_to_num(seen.marginal_variances(), posinf=0.0))
+        for index in range(count if errors.any() else 0):
+            if index % 2:
+                added = rng.permutation(errors) * rng.lognormal(0.3, 1.0, (len(seen), 1))
+            else:
+                added = errors * rng.lognormal(0.5, 0.8, (len(seen), 1))
+            added = added if seen.limits is None else np.where(seen.limits, 0.0, added)
+            values = seen.values + data.noise.draw(rng, added)
+            yield self._features(replace(seen, values=values, variances=seen.variances + added**2))
+
+    def _features(self, measured: Measurements) -> Features:
         seen = self._scaled(measured)
         variances = seen.marginal_variances()
         missing = np.isinf(variances)
@@ -122,24 +140,3 @@ def _with_tails(mixture: Mixture) -> Mixture:
     centre, spread = mixture.weights @ mixture.means, _TAIL_WIDTH**2 * mixture.covariance()
     tails = Mixture(np.ones(1), centre[None], spread[None])
     return Mixture.blend([mixture, tails], np.array([1, _TAIL_SHARE]))
-
-
-def degraded_copies(
-    seen: Measurements, count: int, rng: np.random.Generator
-) -> Iterator[Measurements]:
-    """The same examples as worse instruments would have measured them. Exact data has no copies.
-
-    Noise is added to the values, and its variance to theirs. Its size is a random multiple of the
-    row's own error bars in every other copy, and of another row's in the rest. The first kind keeps
-    what the pattern of a row's errors says of its target, and the second teaches not to rely on it.
-    """
-    errors = np.sqrt(np.nan_to_num(seen.marginal_variances(), posinf=0.0))
-    for index in range(count if errors.any() else 0):
-        if index % 2:
-            added = rng.permutation(errors) * rng.lognormal(0.3, 1.0, (len(seen), 1))
-        else:
-            added = errors * rng.lognormal(0.5, 0.8, (len(seen), 1))
-        if seen.limits is not None:
-            added[seen.limits != 0] = 0
-        values = seen.values + added * rng.standard_normal(added.shape)
-        yield replace(seen, values=values, variances=seen.variances + added**2)

@@ -5,15 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow import ClassTarget, Floats, NumericTarget, UncertainData
+from hedgerow import ClassTarget, Floats, NumericTarget, State, UncertainData
 from hedgerow_plugins.learners.ensemble.likelihoods import Classes, Gaussians, Likelihood, Reals
 from hedgerow_plugins.learners.ensemble.noise import Features
-from hedgerow_plugins.learners.ensemble.state import Part
 from hedgerow_plugins.learners.ensemble.trend import Trend, is_straight
 from hedgerow_plugins.transforms import RobustScale
 
 
-class Outcome(Part, ABC):
+class Outcome(State, ABC):
     """A likelihood, with the way from its units back to the user's."""
 
     likelihood: Likelihood

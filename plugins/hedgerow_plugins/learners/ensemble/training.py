@@ -7,16 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from hedgerow import Bools, Floats, Ints
+from hedgerow import Bools, Floats, Ints, State
 from hedgerow_plugins.learners.ensemble.likelihoods import Likelihood, Reals
-from hedgerow_plugins.learners.ensemble.state import Part
 
 _MAX_CHECKED_ROWS = 2500
 #: In the log likelihood of all the held-out rows together.
 _LEAST_GAIN = 0.5
 
 
-class FoldModel(Part, ABC):
+class FoldModel(State, ABC):
     """The model of one fold."""
 
     @abstractmethod

@@ -4,8 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow import Floats
-from hedgerow_plugins.learners.ensemble.state import Part
+from hedgerow import Floats, State
 
 _PENALTIES = np.logspace(4, -8, 25)
 #: The most that curves may explain, as a share of what the line does, for the line to be trusted.
@@ -13,7 +12,7 @@ _MAX_CURVATURE = 0.05
 _MAX_CHECKED_ROWS = 4000
 
 
-class Trend(Part):
+class Trend(State):
     """The line x' `slopes` + `intercept`."""
 
     slopes: Floats
