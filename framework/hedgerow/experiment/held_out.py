@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints, ratio
 from hedgerow.data.target import ClassTarget, Target
-from hedgerow.experiment.predicted import ARRAY_OUTPUTS
 from hedgerow.experiment.statistics import Estimate
 from hedgerow.experiment.study import Study
 from hedgerow.interfaces.predictions import Predictions
@@ -24,7 +23,7 @@ _LEAST_FOR_FIFTHS = 25
 
 def pack(predictions: Predictions) -> str:
     """What `CVPredictions` holds, as text that a worker can send and the journal can keep."""
-    arrays = {name: a for name, a in vars(predictions).items() if name in ARRAY_OUTPUTS}
+    arrays = predictions.arrays()
     if predictions.has("probabilities"):
         arrays.pop("scores", None)
     if predictions.has("labels"):

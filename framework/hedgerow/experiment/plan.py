@@ -24,7 +24,7 @@ NUMERICAL_LIBRARIES = ("numpy", "scipy", "cvxpy", "clarabel", "scs", "scikit-lea
 
 
 class Trial(NamedTuple):
-    """The indices of one unit of work. A `fold` of None is the refit on all the data."""
+    """The indices of one unit of work. A `fold` of None is the refit that is saved."""
 
     study: int
     search: int
@@ -49,7 +49,7 @@ class Plan:
         return self.studies[trial.study].searches[trial.search]
 
     def count_fits(self) -> int:
-        """All fits of the config's models: on each fold, on all the data, and inside tuning."""
+        """All fits of the config's models: on each fold, for saving, and inside tuning."""
         return sum(
             (len(study.folds) + 1) * _fits_per_fold(search)
             for study in self.studies

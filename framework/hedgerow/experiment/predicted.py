@@ -14,8 +14,6 @@ from hedgerow.interfaces.measure import Measure, score
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.models.model import Model
 
-ARRAY_OUTPUTS = ("labels", "values", "scores", "probabilities")
-
 
 class Predicted(NamedTuple):
     """What a model predicts for some examples; those, after the transforms; and the truth."""

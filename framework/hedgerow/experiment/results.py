@@ -20,7 +20,7 @@ from hedgerow.experiment.trials import STATUSES, TrialResult
 
 @dataclass(frozen=True, eq=False)
 class CVResult:
-    """A model at one sweep point: its result on each split, and its refit on all the data.
+    """A model at one sweep point: its result on each split, and the refit that is saved.
 
     Only the config's own models are refitted, and have a `stem` that names their files.
     """

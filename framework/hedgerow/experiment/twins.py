@@ -1,7 +1,6 @@
 """A model's twin: the same learner, kernel, tuning and splits, on the values alone."""
 
 import copy
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +15,7 @@ from hedgerow.experiment.study import Study
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform, fit_transform_step
+from hedgerow.interfaces.wrapper import Wrapper
 from hedgerow.models.pipeline import PipelineLearner, behind
 from hedgerow.plugin.base import plugins_in
 from hedgerow.plugin.declared import param
@@ -97,11 +97,10 @@ class _DropErrors(Transform):
         return directions
 
 
-class _ValuesOnly(Learner):
+class _ValuesOnly(Wrapper):
     """A learner that never sees the errors, yet is measured over the data's real sets."""
 
     name = "values_only"
-    accepts_missing = True  # If the learner inside does not, it says so.
     uses_limits = True
     uses_uncertainty = False
 
@@ -109,8 +108,15 @@ class _ValuesOnly(Learner):
     same_sets: bool = param("Whether its sets are those of the other models.", default=True)
 
     @property
-    def targets(self) -> Collection[str]:
-        return self.learner.targets
+    def inner(self) -> Learner:
+        return self.learner
+
+    @property
+    def inner_(self) -> Learner:
+        return self.learner_
+
+    def check(self, data: UncertainData, target: Target) -> None:
+        """The learner inside is checked when it is fitted, on the values that it then gets."""
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         needs = {need for plugin in plugins_in(self.learner) for need in plugin.needs}

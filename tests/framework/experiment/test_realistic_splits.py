@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hedgerow import InputError, RobustSVC, UncertainData
+from hedgerow import InputError, Model, RobustSVC, UncertainData
 
 TABLE = "data: {name: table, path: all.csv, label: kind, columns: {std: '{}_se'}%s}\n"
 SVM = "models: {svm: {uncertainty: none}}\n"
@@ -38,6 +38,14 @@ def test_the_model_is_trained_on_one_side_and_tested_on_the_other(perform, frame
     assert row.values("nominal_error") == pytest.approx(
         [1 - alone.score(frame[["x"]][45:], frame.kind[45:])]
     )
+
+
+def test_examples_that_are_given_to_test_on_stay_out_of_the_saved_model(perform, frame):
+    [row] = perform(TABLE % "" + SVM + "split: {name: given, column: set, test: [B]}").rows
+    alone = RobustSVC("none").fit(UncertainData(frame[["x"]][:45]), frame.kind[:45])
+
+    saved = Model.from_json(row.refit.model).learner.get_boundary()
+    np.testing.assert_allclose(saved.w, alone.coef_, rtol=1e-5)
 
 
 def test_noisiest_keeps_groups_whole_and_tunes_on_random_folds(perform, frame):

@@ -58,7 +58,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         axes.set_title(shortened(title, 44))
     caption = (
         f"The sets that each model was trained on, for up to {_MAX_EXAMPLES} examples and after"
-        " its transforms, with its boundary when refitted on all the data. Dashes mark the margin."
+        " its transforms, with the boundary of its saved model. Dashes mark the margin."
     )
     yield sheet.picture("geometry", caption + caveat)
 
@@ -88,7 +88,7 @@ def _is_flat(model: Model) -> bool:
 def _plot_sets(
     axes: Axes, boundary: Boundary, svm: SVM | None, study: Study, colours: list[str]
 ) -> None:
-    rows = np.random.default_rng(0).permutation(len(study.target))[:_MAX_EXAMPLES]
+    rows = np.random.default_rng(0).permutation(study.final_rows)[:_MAX_EXAMPLES]
     data = apply_transforms(boundary.transforms, study.dataset.data[rows])
     sets = sets_of(data, svm.uncertainty if svm else None)
     labels = study.target.values[rows if sets.owners is None else rows[sets.owners]]
