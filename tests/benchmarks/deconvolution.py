@@ -41,7 +41,7 @@ def speeds(count, d, k):
     rng = np.random.default_rng(0)
     std = rng.uniform(0.1, 1, (count, d))
     data = UncertainData(rng.normal(clusters(rng, count, d, k), std), std=std)
-    start = fit_mixture(Measurements.of(data, np.zeros(d)), k, steps=1)
+    start = fit_mixture(Measurements.of(data), k, steps=1)
     seconds = {}
     for run, steps in [(hedgerow, 30), (pygmmis, 6), (astroml, 1)]:
         run(start, data[:100], 1)  # Imports are not timed.
@@ -72,7 +72,7 @@ def timed(run, *arguments):
 
 def hedgerow(mixture: Mixture, data, steps):
     count, d = data.shape
-    seen = Measurements.of(data, np.zeros(d))
+    seen = Measurements.of(data)
     for _ in range(steps):
         mixture, _ = em_step(mixture, seen, np.ones(count), Penalty(np.eye(d), 0))
     return mixture.means

@@ -7,22 +7,8 @@ plugin: `denoise` and the learners build on it.
 
 from hedgerow_plugins.deconvolution.low_rank import LowRankGaussian
 from hedgerow_plugins.deconvolution.low_rank_em import fit_low_rank
-from hedgerow_plugins.deconvolution.measurements import Measurements, Posterior, pooled_variances
+from hedgerow_plugins.deconvolution.measurements import Measurements
 from hedgerow_plugins.deconvolution.mixture import Mixture
-from hedgerow_plugins.deconvolution.mixture_em import (
-    fit_mixture,
-    require_narrow,
-    supported_components,
-)
+from hedgerow_plugins.deconvolution.mixture_em import fit_mixture
 
-__all__ = [
-    "LowRankGaussian",
-    "Measurements",
-    "Mixture",
-    "Posterior",
-    "fit_low_rank",
-    "fit_mixture",
-    "pooled_variances",
-    "require_narrow",
-    "supported_components",
-]
+__all__ = ["LowRankGaussian", "Measurements", "Mixture", "fit_low_rank", "fit_mixture"]

@@ -28,7 +28,7 @@ class LowRankGaussian:
 
     def posterior(self, seen: Measurements, spread: SpreadForm = "diagonal") -> Posterior:
         """The mean and spread of each true value."""
-        result = Posterior.allocate(seen, spread)
+        result = Posterior(seen, spread)
         for rows, block in self.blocks(seen):
             result.means[rows] = block.means
             if spread == "diagonal":
@@ -37,16 +37,16 @@ class LowRankGaussian:
                 result.covariances[rows] = block.covariances()
         return result
 
-    def blocks(self, seen: Measurements) -> Iterator[tuple[slice, "Conditioned"]]:
+    def blocks(self, seen: Measurements) -> Iterator[tuple[slice, "LowRankUpdate"]]:
         """Condition on the measurements, a few at a time, so that memory stays bounded."""
         count, noise_rank, d = seen.factors.shape
         step = max(1, _CELLS_PER_BLOCK // (d * max(1, len(self.loadings) + noise_rank)))
         for start in range(0, count, step):
             rows = slice(start, start + step)
-            yield rows, Conditioned(self, _without_limits(self, seen.take(rows)))
+            yield rows, LowRankUpdate(self, _without_limits(self, seen.take(rows)))
 
 
-class Conditioned:
+class LowRankUpdate:
     """N(m + G_i (mu_i - m), P - G_i P) for a block of examples, with G_i = P (P + S_i)^-1.
 
     Write P + S_i = D + U'U, with D diagonal and U the rows of L and F_i. Let T be the prior's
@@ -106,7 +106,7 @@ def _without_limits(prior: LowRankGaussian, seen: Measurements) -> Measurements:
     if seen.limits is None or not seen.limits.any():
         return seen
     values, variances = seen.values.copy(), np.where(seen.limits, np.inf, seen.variances)
-    mean, covariance = Conditioned(prior, Measurements(values, variances, seen.factors)).latent()
+    mean, covariance = LowRankUpdate(prior, Measurements(values, variances, seen.factors)).latent()
     stacked = _stacked(prior, seen)
     for j in np.flatnonzero(seen.limits.any(axis=0)):
         rows = np.flatnonzero(seen.limits[:, j])

@@ -6,13 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow import FactorSpread, Floats, Ints, UncertainData
+from hedgerow import Floats, Ints, UncertainData
 
 #: How much of each posterior covariance to compute.
 SpreadForm = Literal["none", "diagonal", "full"]
 
-# How many degrees of freedom the pooled variance has, beside an example's own replicates.
-_POOLED_FREEDOM = 4
 _MARGINAL_STEPS = 20
 
 
@@ -30,47 +28,23 @@ class Measurements:
     limits: NDArray[np.int8] | None = None
 
     @classmethod
-    def of(cls, data: UncertainData, pooled: Floats) -> "Measurements":
-        """The means with their noise: from replicates, else the spread, else the bounds.
-
-        `pooled` is `pooled_variances` of the training data.
-        """
-        count, d = data.shape
-        spread = data.spread
-        factors = spread.factors if isinstance(spread, FactorSpread) else np.zeros((1, 0, d))
-        if data.replicates:
-            # The covariance of r replicates is singular, which would mean exact in most directions.
-            # So it is blended with the pooled variances, and then divided by r for their mean.
-            present = np.maximum(data.replicates.present(), 1)
-            borrowed = _POOLED_FREEDOM * (pooled > 0)
-            divisor = np.maximum(present - 1 + borrowed, 1) * present
-            factors = factors * np.sqrt((present - 1) / divisor)[:, None, :]
-            variances = borrowed * pooled / divisor
-        elif factors.size:
-            variances = 1e-12 * data.std**2  # Keeps a huge correlated noise from breaking Cholesky.
-        elif spread:
-            variances = data.std**2
-        else:
-            lower, upper = data.bounds
-            variances = (upper - lower) ** 2 / 12  # Of a uniform law; 0 for exact data.
-        missing = np.isnan(data.mean)
-        return cls(
-            np.where(missing, 0.0, data.mean),
-            np.where(missing, np.inf, variances),
-            np.broadcast_to(factors, (count, *factors.shape[1:])),
-            data.limits,
-        )
+    def of(cls, data: UncertainData, pooled: Floats | None = None) -> "Measurements":
+        """The data's values and noise. `pooled` is as for `Noise.covariance_parts`."""
+        noise, missing = data.noise, np.isnan(data.mean)
+        variances, factors = noise.covariance_parts(pooled)
+        if factors.size:  # Keeps a huge correlated noise from breaking Cholesky.
+            variances = variances + 1e-12 * noise.std**2
+        values, variances = np.where(missing, 0.0, data.mean), np.where(missing, np.inf, variances)
+        return cls(values, variances, factors, data.limits)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: slice | Ints | NDArray[np.bool_]) -> "Measurements":
-        """Some of the examples."""
         limits = None if self.limits is None else self.limits[rows]
         return Measurements(self.values[rows], self.variances[rows], self.factors[rows], limits)
 
     def features(self, kept: Ints) -> "Measurements":
-        """Some of the features."""
         arrays = self.values[:, kept], self.variances[:, kept], self.factors[:, :, kept]
         return Measurements(*arrays, None if self.limits is None else self.limits[:, kept])
 
@@ -121,36 +95,15 @@ class Measurements:
         return centre, variance
 
 
-@dataclass(frozen=True, eq=False)
 class Posterior:
-    """What is known of each example's true value, after its measurement.
+    """What is known of N true values after their measurements, to be filled block by block.
 
-    Attributes
-    ----------
-    means : (N, d).
-    variances : (N, d) if the spread asked for was "diagonal"; otherwise empty.
-    covariances : (N, d, d) if it was "full"; otherwise empty.
+    It has `means` (N, d). Of `variances` (N, d) and `covariances` (N, d, d), any that `spread` does
+    not ask for is empty.
     """
 
-    means: Floats
-    variances: Floats
-    covariances: Floats
-
-    @classmethod
-    def allocate(cls, seen: Measurements, spread: SpreadForm) -> "Posterior":
-        """Room for these examples, to be filled block by block."""
+    def __init__(self, seen: Measurements, spread: SpreadForm) -> None:
         count, d = seen.values.shape
-        return cls(
-            np.empty((count, d)),
-            np.empty((count if spread == "diagonal" else 0, d)),
-            np.empty((count if spread == "full" else 0, d, d)),
-        )
-
-
-def pooled_variances(data: UncertainData) -> Floats:
-    """Each feature's variance between the replicates of one example; 0 without replicates."""
-    if not data.replicates:
-        return np.zeros(data.shape[1])
-    freedom = np.maximum(data.replicates.present() - 1, 0)
-    pooled: Floats = (freedom * data.std**2).sum(axis=0) / np.maximum(freedom.sum(axis=0), 1)
-    return pooled
+        self.means = np.empty((count, d))
+        self.variances = np.empty((count if spread == "diagonal" else 0, d))
+        self.covariances = np.empty((count if spread == "full" else 0, d, d))

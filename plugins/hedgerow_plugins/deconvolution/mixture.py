@@ -25,13 +25,6 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class MixturePosterior(Posterior):
-    """A `Posterior`, with each measurement's `log_likelihood`, (N,)."""
-
-    log_likelihood: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Mixture:
     """True values come from N(`means`[k], `covariances`[k]) with probability `weights`[k].
 
@@ -72,15 +65,14 @@ class Mixture:
             result[block.rows] = block.log_likelihood
         return result
 
-    def posterior(self, seen: Measurements, spread: SpreadForm = "diagonal") -> MixturePosterior:
+    def posterior(self, seen: Measurements, spread: SpreadForm = "diagonal") -> Posterior:
         """The mean and spread of each true value, over all the components."""
-        room = Posterior.allocate(seen, spread)
-        result = MixturePosterior(**vars(room), log_likelihood=np.empty(len(seen)))
-        for rows, components, shares, log_likelihood in self.blocks(seen):
+        result = Posterior(seen, spread)
+        for rows, components, shares, _ in self.blocks(seen):
             means = components.means()
             mean = np.einsum("jkn,kn->jn", means, shares)
             offsets = means - mean[:, None]
-            result.means[rows], result.log_likelihood[rows] = mean.T, log_likelihood
+            result.means[rows] = mean.T
             if spread == "diagonal":
                 squares = components.variances() + offsets**2
                 result.variances[rows] = np.einsum("jkn,kn->jn", squares, shares).T

@@ -72,10 +72,6 @@ def fit_mixture(
         averaged with the overall covariance over K^(2/d), which counts as d/2 + 1 examples.
     restarts : how many fits to average. The result has the components of them all.
     toward : a mixture whose covariance stands in for the overall one, to help few examples.
-
-    Returns
-    -------
-    The mixture.
     """
     d = seen.values.shape[1]
     require_narrow(d)

@@ -17,13 +17,8 @@ from hedgerow import (
     param,
     progress,
 )
-from hedgerow_plugins.deconvolution import (
-    Measurements,
-    Mixture,
-    fit_mixture,
-    pooled_variances,
-    require_narrow,
-)
+from hedgerow_plugins.deconvolution import Measurements, Mixture, fit_mixture
+from hedgerow_plugins.deconvolution.mixture_em import require_narrow
 from hedgerow_plugins.transforms import RobustScale
 
 _CELLS_PER_BLOCK = 1 << 18
@@ -65,7 +60,7 @@ class MixtureLearner(Learner):
         data, target = data[target.weights > 0], target[target.weights > 0]
         self.features_ = _varying(data)
         self.scale_ = RobustScale().fit(data) if self.components > 1 else None
-        self.pooled_ = pooled_variances(self._scaled(data))
+        self.pooled_ = self._scaled(data).noise.pooled_variances()
         self.widening_ = 1.0
         seen = self._measurements(data)
         if isinstance(target, NumericTarget):

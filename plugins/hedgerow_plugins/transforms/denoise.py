@@ -11,9 +11,8 @@ from hedgerow_plugins.deconvolution import (
     Mixture,
     fit_low_rank,
     fit_mixture,
-    pooled_variances,
-    supported_components,
 )
+from hedgerow_plugins.deconvolution.mixture_em import supported_components
 
 _MAX_COVARIANCE_CELLS = 1 << 28
 
@@ -49,7 +48,7 @@ class Denoise(Transform):
 
     def learn(self, data: UncertainData, labels: Ints | None) -> None:
         self._require_room(data)
-        self.pooled_ = pooled_variances(data)
+        self.pooled_ = data.noise.pooled_variances()
         seen = Measurements.of(data, self.pooled_)
         if min(self.components, supported_components(*data.shape)) > 1:
             mixture = fit_mixture(seen, self.components, shrinkage=self.shrinkage or 0.0)

@@ -1,23 +1,14 @@
 """Colours, ratios and logarithms, with the errors and the correlations that they create."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow import (
-    DataWarning,
-    Floats,
-    InputError,
-    Ints,
-    NotAvailableError,
-    Transform,
-    UncertainData,
-    param,
-)
+from hedgerow import Floats, InputError, Ints, NotAvailableError, Transform, UncertainData, param
 from hedgerow_plugins.transforms.derive_expressions import Expression, parse, position_of
+from hedgerow_plugins.transforms.replicates import with_replicates
 
 _MAX_COVARIANCE_CELLS = 1 << 27
 
@@ -94,14 +85,11 @@ class Derive(Transform):
 
     def _of_replicates(self, data: UncertainData, outputs: dict[str, Expression]) -> UncertainData:
         assert data.replicates
-        points, counts = data.replicates.values, data.replicates.counts
+        points = data.replicates.values
         columns = [expression.at(points)[0] for expression in outputs.values()]
         for (name, expression), values in zip(outputs.items(), columns, strict=True):
             self._require_finite(name, expression, points, values, "value")
-        stacks = np.split(np.column_stack(columns), np.cumsum(counts)[:-1])
-        with warnings.catch_warnings():  # The user was told of single replicates on loading.
-            warnings.simplefilter("ignore", DataWarning)
-            return UncertainData.from_replicates(stacks, feature_names=outputs, extras=data.extras)
+        return with_replicates(data, np.column_stack(columns), outputs)
 
     def _of_means(self, data: UncertainData, outputs: dict[str, Expression]) -> UncertainData:
         fields: dict[str, Any] = {"mean": np.empty((len(data), len(outputs)))}

@@ -1,20 +1,11 @@
 """Putting features with heavy tails on one scale."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
-from hedgerow import (
-    DataWarning,
-    FactorSpread,
-    Floats,
-    Ints,
-    NotAvailableError,
-    Transform,
-    UncertainData,
-    param,
-)
+from hedgerow import FactorSpread, Floats, Ints, NotAvailableError, Transform, UncertainData, param
+from hedgerow_plugins.transforms.replicates import with_replicates
 
 
 class RobustScale(Transform):
@@ -48,12 +39,9 @@ class RobustScale(Transform):
         data = data.map_features(shift=-self.centre_, scale=1 / self.scale_)
         if not self.compressed_.any():
             return data
-        fields: dict[str, Any] = {"feature_names": data.feature_names, "extras": data.extras}
         if data.replicates:
-            stacks = np.split(self._compress(data.replicates.values), data.replicates.starts[1:])
-            # Whoever made the data was already told of examples with a single replicate.
-            with warnings.catch_warnings(action="ignore", category=DataWarning):
-                return UncertainData.from_replicates(stacks, **fields)
+            return with_replicates(data, self._compress(data.replicates.values), data.feature_names)
+        fields: dict[str, Any] = {"feature_names": data.feature_names, "extras": data.extras}
         if data.lower is not None and data.upper is not None:
             fields |= {"lower": self._compress(data.lower), "upper": self._compress(data.upper)}
         fields |= self._compress_spread(data)

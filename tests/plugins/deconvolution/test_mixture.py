@@ -4,13 +4,7 @@ from scipy.stats import multivariate_normal, norm
 from sklearn.mixture import GaussianMixture
 
 from hedgerow import InputError, UncertainData
-from hedgerow_plugins.deconvolution import (
-    LowRankGaussian,
-    Measurements,
-    Mixture,
-    fit_mixture,
-    pooled_variances,
-)
+from hedgerow_plugins.deconvolution import LowRankGaussian, Measurements, Mixture, fit_mixture
 from hedgerow_plugins.deconvolution.mixture_em import Penalty, em_step
 
 TRUTH = Mixture(
@@ -26,8 +20,7 @@ def draw(rng, count):
 
 
 def measure(values, limits=None, **noise):
-    data = UncertainData(values, limits=limits, **noise)
-    return Measurements.of(data, pooled_variances(data))
+    return Measurements.of(UncertainData(values, limits=limits, **noise))
 
 
 def awkward(rng, count):
@@ -60,7 +53,7 @@ def test_the_posterior_is_the_textbook_one(rng):
     for i in range(30):
         joint, means, covariances = map(np.array, zip(*textbook(values[i], noises[i]), strict=True))
         mean, covariance = moments(joint, means, covariances)
-        assert full.log_likelihood[i] == pytest.approx(np.log(joint.sum()))
+        assert TRUTH.log_likelihood(seen)[i] == pytest.approx(np.log(joint.sum()))
         np.testing.assert_allclose(full.means[i], mean, atol=1e-8)
         np.testing.assert_allclose(full.covariances[i], covariance, atol=1e-8)
         np.testing.assert_allclose(diagonal.variances[i], np.diag(covariance), atol=1e-8)
@@ -114,9 +107,13 @@ def test_an_example_gets_the_same_digits_whatever_its_neighbours(rng, components
     limits = rng.choice(np.int8([-1, 0, 1]), (150, d), p=[0.05, 0.9, 0.05])
     seen = measure(rng.normal(size=(150, d)), limits, covariance=roots @ roots.mT)
     mixture = fit_mixture(seen, components, steps=2)
-    together = vars(mixture.posterior(seen))
+
+    def outputs(seen):
+        return vars(mixture.posterior(seen)) | {"log_likelihood": mixture.log_likelihood(seen)}
+
+    together = outputs(seen)
     for rows in [*np.arange(10)[:, None], np.arange(3, 6), np.arange(40, 7, -1)]:
-        alone = vars(mixture.posterior(seen.take(rows)))
+        alone = outputs(seen.take(rows))
         for name in ("means", "variances", "log_likelihood"):
             np.testing.assert_array_equal(alone[name], together[name][rows])
 
@@ -130,7 +127,7 @@ def test_constant_collinear_empty_and_hopeless_features_do_no_harm(rng):
     values[:, 0] = np.nan
     posterior = mixture.posterior(measure(values, std=std))
     np.testing.assert_allclose(posterior.means[:, 0], x, atol=0.02)
-    assert np.isfinite(posterior.log_likelihood).all()
+    assert np.isfinite(mixture.log_likelihood(measure(values, std=std))).all()
 
 
 def test_too_many_features_are_refused_with_the_cure():
@@ -141,10 +138,11 @@ def test_too_many_features_are_refused_with_the_cure():
 @pytest.mark.parametrize("side", [-1, 1])
 def test_half_a_standard_normal(side):
     standard = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)))
-    posterior = standard.posterior(measure([[0.0]], np.int8([[side]])))
+    seen = measure([[0.0]], np.int8([[side]]))
+    posterior = standard.posterior(seen)
     assert posterior.means.item() == pytest.approx(side * np.sqrt(2 / np.pi))
     assert posterior.variances.item() == pytest.approx(1 - 2 / np.pi)
-    assert posterior.log_likelihood.item() == pytest.approx(np.log(0.5))
+    assert standard.log_likelihood(seen).item() == pytest.approx(np.log(0.5))
 
 
 def test_one_limit_agrees_with_importance_sampling(rng):
@@ -153,7 +151,7 @@ def test_one_limit_agrees_with_importance_sampling(rng):
     seen = measure([[0.0, 0.8, np.nan]], np.int8([[-1, 0, 0]]), std=[[0.3, 0.5, 0]])
     posterior = TRUTH.posterior(seen, "full")
 
-    assert posterior.log_likelihood[0] == pytest.approx(np.log(chances.mean()), abs=0.02)
+    assert TRUTH.log_likelihood(seen)[0] == pytest.approx(np.log(chances.mean()), abs=0.02)
     np.testing.assert_allclose(posterior.means[0], chances @ truth / chances.sum(), atol=0.04)
     sampled = np.cov(truth.T, aweights=chances)
     np.testing.assert_allclose(posterior.covariances[0], sampled, atol=0.03, rtol=0.03)
