@@ -27,8 +27,8 @@ class Config(Declared):
     split: Split = param("How examples are held out.", default={})
     tuning: Tuning = param("How `tune` chooses.", default={})
     measures: list[Measure] = param(
-        "What to report. The first ranks the table. Default: `nominal_error`; for a numeric"
-        " target, `rmse`, `mae` and `r2`.",
+        "What to report. The first, other than `coverage`, ranks the table. Default:"
+        " `nominal_error`; for a numeric target, `rmse`, `mae` and `r2`.",
         default=[],
     )
     sweep: Grid = param("Values to try for any key above, for all models.", default=None)
@@ -46,7 +46,7 @@ class Config(Declared):
 
     def validate(self) -> None:
         defaults = _DEFAULT_MEASURES[self.data.target_kind]
-        self.measures = self.measures or [build(Measure, name) for name in defaults]
+        self.measures = _completed(self.measures or [build(Measure, name) for name in defaults])
         labels = self.measure_labels
         for index, label in enumerate(labels):
             if label in labels[:index]:
@@ -62,8 +62,33 @@ class Config(Declared):
                 f"No measure is labelled '{tuning.measure}'. {suggest(tuning.measure, labels)}"
             )
             raise InputError(message, ("tuning", "measure"))
-        # A measure with an ideal, such as coverage, is met as well by a model that says nothing.
+        ranking = [label for label, measure in self.labelled_measures.items() if measure.ranks]
+        if tuning.measure not in (None, *ranking):
+            message = (
+                f"A model that says nothing can do well in this. Choose from: {', '.join(ranking)}."
+            )
+            raise InputError(message, ("tuning", "measure"))
         measures = self.labelled_measures.items()
-        suitable = (label for label, m in measures if m.data == "test" and m.ideal is None)
-        measure = tuning.measure or next(suitable, labels[0])
+        tested = (
+            label for label, m in measures if m.data == "test" and m.ranks and m.ideal is None
+        )
+        measure = tuning.measure or next(tested, (ranking or labels)[0])
         return Tuning(measure=measure, folds=tuning.folds, repeats=tuning.repeats)
+
+
+def _completed(measures: list[Measure]) -> list[Measure]:
+    """The measures, with a width beside each coverage, and with one at least that can rank."""
+    completed = []
+    for measure in measures:
+        completed.append(measure)
+        if companion := measure.companion():
+            same = companion.spec() | {"label": None}
+            completed += [companion] * all(m.spec() | {"label": None} != same for m in measures)
+    if not any(measure.ranks for measure in measures):
+        of_classes, of_intervals = (
+            "classes" in measures[0].targets,
+            "quantiles" in measures[0].reads,
+        )
+        name = "nominal_error" if of_classes else "crps" if of_intervals else "rmse"
+        completed.append(build(Measure, name))
+    return completed

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.arrays import Bools, Floats, Signs, ratio
 from hedgerow.data.annotated import mask_of
+from hedgerow.data.split_normal import size_and_lean
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
 from hedgerow.errors import InputError
 
@@ -87,26 +89,51 @@ class Checker:
         return np.where(missing, 0, signs).astype(np.int8, copy=False)
 
     def std(self, values: ArrayLike, missing: Bools, limits: Signs | None) -> AxisSpread:
-        std = self._broadcastable(as_floats(values, "std"))
+        return AxisSpread(self._error_bars(values, "std", missing, limits)).compact()
+
+    def two_sided(
+        self, sides: Sequence[Any], missing: Bools, limits: Signs | None, correlated: Spread | None
+    ) -> tuple[Spread, Floats | None]:
+        """The spread of the average of minus and plus; and their lean, unless they are equal."""
+        minus, plus = (
+            np.broadcast_to(self._error_bars(side, name, missing, limits), self.shape)
+            for side, name in zip(sides, ["minus", "plus"], strict=True)
+        )
+        size, lean = size_and_lean(minus, plus)
+        spread: Spread = AxisSpread(size).compact()
+        if isinstance(correlated, FactorSpread):
+            stretch = ratio(size, correlated.diagonal().std)
+            spread = FactorSpread(correlated.factors * stretch[:, None, :])
+        return spread, lean if lean.any() else None
+
+    def target_correlations(self, values: ArrayLike, missing: Bools) -> Floats:
+        given = self._broadcastable(as_floats(values, "target_correlations"), "target_correlations")
+        cells = np.where(missing, 0.0, given)
+        cure = "Give a number from -1 to 1, or 0 for none."
+        self.refuse(~(np.abs(cells) <= 1), "A correlation with the target is impossible", cure)
+        return cells
+
+    def _error_bars(self, values: Any, name: str, missing: Bools, limits: Signs | None) -> Floats:
+        std = self._broadcastable(as_floats(values, name), name)
         if limits is not None:
             missing = missing | ((limits != 0) & np.isnan(std))
         if missing.any():
             std = np.where(missing, 0.0, std)
-        self.refuse(~np.isfinite(std), "`std` is NaN or infinite", "Give 0 for an exact value.")
-        self.refuse(std < 0, "`std` is negative", "Give its absolute value.")
-        return AxisSpread(std).compact()
+        self.refuse(~np.isfinite(std), f"`{name}` is NaN or infinite", "Give 0 for an exact value.")
+        self.refuse(std < 0, f"`{name}` is negative", "Give its absolute value.")
+        return std
 
-    def _broadcastable(self, std: Floats) -> Floats:
+    def _broadcastable(self, std: Floats, name: str) -> Floats:
         n, d = self.shape
         if std.shape == (n,) == (d,) and n > 1:
             raise InputError(
-                f"`std` has {n} values, which could be per example or per feature. Pass"
-                " `std[:, None]` for the first, or `std[None, :]` for the second."
+                f"`{name}` has {n} values, which could be per example or per feature. Pass"
+                f" `{name}[:, None]` for the first, or `{name}[None, :]` for the second."
             )
         shaped = std[:, None] if std.shape == (n,) else np.atleast_2d(std)
         if shaped.shape not in {(n, d), (n, 1), (1, d), (1, 1)}:
             raise InputError(
-                f"`std` has shape {std.shape}. Give it the shape {(n, d)}, or {(n, 1)} for one"
+                f"`{name}` has shape {std.shape}. Give it the shape {(n, d)}, or {(n, 1)} for one"
                 f" value per example, or {(1, d)} for one per feature."
             )
         return shaped

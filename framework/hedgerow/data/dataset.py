@@ -28,6 +28,11 @@ class Dataset:
     notes : what the user should know about the loading, such as rows that were left out.
     target : (N,). The number to predict.
     target_error : (N,). Its standard deviation.
+    target_minus, target_plus : (N,). In place of `target_error`, the sizes of two-sided errors.
+    target_limits : (N,). -1 where the truth is below `target`, +1 where it is above, and else 0.
+    target_range : the least and the greatest possible number. None leaves that end open.
+    label_probabilities : (N, K), in the classes' order, for uncertain labels. Without `labels`, it
+        needs `classes`, and each example's label is its likeliest class.
     weights : (N,). How much each example counts in training.
     ids : (N,). What the held-out predictions call each example. Default: its position, from 0.
     is_test : (N,). Which examples the split `given` tests on.
@@ -42,13 +47,19 @@ class Dataset:
     _: KW_ONLY
     target: ArrayLike | None = None
     target_error: ArrayLike | None = None
+    target_minus: ArrayLike | None = None
+    target_plus: ArrayLike | None = None
+    target_limits: ArrayLike | None = None
+    target_range: Sequence[float | None] | None = None
+    label_probabilities: ArrayLike | None = None
     weights: ArrayLike | None = None
     ids: ArrayLike | None = None
     is_test: ArrayLike | None = None
 
     def per_example(self) -> dict[str, ArrayLike]:
         """The fields that were given and hold one value per example, by name."""
-        names = ("labels", "groups", "target", "target_error", "weights", "ids", "is_test")
+        names: tuple[str, ...] = ("labels", "groups", "target", "weights", "ids", "is_test")
+        names += ("target_error", "target_minus", "target_plus", "target_limits")
         return {name: values for name in names if (values := getattr(self, name)) is not None}
 
     def encoded(self) -> tuple[NDArray[Any], Ints]:
@@ -60,16 +71,27 @@ class Dataset:
 
     def as_target(self) -> Target:
         """The labels or numbers, with the weights and groups, as learners take them."""
-        if self.target is None:
-            if self.labels is None:
-                raise InputError("The data has no labels. Give `labels`, or `target` for a number.")
-            target = ClassTarget.of(self.labels, weights=self.weights, groups=self.groups)
-            return target if self.classes is None else _ordered(target, list(self.classes))
-        if self.labels is not None:
-            raise InputError("Give `labels` or `target`, not both.")
-        return NumericTarget.of(
-            self.target, std=self.target_error, weights=self.weights, groups=self.groups
-        )
+        counted = {"weights": self.weights, "groups": self.groups}
+        if self.target is not None:
+            if self.labels is not None:
+                raise InputError("Give `labels` or `target`, not both.")
+            errors = {
+                "std": self.target_error,
+                "minus": self.target_minus,
+                "plus": self.target_plus,
+            }
+            return NumericTarget.of(
+                self.target, limits=self.target_limits, range=self.target_range, **errors, **counted
+            )
+        if self.label_probabilities is not None:
+            chances = self.label_probabilities
+            return ClassTarget.of(
+                self.labels, classes=self.classes, probabilities=chances, **counted
+            )
+        if self.labels is None:
+            raise InputError("The data has no labels. Give `labels`, or `target` for a number.")
+        target = ClassTarget.of(self.labels, **counted)
+        return target if self.classes is None else _ordered(target, list(self.classes))
 
     def digest(self) -> str:
         """A SHA-256 of every value, label, group and name."""
@@ -79,6 +101,8 @@ class Dataset:
         arrays += vars(data.spread).values() if data.spread else []
         arrays += [data.replicates.values, data.replicates.counts] if data.replicates else []
         arrays += [data.limits] if data.n_limits else []
+        rare = data.lean, data.target_correlations, self.label_probabilities, self.target_range
+        arrays += [np.asarray(values, dtype=float) for values in rare if values is not None]
         arrays += [
             np.asarray(values, dtype=str if name == "groups" else float)
             for name, values in self.per_example().items()

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hedgerow.arrays import Bools, Floats, Signs, ratio
+from hedgerow.data import split_normal
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import FactorSpread, Spread
 
@@ -20,7 +21,8 @@ class Noise:
     """The errors of N examples' measured values. Get it from `UncertainData.noise`.
 
     An error is the measured value less the true one. With replicates it is the error of their mean.
-    Otherwise it is Gaussian if a spread is known, or else uniform between the bounds.
+    Otherwise it is Gaussian if a spread is known, or a split normal if that has two sides; or else
+    it is uniform between the bounds.
     """
 
     _values: Floats
@@ -29,12 +31,14 @@ class Noise:
     _replicates: Replicates | None = None
     _limits: Signs | None = None
     _unknown: Mapping[str, Bools] = field(default_factory=dict)
+    _lean: Floats | None = None
 
     @property
     def kinds(self) -> frozenset[str]:
-        """Which of "gaussian", "bounds", "replicates" and "limits" describe the errors."""
+        """Which of "gaussian", "two_sided", "bounds", "replicates" and "limits" the errors are."""
         present = {
-            "gaussian": self._spread and not self._replicates,
+            "gaussian": self._spread and not self._replicates and self._lean is None,
+            "two_sided": self._lean is not None,
             "bounds": self._bounds and not self._replicates,
             "replicates": self._replicates,
             "limits": self._limits is not None and self._limits.any(),
@@ -49,7 +53,24 @@ class Noise:
         if self._bounds and not self._spread:
             lower, upper = self._bounds
             return (upper - lower) / math.sqrt(12)
-        return self._stated
+        return self._stated if self._lean is None else self._stated * split_normal.std(self._lean)
+
+    @property
+    def shift(self) -> Floats:
+        """How far the true value is above the measured one on average, (N, d); 0 if symmetric."""
+        if self._lean is None:
+            return np.broadcast_to(0.0, self._values.shape)
+        return self._stated * split_normal.mean(self._lean)
+
+    @property
+    def minus(self) -> Floats:
+        """The error bar below each value, (N, d). It is `std` unless the error has two sides."""
+        return self.std if self._lean is None else self._stated * (1 - self._lean)
+
+    @property
+    def plus(self) -> Floats:
+        """The error bar above each value, (N, d). It is `std` unless the error has two sides."""
+        return self.std if self._lean is None else self._stated * (1 + self._lean)
 
     def levels(self) -> Floats:
         """Return each example's mean error bar, (N,), in units of each feature's spread.
@@ -106,6 +127,8 @@ class Noise:
         if not isinstance(self._spread, FactorSpread):
             return self.std**2, np.zeros((count, 0, d))
         factors = np.broadcast_to(self._spread.factors, (count, *self._spread.factors.shape[1:]))
+        if self._lean is not None:
+            factors = factors * split_normal.std(self._lean)[:, None, :]
         if not self._replicates:
             return np.zeros((count, d)), factors
         pooled = self.pooled_variances() if pooled is None else pooled
@@ -119,23 +142,30 @@ class Noise:
         Parameters
         ----------
         rng : the source of randomness.
-        std : (N, d). Draw independent errors of these sizes, in place of the examples' own.
+        std : (N, d). Draw independent errors with these standard deviations, in place of the
+            examples' own. Each is as lopsided as its cell, and so has a mean of `-shift`, to scale.
 
         Returns
         -------
         The errors, (N, d), to add to the values.
         """
-        shape = self._values.shape
-        if std is None and isinstance(self._spread, FactorSpread):
-            factors = self._spread.factors
-            errors = (rng.standard_normal((shape[0], 1, factors.shape[1])) @ factors)[:, 0]
-            errors /= np.sqrt(self._counts)
-        elif std is None and self._bounds and not self._spread:
+        if std is None and self._bounds and not self._spread:
             lower, upper = self._bounds
-            errors = self._values - lower - rng.random(shape) * (upper - lower)
+            errors = self._values - lower - rng.random(lower.shape) * (upper - lower)
         else:
-            errors = (self.std if std is None else std) * rng.standard_normal(shape)
+            units = self._normals(rng, correlated=std is None)
+            if self._lean is not None:
+                units = split_normal.from_normal(units, -self._lean) / split_normal.std(self._lean)
+            errors = (self.std if std is None else std) * units
         return errors if self._limits is None else np.where(self._limits, 0.0, errors)
+
+    def _normals(self, rng: np.random.Generator, correlated: bool) -> Floats:
+        """A standard normal for each cell."""
+        if not (correlated and isinstance(self._spread, FactorSpread)):
+            return rng.standard_normal(self._values.shape)
+        factors = self._spread.factors
+        mixed = rng.standard_normal((len(self._values), 1, factors.shape[1])) @ factors
+        return ratio(mixed[:, 0], self._stated)
 
     @cached_property
     def _stated(self) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
-from hedgerow.data.uncertain import UncertainData
+from hedgerow.data.uncertain import UNITLESS, UncertainData
 
 
 def shuffled(data: UncertainData, feature: int, donors: Ints) -> UncertainData:
@@ -13,7 +13,7 @@ def shuffled(data: UncertainData, feature: int, donors: Ints) -> UncertainData:
 
     Its error becomes independent of the other features' errors.
     """
-    cells = {name: getattr(data, name) for name in ("mean", "lower", "upper", "limits")}
+    cells = {name: getattr(data, name) for name in ("mean", "lower", "upper", *UNITLESS)}
     moved = {name: _swapped(a, feature, donors) for name, a in cells.items() if a is not None}
     if data.replicates:
         replicates = _shuffled_replicates(data.replicates, feature, donors)

@@ -24,6 +24,10 @@ KNOWLEDGE = {
 }
 
 
+#: The fields of shape (N, d) that do not change with a feature's unit.
+UNITLESS = ("limits", "lean", "target_correlations")
+
+
 class TableLayout(Protocol):
     """How a table's columns became `UncertainData`, so that more such tables can be read."""
 
@@ -56,14 +60,19 @@ class UncertainData:
     std : (N, d); or (N, 1) for spheres, (1, d) for one per feature, or a number.
     covariance : (N, d, d), or (d, d) if shared. It may be singular.
     factors : (N, k, d). In place of `covariance`, each example's F such that it is F'F.
+    minus, plus : shaped like `std`, and in its place. Two-sided error bars, value +plus -minus,
+        both given as sizes. With them, `covariance` or `factors` supplies only the correlations.
     lower, upper : (N, d). Hard bounds on the true value.
     limits : (N, d). -1 where the true value is below the number in `mean`, +1 where it is above,
         and 0 for a measured cell. A limit needs no `std`.
+    target_correlations : shaped like `std`. The correlation of each error with the target's error.
     feature_names : d names.
     extras : named columns of N numbers that travel with the rows, such as a radius per example.
 
     Attributes
     ----------
+    lean : (N, d), (plus - minus) / (plus + minus), or None if no error has two sides. `std` is
+        then their average.
     index : the row index of the DataFrame that the data came from, or None.
     """
 
@@ -73,6 +82,8 @@ class UncertainData:
     upper: Floats | None = None
     replicates: Replicates | None = None
     limits: Signs | None = None
+    lean: Floats | None = None
+    target_correlations: Floats | None = None
     feature_names: tuple[str, ...] | None
     extras: Mapping[str, Floats]
     layout: TableLayout | None = None
@@ -87,14 +98,19 @@ class UncertainData:
         std: ArrayLike | None = None,
         covariance: ArrayLike | None = None,
         factors: ArrayLike | None = None,
+        minus: ArrayLike | None = None,
+        plus: ArrayLike | None = None,
         lower: ArrayLike | None = None,
         upper: ArrayLike | None = None,
         limits: ArrayLike | None = None,
+        target_correlations: ArrayLike | None = None,
         feature_names: Iterable[str] | None = None,
         extras: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         if (lower is None) != (upper is None):
             raise InputError("Give `lower` and `upper` together.")
+        if (minus is None) != (plus is None) or not (minus is None or std is None):
+            raise InputError("Give `minus` and `plus` together, in place of `std`.")
         if std is not None and covariance is not None:
             raise InputError("Give `std` or `covariance`, not both.")
         if factors is not None and (std is not None or covariance is not None):
@@ -103,13 +119,11 @@ class UncertainData:
         if first is None:
             raise InputError("Give `mean`, or `lower` and `upper`.")
         shape = as_matrix(first, name).shape
-        require_aligned(first, std=std, lower=lower, upper=upper, limits=limits)
+        sized = {"std": std, "minus": minus, "plus": plus, "lower": lower, "upper": upper}
+        require_aligned(first, **sized, limits=limits, target_correlations=target_correlations)
         require_aligned(first, **{f"extras['{key}']": own for key, own in (extras or {}).items()})
         require_same_columns(first, covariance, "covariance")
-        std, lower, upper = (
-            in_unit_of(first, values, key)
-            for key, values in [("std", std), ("lower", lower), ("upper", upper)]
-        )
+        std, minus, plus, lower, upper = (in_unit_of(first, sized[key], key) for key in sized)
 
         self.feature_names = _names(feature_names, first, shape[1])
         self.index = first.index if hasattr(first, "columns") and hasattr(first, "index") else None
@@ -130,6 +144,12 @@ class UncertainData:
             self.spread = check.covariance(in_unit_of(first, covariance, "covariance", power=2))
         if factors is not None:
             self.spread = check.factors(in_unit_of(first, factors, "factors"))
+        if minus is not None:
+            gaps = np.isnan(self.mean)
+            self.spread, self.lean = check.two_sided([minus, plus], gaps, self.limits, self.spread)
+        if target_correlations is not None:
+            gaps = np.isnan(self.mean)
+            self.target_correlations = check.target_correlations(target_correlations, gaps)
 
     @classmethod
     def from_replicates(
@@ -224,7 +244,8 @@ class UncertainData:
     def noise(self) -> Noise:
         """The errors of the means, as one object whichever way they were given."""
         bounds = None if self.lower is None else self.bounds
-        return Noise(self.mean, self.spread, bounds, self.replicates, self.limits, self._unknown)
+        known = self.mean, self.spread, bounds, self.replicates, self.limits
+        return Noise(*known, self._unknown, self.lean)
 
     @property
     def n_missing(self) -> int:
@@ -279,13 +300,12 @@ class UncertainData:
 
         names, replicates = self.feature_names, self.replicates
         return self._with(
+            **self._marks(np.s_[:, columns]),
             mean=mapped(self.mean),
             lower=None if self.lower is None else mapped(self.lower),
             upper=None if self.upper is None else mapped(self.upper),
-            limits=None if self.limits is None else self.limits[:, columns],
             spread=self.spread and self.spread.map_features(columns, scales),
             replicates=replicates and Replicates(mapped(replicates.values), replicates.counts),
-            _unknown={reason: cells[:, columns] for reason, cells in self._unknown.items()},
             feature_names=names if keep is None or not names else tuple(names[j] for j in keep),
         )
 
@@ -319,7 +339,8 @@ class UncertainData:
         """
         # Variances add. Bounds alone move anywhere that leaves the old ones inside the new.
         added = np.sqrt(factor**2 - 1) if self.spread else factor - 1
-        mean = self.mean + added * self.noise.draw(rng)
+        noise = self.noise
+        mean = self.mean + added * (noise.draw(rng) + noise.shift) - (factor - 1) * noise.shift
 
         def widened(values: Floats, rows: Rows = slice(None)) -> Floats:
             moved: Floats = mean[rows] + factor * (values - self.mean[rows])
@@ -368,6 +389,12 @@ class UncertainData:
         vars(other).update({"layout": None} | fields)
         return other
 
+    def _marks(self, cells: Any) -> dict[str, Any]:
+        """Some cells of the fields that have no unit, and so only ever need selecting."""
+        marks = {name: getattr(self, name) for name in UNITLESS}
+        unknown = {reason: found[cells] for reason, found in self._unknown.items()}
+        return {k: v[cells] for k, v in marks.items() if v is not None} | {"_unknown": unknown}
+
     def _derived_from(self, source: "UncertainData") -> Self:
         """A transform's output, with what follows each row even if it was built anew."""
         lost = {} if self._unknown else source._unknown
@@ -388,14 +415,13 @@ class UncertainData:
                 raise TypeError("UncertainData is indexed by row. Use `map_features(keep=...)`.")
         rows = key if isinstance(key, slice) else np.atleast_1d(key)
         return self._with(
+            **self._marks(rows),
             mean=self.mean[rows],
             lower=None if self.lower is None else self.lower[rows],
             upper=None if self.upper is None else self.upper[rows],
-            limits=None if self.limits is None else self.limits[rows],
             spread=self.spread and self.spread.take(rows),
             replicates=self.replicates and self.replicates.take(rows),
             extras={name: values[rows] for name, values in self.extras.items()},
-            _unknown={reason: cells[rows] for reason, cells in self._unknown.items()},
             layout=self.layout,
             index=None if self.index is None else self.index[rows],
         )

@@ -4,13 +4,10 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any, Self
 
-from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
 from sklearn.utils import check_random_state
 
-from hedgerow.arrays import Floats
 from hedgerow.errors import InputError
-from hedgerow.estimators.base import Classifier, Estimator
+from hedgerow.estimators.base import Classifier, Estimator, Regressor
 from hedgerow.interfaces.learner import Learner
 from hedgerow.models.calibration import CalibratedLearner
 from hedgerow.plugin.validation import build
@@ -68,7 +65,9 @@ class UncertainClassifier(Classifier, _AnyLearner):
     ['b']
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, y_proba: Any = None
+    ) -> Self:
         """Fit the learner.
 
         Parameters
@@ -77,17 +76,19 @@ class UncertainClassifier(Classifier, _AnyLearner):
         y : (N,), the labels.
         sample_weight : (N,), how much each example counts. Default: 1.
         groups : (N,). Examples that share a value are held out together inside the fit.
+        y_proba : (N, K), for uncertain labels: each class's chance, in the order of the sorted
+            labels or under columns that name them. y may then be None.
 
         Returns
         -------
         The estimator itself.
         """
-        options = {"weights": sample_weight, "groups": groups}
+        options = {"sample_weight": sample_weight, "groups": groups, "y_proba": y_proba}
         self.learner_ = self._fit(X, lambda: self._classes(y, **options), self._seed())
         return self
 
 
-class UncertainRegressor(RegressorMixin, _AnyLearner):  # type: ignore[misc]
+class UncertainRegressor(Regressor, _AnyLearner):
     """A scikit-learn regressor for data with error bars, intervals or replicates.
 
     Parameters
@@ -109,7 +110,16 @@ class UncertainRegressor(RegressorMixin, _AnyLearner):  # type: ignore[misc]
     """
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, y_std: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        y_std: Any = None,
+        y_minus: Any = None,
+        y_plus: Any = None,
+        y_limits: Any = None,
+        y_range: Any = None,
     ) -> Self:
         """Fit the learner.
 
@@ -120,27 +130,16 @@ class UncertainRegressor(RegressorMixin, _AnyLearner):  # type: ignore[misc]
         sample_weight : (N,), how much each example counts. Default: 1.
         groups : (N,). Examples that share a value are held out together inside the fit.
         y_std : (N,) or one number, the standard deviations of y. Default: 0.
+        y_minus, y_plus : in place of `y_std`, the sizes of two-sided errors.
+        y_limits : (N,). -1 where the truth is below y, +1 where it is above, and else 0.
+        y_range : the least and the greatest possible number. None leaves that end open. Default:
+            from 0 up if y piles up against zero, and else no range.
 
         Returns
         -------
         The estimator itself.
         """
-        options = {"weights": sample_weight, "groups": groups, "std": y_std}
+        options = {"sample_weight": sample_weight, "groups": groups, "y_range": y_range}
+        options |= {"y_std": y_std, "y_minus": y_minus, "y_plus": y_plus, "y_limits": y_limits}
         self.learner_ = self._fit(X, lambda: self._numbers(y, **options), self._seed())
         return self
-
-    def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
-        """Give quantiles of each example's number.
-
-        For a learner that has no distribution, they come from its errors on held-out examples.
-
-        Parameters
-        ----------
-        X : N examples, as for `predict`.
-        levels : Q numbers between 0 and 1, such as [0.05, 0.95].
-
-        Returns
-        -------
-        An array of shape (N, Q).
-        """
-        return self._fitted_model().predict_quantiles(self._examples(X), levels)

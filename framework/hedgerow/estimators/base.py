@@ -6,17 +6,18 @@ from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from hedgerow.arrays import Floats
-from hedgerow.data.annotated import in_unit_of, mask_of, require_unmasked
+from hedgerow.data.annotated import mask_of, require_unmasked
 from hedgerow.data.checks import as_floats
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
+from hedgerow.data.target.arguments import class_target, numeric_target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.estimators.params import nested_params, with_param
@@ -71,6 +72,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         *,
         coverage: float | None = None,
         priors: Mapping[Any, float] | None = None,
+        quantiles: ArrayLike | None = None,
     ) -> Any:
         """Predict each example, and say how far to trust the prediction.
 
@@ -81,13 +83,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             own sets.
         coverage : how often `label_set`, or the interval from `lower` to `upper`, has the truth.
         priors : each class's share among these examples, to reweight the probabilities to.
+        quantiles : for a number, levels between 0 and 1. Each adds a column.
 
         Returns
         -------
         A DataFrame of N rows, with the index of X. See `Model.explain` for its columns.
         """
         model, examples = self._fitted_model(), self._examples(X)
-        return with_index(model.explain(examples, uncertainty, coverage=coverage, priors=priors), X)
+        options: dict[str, Any] = {"coverage": coverage, "priors": priors, "quantiles": quantiles}
+        return with_index(model.explain(examples, uncertainty, **options), X)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model as JSON, for `Model.load` and `hedgerow predict`.
@@ -178,8 +182,42 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         column: NDArray[Any] = column_or_1d(y, warn=True)
         return column
 
-    def _numbers(self, y: Any, std: Any = None, **options: Any) -> NumericTarget:
-        return NumericTarget.of(self._column(y), std=in_unit_of(y, std, "y_std"), **options)
+
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """An estimator of numbers."""
+
+    def predict_quantiles(self, X: Any, levels: ArrayLike) -> Floats:
+        """Give quantiles of each example's number.
+
+        For a learner that has no distribution, they come from its errors on held-out examples.
+
+        Parameters
+        ----------
+        X : N examples, as for `predict`.
+        levels : Q numbers between 0 and 1, such as [0.05, 0.95].
+
+        Returns
+        -------
+        An array of shape (N, Q).
+        """
+        return self._fitted_model().predict_quantiles(self._examples(X), levels)
+
+    def predict_density(self, X: Any, grid: ArrayLike) -> Floats:
+        """Give the probability density of each example's number.
+
+        Parameters
+        ----------
+        X : N examples, as for `predict`.
+        grid : G rising values.
+
+        Returns
+        -------
+        An array of shape (N, G).
+        """
+        return self._fitted_model().predict_density(self._examples(X), grid)
+
+    def _numbers(self, y: Any, **about_y: Any) -> NumericTarget:
+        return numeric_target(y, values=self._column(y), **about_y)
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -218,9 +256,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """
         return self._fitted_model().predict_proba(self._examples(X))
 
-    def _classes(self, y: Any, **options: Any) -> ClassTarget:
+    def _classes(self, y: Any, **about_y: Any) -> ClassTarget:
+        if y is None and about_y.get("y_proba") is not None:
+            return class_target(None, **about_y)
         labels = self._column(y)
         # Any labels will do, but many different fractions are a numeric target given by mistake.
         if labels.dtype.kind == "f" and (len(np.unique(labels)) > 2 or np.isinf(labels).any()):
             check_classification_targets(labels)
-        return ClassTarget.of(labels, **options)
+        return class_target(labels, **about_y)

@@ -5,13 +5,18 @@ from functools import cache
 
 import numpy as np
 
-from hedgerow.arrays import Floats, row_blocks
+from hedgerow.arrays import Floats, ratio, row_blocks
+from hedgerow.data import split_normal
 from hedgerow.data.target import NumericTarget
 
 #: From Q levels between 0 and 1 to each example's quantiles, (N, Q).
 Quantiles = Callable[[Floats], Floats]
 
 _STEPS, _NOISE_STEPS = 100, 31
+#: The normal scores at which a quantile function is read in order to invert it.
+_SCORES = np.linspace(-5, 5, 161)
+#: A mode is the middle of the narrowest run of `_MODE_RUN` steps between these levels.
+MODE_LEVELS, _MODE_RUN = np.linspace(0.01, 0.99, 29), 4
 
 
 def midpoints(count: int) -> Floats:
@@ -43,8 +48,9 @@ def with_noise(quantiles: Quantiles, target: NumericTarget) -> Quantiles:
     from scipy.special import ndtri
 
     def table() -> Floats:
-        own, noise = quantiles(midpoints(_STEPS)), ndtri(midpoints(_NOISE_STEPS))
-        errors = target.std[:, None] * noise / noise.std()
+        own, normals = quantiles(midpoints(_STEPS)), ndtri(midpoints(_NOISE_STEPS))
+        units = split_normal.from_normal(normals / normals.std(), -target.lean[:, None])
+        errors = target.std[:, None] * units
         kept = np.empty(own.shape)
         for rows in row_blocks(len(own), _STEPS * _NOISE_STEPS):
             sums = (own[rows, :, None] + errors[rows, None, :]).reshape(len(own[rows]), -1)
@@ -52,3 +58,41 @@ def with_noise(quantiles: Quantiles, target: NumericTarget) -> Quantiles:
         return kept
 
     return tabulated(table, midpoints(_STEPS))
+
+
+def cdf(quantiles: Quantiles, values: Floats) -> Floats:
+    """The chance that each number is at most each of its values, (N, G) or (1, G), as (N, G)."""
+    from scipy.special import ndtr
+
+    table = quantiles(ndtr(_SCORES))
+    values = np.broadcast_to(values, (len(table), values.shape[1]))
+    passed = np.empty(values.shape, dtype=np.intp)
+    for rows in row_blocks(len(table), values.shape[1] * len(_SCORES) // 8):
+        passed[rows] = (table[rows, None, :] <= values[rows, :, None]).sum(axis=2)
+    left = np.clip(passed - 1, 0, len(_SCORES) - 2)
+    low, high = (np.take_along_axis(table, index, axis=1) for index in (left, left + 1))
+    scores = _SCORES[left] + np.diff(_SCORES)[left] * ratio(values - low, high - low)
+    return np.select([passed == 0, passed == len(_SCORES)], [0.0, 1.0], ndtr(scores))
+
+
+def density(quantiles: Quantiles, grid: Floats) -> Floats:
+    """Each number's density at G rising values, (N, G).
+
+    It is the mean over each point's cell of the grid, so that a fine grid misses no probability,
+    even a lump at the end of a range. A cell is cut to a quarter of the quartiles' distance.
+    """
+    steps = np.diff(grid) / 2 if len(grid) > 1 else np.full(1, np.inf)
+    low, high = quantiles(np.array([0.25, 0.75])).T
+    most = np.where(high > low, (high - low) / 8, steps.min())[:, None]
+    below, above = (
+        np.minimum(side, most) for side in (np.r_[steps[0], steps], np.r_[steps, steps[-1]])
+    )
+    below, above = below[:, : len(grid)], above[:, : len(grid)]
+    before, after = np.hsplit(cdf(quantiles, np.hstack([grid - below, grid + above])), 2)
+    return ratio(after - before, below + above)
+
+
+def modes(table: Floats) -> Floats:
+    """The likeliest value of each number, from its quantiles at `MODE_LEVELS`."""
+    start = (table[:, _MODE_RUN:] - table[:, :-_MODE_RUN]).argmin(axis=1)
+    return np.take_along_axis(table, start[:, None] + _MODE_RUN // 2, axis=1)[:, 0]

@@ -139,6 +139,22 @@ class PartialGuarantee(Guarantee):
         return low[self.rows], high[self.rows]
 
 
+@dataclass(frozen=True, eq=False)
+class ClippedGuarantee(Guarantee):
+    """The guarantee of a numeric prediction that is kept between `low` and `high`."""
+
+    whole: Guarantee
+    low: float
+    high: float
+
+    def holds(self, labels: Ints, uncertainty: UncertaintyModel | None) -> Bools:
+        return self.whole.holds(labels, uncertainty)
+
+    def value_range(self, uncertainty: UncertaintyModel | None) -> tuple[Floats, Floats]:
+        least, greatest = np.clip(self.whole.value_range(uncertainty), self.low, self.high)
+        return least, greatest
+
+
 class DecisionBoundary(Protocol):
     """The part of the SVM's `Boundary` that models and wrappers use."""
 

@@ -5,13 +5,13 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Floats, Ints
 from hedgerow.data.state import State
-from hedgerow.data.target import ClassTarget, Target
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError
 from hedgerow.interfaces.guarantee import DecisionBoundary
@@ -182,7 +182,7 @@ class Learner(Stateful, Tagged):
         data, target : as for `fit`.
         """
         _require_fit(self, data, target)
-        self.check(data, target)
+        self.check(*_as_taken(self, data, target)[1:])
 
     def fitted(self, data: UncertainData, target: Target, seed: int) -> Self:
         """Fit a copy of the learner, after checking that it takes the data and the target.
@@ -199,7 +199,10 @@ class Learner(Stateful, Tagged):
         _require_fit(learner, data, target)
         learner.n_classes_ = len(target.classes) if isinstance(target, ClassTarget) else None
         learner.summary_ = FitSummary()
+        rows, data, target = _as_taken(learner, data, target)
         learner.fit(data, target, seed)
+        if rows is not None and learner.held_out_ is not None:
+            learner.held_out_ = learner.held_out_[np.unique(rows, return_index=True)[1]]
         return learner
 
     def predictions(self, data: UncertainData) -> Predictions:
@@ -267,7 +270,29 @@ def _require_fit(learner: Learner, data: UncertainData, target: Target) -> None:
             f"The learner '{learner.name}', as it is set, does not predict {target.kind}. Choose"
             " one that does."
         )
+    if isinstance(target, NumericTarget) and target.limits.any():
+        if target.limits.all():
+            raise InputError(
+                f"Every target is a limit, from row 0 to row {len(target) - 1}, so nothing says how"
+                " large the numbers are. Add examples whose target was measured."
+            )
+        if not learner.accepts_target_limits:
+            raise InputError(
+                f"The learner '{learner.name}' would take the target's limits for values, as at row"
+                f" {np.flatnonzero(target.limits)[0]}. Choose one that fits them, such as `auto`."
+            )
     _require_data(learner, data)
+
+
+def _as_taken(
+    learner: Learner, data: UncertainData, target: Target
+) -> tuple[Ints | None, UncertainData, Target]:
+    """Uncertain labels become weighted copies, unless the learner reads them; with their rows."""
+    is_uncertain = isinstance(target, ClassTarget) and target.probabilities is not None
+    if not is_uncertain or learner.uses_label_probabilities:
+        return None, data, target
+    rows, certain = cast(ClassTarget, target).as_certain()
+    return rows, data[rows], certain
 
 
 def _checked_classes(learner: Learner, given: Predictions, shape: tuple[int, int]) -> Predictions:

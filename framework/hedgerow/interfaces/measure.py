@@ -34,8 +34,10 @@ class Measure(Plugin):
     unit : "fraction" for a share from 0 to 1, which is shown in percent; "target" for the units of
         a numeric target; or else the unit's name, which may be empty.
     greater_is_better : False for an error or a loss.
+    ranks : False if a model that says nothing can do well in it. It then ranks and tunes nothing.
     uses_weights : whether it applies `target.weights` itself, as `target.mean` does. If not, it is
         given each example in proportion to its weight.
+    accepts_target_limits : whether it reads `target.limits`. If not, it is not available for them.
     """
 
     kind = "measure"
@@ -45,7 +47,9 @@ class Measure(Plugin):
     reads: ClassVar[tuple[str, ...]] = ()
     unit: ClassVar[str] = ""
     greater_is_better: ClassVar[bool] = False
+    ranks: ClassVar[bool] = True
     uses_weights: ClassVar[bool] = False
+    accepts_target_limits: ClassVar[bool] = False
 
     label: str | None = param("The column's name, if not the measure's.", default=None)
     data: Literal["test", "train"] = param("The side of the split to measure.", default="test")
@@ -58,6 +62,10 @@ class Measure(Plugin):
     @property
     def ideal(self) -> float | None:
         """The best value, for a measure that can be too high as well as too low. Default: None."""
+        return None
+
+    def companion(self) -> "Measure | None":
+        """Return a measure without which this one misleads. A run reports both. Default: None."""
         return None
 
     def as_loss(self, value: float) -> float:
@@ -92,11 +100,8 @@ class Measure(Plugin):
         A finite number.
         """
 
-    def __call__(
-        self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, y_std: Any = None
-    ) -> float:
-        model = model_in(estimator)
-        return -self.as_loss(model.error(self, X, y, sample_weight=sample_weight, y_std=y_std))
+    def __call__(self, estimator: Any, X: Any, y: Any, **about_y: Any) -> float:
+        return -self.as_loss(model_in(estimator).error(self, X, y, **about_y))
 
     def _accept_sample_weight(self) -> bool:
         """A scikit-learn search asks this of every scorer."""
@@ -116,6 +121,8 @@ def score(measure: Measure, predictions: Predictions, data: UncertainData, targe
         getattr(predictions, output)  # Raises `NotAvailableError`, with the reason.
     if not target.weights.any():
         raise NotAvailableError("Every example that was tested has a weight of zero.")
+    if np.any(getattr(target, "limits", 0)) and not measure.accepts_target_limits:
+        raise NotAvailableError("The measure would take the target's limits for values.")
     predictions = predictions.as_measured(target)
     if not target.weights.all() or (np.ptp(target.weights) and not measure.uses_weights):
         rows = np.flatnonzero(target.weights) if measure.uses_weights else _copies(target.weights)

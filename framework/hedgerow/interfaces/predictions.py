@@ -3,13 +3,18 @@
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.errors import NotAvailableError
-from hedgerow.interfaces.distributions import Quantiles, with_noise
-from hedgerow.interfaces.guarantee import DecisionBoundary, Guarantee, PartialGuarantee
+from hedgerow.interfaces.distributions import Quantiles, cdf, with_noise
+from hedgerow.interfaces.guarantee import (
+    ClippedGuarantee,
+    DecisionBoundary,
+    Guarantee,
+    PartialGuarantee,
+)
 
 Output = Literal[
     "labels", "values", "scores", "probabilities", "quantiles", "boundary", "guarantee"
@@ -111,6 +116,39 @@ class Predictions:
         The copy.
         """
         return Predictions(**vars(self) | outputs)
+
+    def cdf(self, values: ArrayLike) -> Floats:
+        """Give the chance that each example's number is at most some values.
+
+        Parameters
+        ----------
+        values : (N,), one for each example; (N, G); or (1, G) for the same G for all.
+
+        Returns
+        -------
+        The chances, of shape (N,) or (N, G).
+        """
+        given = np.asarray(values, dtype=float)
+        chances = cdf(self.quantiles, given.reshape(len(given), -1))
+        return chances if given.ndim == 2 else chances[:, 0]
+
+    def within(self, low: float, high: float) -> "Predictions":
+        """Keep numbers, their quantiles and their guaranteed bounds inside a range.
+
+        Parameters
+        ----------
+        low, high : its ends, which may be infinite.
+
+        Returns
+        -------
+        The clipped predictions.
+        """
+        outputs: dict[str, Any] = {"values": self.values.clip(low, high)}
+        if self.has("quantiles"):
+            outputs["quantiles"] = lambda levels: self.quantiles(levels).clip(low, high)
+        if self.has("guarantee"):
+            outputs["guarantee"] = ClippedGuarantee(self.guarantee, low, high)
+        return self.replace(**outputs)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return those of labels, values, scores and probabilities that were given, by name."""

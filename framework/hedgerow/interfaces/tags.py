@@ -17,6 +17,8 @@ class Tags:
     gives: Collection[str] = ()
     accepts_missing: bool = False
     uses_limits: bool = False
+    accepts_target_limits: bool = False
+    uses_label_probabilities: bool = False
     uses_uncertainty: bool = True
     predicts_from_values: bool = False
     saves: bool = True
@@ -50,6 +52,16 @@ class Tagged(Plugin):
     def uses_limits(self) -> bool:
         """Whether it tells a feature's limits from measured values. Default: False."""
         return self._defaults.uses_limits
+
+    @property
+    def accepts_target_limits(self) -> bool:
+        """Whether `fit` reads `target.limits`. If not, they are refused for it. Default: False."""
+        return self._defaults.accepts_target_limits
+
+    @property
+    def uses_label_probabilities(self) -> bool:
+        """Whether `fit` reads `target.probabilities`. If not, it gets weighted copies of rows."""
+        return self._defaults.uses_label_probabilities
 
     @property
     def uses_uncertainty(self) -> bool:

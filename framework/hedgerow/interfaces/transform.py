@@ -1,5 +1,6 @@
 """Transforms, which also serve as steps of a scikit-learn pipeline."""
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import field
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import strata_of
-from hedgerow.data.uncertain import UncertainData, as_data
-from hedgerow.errors import InputError, NotAvailableError
+from hedgerow.data.uncertain import UNITLESS, UncertainData, as_data
+from hedgerow.errors import DataWarning, InputError, NotAvailableError
 from hedgerow.plugin.checks import fault, require
 from hedgerow.plugin.stateful import Stateful
 from hedgerow.plugin.validation import build
@@ -215,6 +216,7 @@ def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainD
             raise fault(transform, f"must return UncertainData of {len(data)} examples")
         if values.n_missing and not (data.n_missing or data.n_limits):
             raise fault(transform, "returned NaN for data that had none")
+        _warn_of_losses(transform, data, values)
         values = values._derived_from(data)
     return as_data(values)
 
@@ -223,3 +225,12 @@ def _inputs_of(transform: Transform) -> Inputs:
     if not hasattr(transform, "inputs_"):
         raise InputError(f"The transform '{transform.name}' is not fitted. Call `fit` first.")
     return transform.inputs_
+
+
+def _warn_of_losses(transform: Transform, before: UncertainData, after: UncertainData) -> None:
+    """An estimate has used them up, and so has a transform that keeps no errors at all."""
+    for name in () if transform.estimates or not after.knowledge else UNITLESS:
+        if getattr(after, name) is None and np.any(getattr(before, name)):
+            what = "two-sided errors" if name == "lean" else f"`{name}`"
+            message = f"The transform '{transform.name}' drops the data's {what}. Pass them on."
+            warnings.warn(message, DataWarning, stacklevel=1)

@@ -143,7 +143,8 @@ def _fit_scaling(evidence: Floats, target: ClassTarget) -> tuple[Floats, Floats]
     n_classes, weights = evidence.shape[1], target.weights / target.weights.mean()
     doubt = 1 / (target.counts[target.values, None] + 2)
     is_true = target.values[:, None] == np.arange(n_classes)
-    wanted = np.where(is_true, 1 - doubt, doubt / (n_classes - 1))
+    truth = is_true if target.probabilities is None else target.probabilities
+    wanted = truth * (1 - doubt) + (1 - truth) * doubt / (n_classes - 1)
     scale = float(np.sqrt(np.mean(evidence**2))) or 1.0
     evidence = evidence / scale
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Bools, Floats
+from hedgerow.arrays import Bools, Floats, Ints
 from hedgerow.errors import DataWarning
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.models.held_out import HeldOutPredictions
@@ -38,7 +38,7 @@ def kept_scores(scores: Floats, seed: int) -> Floats:
 def label_sets(
     probabilities: Floats, scores: Sequence[Floats], classes: NDArray[Any], coverage: float
 ) -> Bools:
-    """Which classes each example's set has, (N, K)."""
+    """Which classes cannot be ruled out for each example, (N, K)."""
     ranks = [_rank(1 - coverage, len(own)) for own in scores]
     if small := [f"'{label}'" for label, rank in zip(classes, ranks, strict=True) if not rank]:
         needed = math.ceil(round(coverage / (1 - coverage), 6))
@@ -49,6 +49,13 @@ def label_sets(
         warnings.warn(message, DataWarning, stacklevel=1)
     least = [own[rank - 1] if rank else 0.0 for own, rank in zip(scores, ranks, strict=True)]
     return probabilities >= np.array(least)
+
+
+def nested(members: Bools, probabilities: Floats, labels: Ints) -> Bools:
+    """The sets, with the label and every class likelier than a member. Coverage only grows."""
+    members = members | (labels[:, None] == np.arange(members.shape[1]))
+    least = probabilities.min(axis=1, where=members, initial=1.0, keepdims=True)
+    return np.where(probabilities > least, True, members)
 
 
 def with_intervals(given: Predictions, residuals: Floats) -> Predictions:

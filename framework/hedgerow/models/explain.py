@@ -8,10 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Bools
+from hedgerow.arrays import Bools, Floats
 from hedgerow.errors import InputError, NotAvailableError
+from hedgerow.interfaces.distributions import MODE_LEVELS, modes
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.uncertainty import UncertaintyModel
+from hedgerow.models.conformal import nested
 from hedgerow.models.record import TrainingRecord
 from hedgerow.plugin.validation import build
 
@@ -25,9 +27,10 @@ class Options:
     uncertainty: UncertaintyModel | None
     coverage: float | None
     priors: Any
+    levels: Floats
 
     @classmethod
-    def of(cls, uncertainty: Any, coverage: Any, priors: Any) -> Self:
+    def of(cls, uncertainty: Any, coverage: Any, priors: Any, quantiles: Any) -> Self:
         if coverage is not None and not (isinstance(coverage, Real) and 0 < float(coverage) < 1):
             message = f"Give a number between 0 and 1, such as 0.9, not {coverage!r}."
             raise InputError(message, ("coverage",))
@@ -37,12 +40,23 @@ class Options:
                 " or the uncertainty, not both."
             )
         sets = None if uncertainty is None else build(UncertaintyModel, uncertainty)
-        return cls(sets, None if coverage is None else float(coverage), priors)
+        levels = np.empty(0) if quantiles is None else checked_levels(quantiles)
+        return cls(sets, None if coverage is None else float(coverage), priors, levels)
+
+
+def checked_levels(levels: Any) -> Floats:
+    with suppress(TypeError, ValueError):
+        wanted = np.atleast_1d(np.asarray(levels, dtype=float))
+        if wanted.ndim == 1 and ((wanted > 0) & (wanted < 1)).all():
+            return wanted
+    raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
 
 
 def class_columns(
     given: Predictions, classes: NDArray[Any], training: TrainingRecord, options: Options
 ) -> dict[str, Any]:
+    if len(options.levels):
+        raise InputError("The model predicts a class, which has no quantiles.", ("quantiles",))
     shown = given if options.priors is None else training.reweighted(given, options.priors, classes)
     labels = shown.labels
     rows, columns = np.arange(len(labels)), {"label": classes[labels]}
@@ -54,10 +68,9 @@ def class_columns(
     if shown.has("probabilities"):
         columns["probability"] = shown.probabilities[rows, labels]
         columns |= {f"p_{label}": shown.probabilities[:, k] for k, label in enumerate(classes)}
-    if options.coverage:  # Each class has its own threshold, so priors would change nothing.
-        columns["label_set"] = _joined(
-            training.label_sets(given, classes, options.coverage), classes
-        )
+    if options.coverage:  # Each class has its own threshold, which priors would not change.
+        members = training.label_sets(given, classes, options.coverage)
+        columns["label_set"] = _joined(nested(members, shown.probabilities, labels), classes)
     return columns
 
 
@@ -66,11 +79,15 @@ def number_columns(
 ) -> dict[str, Any]:
     if options.priors is not None:
         raise InputError("The model predicts a number, which has no classes.", ("priors",))
-    columns = {"value": given.values}
-    with suppress(*[] if options.coverage else [NotAvailableError]):
-        columns["lower"], columns["upper"] = training.interval(
-            given, options.coverage or _USUAL_COVERAGE
-        )
+    columns, coverage = {"value": given.values}, options.coverage or _USUAL_COVERAGE
+    if given.has("quantiles") or options.coverage or len(options.levels):
+        training.require_intervals(given, coverage)
+        levels = {"lower": (1 - coverage) / 2, "upper": (1 + coverage) / 2, "median": 0.5}
+        asked = {f"q_{level:.10g}": level for level in options.levels}
+        table = given.quantiles(np.r_[[*levels.values(), *asked.values()], MODE_LEVELS]).T
+        columns |= dict(zip(levels, table, strict=False))
+        columns["mode"] = modes(table[-len(MODE_LEVELS) :].T)
+        columns |= dict(zip(asked, table[len(levels) :], strict=False))
     sets = options.uncertainty
     with suppress(*[] if sets else [NotAvailableError]):
         columns["value_min"], columns["value_max"] = given.guarantee.value_range(sets)

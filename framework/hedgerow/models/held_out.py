@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from hedgerow.arrays import Bools, Floats, Ints
-from hedgerow.data.target import Target
+from hedgerow.data.target import NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import SolverError
+from hedgerow.interfaces.distributions import midpoints
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
 
@@ -67,9 +68,13 @@ class HeldOutPredictions:
 
     @property
     def residuals(self) -> Floats:
-        """Each number less its prediction."""
+        """A sample of the numbers less their predictions, in which limits have been allowed for."""
         residuals: Floats = self.target.values - self.predictions.values
-        return residuals
+        assert isinstance(self.target, NumericTarget)
+        if not (self.target.limits.any() or np.ptp(self.target.weights)):
+            return residuals
+        shares, levels = replace(self.target, values=residuals).shares(), midpoints(len(residuals))
+        return np.quantile(residuals, levels, weights=shares, method="inverted_cdf")
 
     def scattered(self, predicted: Floats, count: int) -> Floats:
         """An array for these rows, as `Learner.held_out_` has it: with NaN for the others."""

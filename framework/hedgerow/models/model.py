@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats
-from hedgerow.data.annotated import in_unit_of
+from hedgerow.data.checks import as_floats
 from hedgerow.data.inputs import Inputs
-from hedgerow.data.target import ClassTarget, NumericTarget, Target
+from hedgerow.data.target import Target
+from hedgerow.data.target.arguments import class_target, numeric_target
 from hedgerow.data.uncertain import UncertainData, as_data
 from hedgerow.errors import CollapsedModelWarning, DataWarning, InputError
 from hedgerow.files import write_atomically
+from hedgerow.interfaces.distributions import density
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import Measure, score
 from hedgerow.interfaces.predictions import Predictions
@@ -181,10 +183,27 @@ class Model:
         -------
         An array of shape (N, Q).
         """
-        wanted = np.atleast_1d(np.asarray(levels, dtype=float))
-        if wanted.ndim != 1 or not ((wanted > 0) & (wanted < 1)).all():
-            raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
-        return self.training.with_intervals(self.predictions(X)).quantiles(wanted)
+        given = self.predictions(X)
+        self.training.require_intervals(given)
+        return given.quantiles(explain.checked_levels(levels))
+
+    def predict_density(self, X: Any, grid: ArrayLike) -> Floats:
+        """Give the probability density of each example's number.
+
+        Parameters
+        ----------
+        X : N examples.
+        grid : G rising values.
+
+        Returns
+        -------
+        An array of shape (N, G). Over a fine and wide enough grid, each row integrates to 1.
+        """
+        points, given = np.atleast_1d(as_floats(grid, "grid")), self.predictions(X)
+        if points.ndim != 1 or not (np.isfinite(points).all() and (np.diff(points) > 0).all()):
+            raise InputError("Give a grid of rising numbers, such as `np.linspace(0, 3, 301)`.")
+        self.training.require_intervals(given)
+        return density(given.quantiles, points)
 
     def explain(
         self,
@@ -193,6 +212,7 @@ class Model:
         *,
         coverage: float | None = None,
         priors: Mapping[Any, float] | None = None,
+        quantiles: ArrayLike | None = None,
     ) -> Any:
         """Predict each example, and say how far to trust the prediction.
 
@@ -205,6 +225,7 @@ class Model:
             often. For numbers, it is how often `lower` to `upper` has the truth (default 0.9).
         priors : each class's share among these examples, by label. The probabilities are reweighted
             to those shares, and `label` is the likeliest class. It has no guarantee.
+        quantiles : for numbers, levels between 0 and 1. Each adds a column, such as `q_0.16`.
 
         Returns
         -------
@@ -213,13 +234,14 @@ class Model:
         label; `score_min` and `score_max` over the example's set; whether the label `holds` over
         all of it; `flip_risk`, the chance that noise changes the label; `risk_kind`, which says
         what kind of chance that is; the label's `probability`; and `p_<class>` for each class. For
-        numbers: `value`, `lower` and `upper`; and `value_min` and `value_max` over the example's
-        set. For both: `unusual`, true for an example unlike the training data. A model that did
+        numbers: `value`, which is the mean; `lower`, `upper`, `median` and `mode`; and `value_min`
+        and `value_max` over the example's set.
+        For both: `unusual`, true for an example unlike the training data. A model that did
         not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
         """
         import pandas as pd
 
-        options = explain.Options.of(uncertainty, coverage, priors)
+        options = explain.Options.of(uncertainty, coverage, priors, quantiles)
         data, ids = self._read(X)
         given = self._predict(data, apply_transforms(self.prepare, data))
         if self.classes_ is None:
@@ -246,9 +268,7 @@ class Model:
         data = self._read(X)[0]
         return self._predict(data, apply_transforms(self.prepare, data))
 
-    def error(
-        self, measure: Any, X: Any, y: Any, *, sample_weight: Any = None, y_std: Any = None
-    ) -> float:
+    def error(self, measure: Any, X: Any, y: Any, **about_y: Any) -> float:
         """Take a measure on examples whose truth is known, as a run does.
 
         Parameters
@@ -256,9 +276,8 @@ class Model:
         measure : a measure, given like any plugin.
         X : N examples.
         y : (N,), their labels or numbers; or a `Target`, which has its own weights and errors.
-        sample_weight : (N,), how much each example counts. Default: 1.
-        y_std : (N,) or one number, the standard deviations of y. Default: those of the training
-            targets, on average.
+        **about_y : `sample_weight`, `y_std`, `y_minus`, `y_plus` and `y_limits`, as an estimator's
+            `fit` takes them. Without errors, y has those of the training targets, on average.
 
         Returns
         -------
@@ -268,7 +287,7 @@ class Model:
         prepared = apply_transforms(self.prepare, data)
         given, built = self._predict(data, prepared), build(Measure, measure)
         needs_errors = given.of_true_target and built.reads != ("values",)
-        target = self._target(y, sample_weight, y_std, needs_errors)
+        target = self._target(y, about_y, needs_errors)
         if len(target) != len(data):
             raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
         return score(built, given, prepared, target)
@@ -308,7 +327,8 @@ class Model:
 
     def _predict(self, data: UncertainData, prepared: UncertainData) -> Predictions:
         """The predictions for examples that are at hand both before and after `prepare`."""
-        return self.learner.predictions(prepared)
+        given = self.training.with_intervals(self.learner.predictions(prepared))
+        return self.training.within_range(given)
 
     def _read(self, X: Any) -> tuple[UncertainData, Any]:
         """The examples in X, and their ids as a named Series if it has any."""
@@ -324,18 +344,20 @@ class Model:
             data, estimates or not self.learner.predicts_from_values
         ), ids
 
-    def _target(self, y: Any, weights: Any, std: Any, needs_errors: bool) -> Target:
+    def _target(self, y: Any, about_y: dict[str, Any], needs_errors: bool) -> Target:
         if isinstance(y, Target):
             return y
         if self.classes_ is not None:
-            return ClassTarget.of(y, classes=self.classes_, weights=weights)
-        if std is None and needs_errors and (std := self.training.target_std):
+            return class_target(y, classes=self.classes_, **about_y)
+        has_errors = any(about_y.get(name) is not None for name in ("y_std", "y_minus"))
+        if needs_errors and not has_errors and (std := self.training.target_std):
             message = (
                 f"y is taken to have errors of {std:.3g}, as the training targets had on average."
                 " Pass its own as `y_std`, or 0 if it is exact."
             )
             warnings.warn(message, DataWarning, stacklevel=3)
-        return NumericTarget.of(y, std=in_unit_of(y, std, "y_std"), weights=weights)
+            about_y = about_y | {"y_std": std}
+        return numeric_target(y, **about_y)
 
 
 def _json_labels(classes: NDArray[Any]) -> list[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats, ratio
-from hedgerow.data.target import Target, class_index
+from hedgerow.data.target import ClassTarget, Target, class_index
 from hedgerow.errors import InputError
 from hedgerow.interfaces.learner import Learner
 from hedgerow.models.held_out import HeldOutPredictions
@@ -26,7 +26,7 @@ def reweighted(probabilities: Floats, assumed: Floats, wanted: Floats) -> Floats
     return table
 
 
-def assumed_shares(fitted: Learner, target: Target, held: HeldOutPredictions | None) -> Floats:
+def assumed_shares(fitted: Learner, target: ClassTarget, held: HeldOutPredictions | None) -> Floats:
     """The shares, (K,), for which the learner's probabilities are right.
 
     They are those of its training weights, unless held-out examples show that it has reweighted
@@ -35,8 +35,9 @@ def assumed_shares(fitted: Learner, target: Target, held: HeldOutPredictions | N
     from scipy.special import chdtri
 
     n_classes = fitted.n_classes_ or 0
-    declared = _shares_of(target, fitted.training_weights(target), n_classes)
-    if not (held and held.predictions.has("probabilities")):
+    certain = target.as_certain()[1]
+    declared = _shares_of(certain, fitted.training_weights(certain), n_classes)
+    if not (held and held.predictions.has("probabilities")) or certain is not target:
         return declared
     truth, probabilities = held.target, held.predictions.probabilities.clip(1e-3)
     actual = _shares_of(truth, truth.weights, n_classes)

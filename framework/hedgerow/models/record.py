@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats
 from hedgerow.data.state import UNSAVED, State
-from hedgerow.data.target import NumericTarget, Target
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.errors import NotAvailableError, under
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.predictions import Predictions
@@ -31,6 +31,7 @@ class TrainingRecord(State):
     shares : (K,), the classes' shares that the learner's probabilities assume.
     scores : see `conformal.conformity_scores`.
     target_std : the root mean square of the training targets' error bars.
+    target_range : the least and the greatest number to predict, if either is finite.
     held_out : predictions for training examples. A file does not hold them.
     """
 
@@ -38,6 +39,7 @@ class TrainingRecord(State):
     shares: Floats | None = None
     scores: list[Floats] | None = None
     target_std: float | None = None
+    target_range: tuple[float, float] | None = None
     held_out: HeldOutPredictions | None = field(default=None, metadata=UNSAVED)
 
     @classmethod
@@ -49,10 +51,14 @@ class TrainingRecord(State):
         held: HeldOutPredictions | None,
         seed: int,
     ) -> Self:
-        record = cls(novelty, scores=conformal.conformity_scores(held, seed) if held else None)
-        if isinstance(target, NumericTarget):
-            return replace(record, target_std=np.sqrt(target.mean(target.std**2)), held_out=held)
-        return replace(record, shares=assumed_shares(fitted, target, held), held_out=held)
+        has_intervals = isinstance(target, NumericTarget) and "quantiles" in fitted.gives
+        scores = conformal.conformity_scores(held, seed) if held and not has_intervals else None
+        record = cls(novelty, scores=scores, held_out=held)
+        if isinstance(target, ClassTarget):
+            return replace(record, shares=assumed_shares(fitted, target, held))
+        assert isinstance(target, NumericTarget)
+        ends = target.range if np.isfinite(target.range).any() else None
+        return replace(record, target_std=np.sqrt(target.mean(target.std**2)), target_range=ends)
 
     def after(self, transforms: Sequence[Transform]) -> Self:
         """The record for data that has yet to pass through a pipeline's steps."""
@@ -72,16 +78,20 @@ class TrainingRecord(State):
         return conformal.label_sets(given.probabilities, self._scores(), classes, coverage)
 
     def with_intervals(self, given: Predictions) -> Predictions:
-        """The predictions for a number, with quantiles from held-out errors if they have none."""
-        if given.has("quantiles") or not given.has("values"):
+        """The predictions, with quantiles from held-out errors for a number that has none."""
+        if given.has("quantiles") or not (given.has("values") and self.scores):
             return given
-        return conformal.with_intervals(given, self._scores()[0])
+        return conformal.with_intervals(given, self.scores[0])
 
-    def interval(self, given: Predictions, coverage: float) -> Floats:
-        """The lower and the upper ends of each number's central interval, (2, N)."""
-        if not given.has("quantiles"):
-            conformal.warn_if_too_few(self._scores()[0], coverage)
-        return self.with_intervals(given).quantiles(np.array([1 - coverage, 1 + coverage]) / 2).T
+    def within_range(self, given: Predictions) -> Predictions:
+        return given.within(*self.target_range) if self.target_range else given
+
+    def require_intervals(self, given: Predictions, coverage: float | None = None) -> None:
+        """Refuse a number that has no quantiles, and warn if too few errors lie behind them."""
+        if given.has("values") and not given.has("quantiles"):
+            self._scores()
+        if coverage and self.scores:
+            conformal.warn_if_too_few(self.scores[0], coverage)
 
     def _scores(self) -> list[Floats]:
         if self.scores is None:

@@ -3,9 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from sklearn.base import RegressorMixin
-
-from hedgerow.estimators.base import Classifier, Estimator
+from hedgerow.estimators.base import Classifier, Estimator, Regressor
 from hedgerow.estimators.params import plugin_kinds
 from hedgerow.plugin.validation import build
 from hedgerow.svm.learner import SVM
@@ -100,11 +98,11 @@ class RobustSVC(Classifier, _Robust):
         -------
         The estimator itself.
         """
-        return self._keep(self._fit(X, lambda: self._classes(y, weights=sample_weight)))
+        return self._keep(self._fit(X, lambda: self._classes(y, sample_weight=sample_weight)))
 
 
 @dataclass(eq=False, repr=False)
-class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
+class RobustSVR(Regressor, _Robust):
     """Support vector regression that holds up over each example's whole uncertainty set.
 
     An example pays for how far the prediction can stray from its number by more than `epsilon`,
@@ -169,4 +167,6 @@ class RobustSVR(RegressorMixin, _Robust):  # type: ignore[misc]
         -------
         The estimator itself.
         """
-        return self._keep(self._fit(X, lambda: self._numbers(y, weights=sample_weight, std=y_std)))
+        return self._keep(
+            self._fit(X, lambda: self._numbers(y, sample_weight=sample_weight, y_std=y_std))
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow import Boundary, Floats, Learner, Predictions, Target, UncertainData
+from hedgerow import Boundary, Floats, Learner, NumericTarget, Predictions, Target, UncertainData
 
 
 class Constant(Learner):
@@ -18,6 +18,7 @@ class Constant(Learner):
     gives = ("probabilities", "quantiles", "boundary", "guarantee")
     accepts_missing = True
     uses_limits = True  # It has no use for values of any kind.
+    accepts_target_limits = True
     uses_uncertainty = False
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
@@ -26,7 +27,8 @@ class Constant(Learner):
             self.values_, indices = np.arange(self.n_classes_), target.values
         else:
             self.values_, indices = np.unique(target.values, return_inverse=True)
-        totals = np.bincount(indices, target.weights, minlength=len(self.values_))
+        weights = target.shares() if isinstance(target, NumericTarget) else target.weights
+        totals = np.bincount(indices, weights, minlength=len(self.values_))
         self.shares_ = totals / totals.sum()
 
     def get_boundary(self) -> Boundary:

@@ -8,7 +8,8 @@ from hedgerow_plugins.measures.counts import (
     RobustError,
     WorstCaseError,
 )
-from hedgerow_plugins.measures.numbers import CRPS, MAE, R2, RMSE, Coverage, WorstCaseMAE
+from hedgerow_plugins.measures.distributions import CRPS, Coverage, IntervalWidth
+from hedgerow_plugins.measures.numbers import MAE, NMAD, R2, RMSE, Bias, OutlierRate, WorstCaseMAE
 from hedgerow_plugins.measures.probabilities import Brier, CalibrationError, LogLoss
 from hedgerow_plugins.measures.ranking import AUC, AveragePrecision
 
@@ -18,18 +19,22 @@ __all__ = [
     "F1",
     "MAE",
     "MCC",
+    "NMAD",
     "R2",
     "RMSE",
     "AveragePrecision",
     "BalancedError",
+    "Bias",
     "Brier",
     "CalibrationError",
     "Cost",
     "Coverage",
     "ExpectedError",
+    "IntervalWidth",
     "LogLoss",
     "NominalError",
     "OptError",
+    "OutlierRate",
     "Precision",
     "Recall",
     "RobustError",

@@ -1,10 +1,18 @@
-"""Measures for a numeric target. Each compares with the target as it was measured."""
+"""Measures of a predicted number. Each compares with the target as it was measured.
+
+A limit costs the least error that is sure: none, for a prediction that is beyond it.
+"""
+
+from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
 from hedgerow import (
+    Floats,
     Measure,
     NotAvailableError,
+    NumericTarget,
     Predictions,
     Target,
     UncertainData,
@@ -12,102 +20,63 @@ from hedgerow import (
     param,
 )
 
-#: The midpoints of equal steps of probability, over which `crps` integrates.
-_LEVELS = (np.arange(100) + 0.5) / 100
+#: Makes the median absolute deviation of a Gaussian its standard deviation.
+_MAD_TO_STD = 1.4826
 
 
-class _OfNumbers(Measure):
+class NumberMeasure(Measure):
+    """A measure that needs the target's numbers."""
+
     targets = ("numbers",)
+    reads: ClassVar[tuple[str, ...]] = ("values",)
     unit = "target"
     uses_weights = True
+    accepts_target_limits = True
+
+    @abstractmethod
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        """Compute the measure."""
+
+    def evaluate_predictions(
+        self, predictions: Predictions, data: UncertainData, target: Target
+    ) -> float:
+        assert isinstance(target, NumericTarget)
+        return self.of_numbers(predictions, target)
 
 
-class RMSE(_OfNumbers):
+class RMSE(NumberMeasure):
     """The root of the mean squared error."""
 
     name = "rmse"
-    reads = ("values",)
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        return float(np.sqrt(target.mean((predictions.values - target.values) ** 2)))
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        return float(np.sqrt(target.mean(target.misses(predictions.values) ** 2)))
 
 
-class MAE(_OfNumbers):
+class MAE(NumberMeasure):
     """The mean absolute error."""
 
     name = "mae"
-    reads = ("values",)
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        return target.mean(np.abs(predictions.values - target.values))
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        return target.mean(target.losses(predictions.values))
 
 
-class R2(_OfNumbers):
+class R2(NumberMeasure):
     """The share of the target's variance that is explained: 1 is perfect, and 0 is its mean."""
 
     name = "r2"
-    reads = ("values",)
     unit = ""
     greater_is_better = True
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        if not np.ptp(target.values):
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        constant = np.full(len(target), target.shares() @ target.values)
+        if not np.ptp(target.values) or not (misses := target.misses(constant)).any():
             raise NotAvailableError("Every example that was tested has the same target.")
-        variance = target.mean((target.values - target.mean(target.values)) ** 2)
-        return 1 - target.mean((predictions.values - target.values) ** 2) / variance
+        return 1 - target.mean(target.misses(predictions.values) ** 2) / target.mean(misses**2)
 
 
-class CRPS(_OfNumbers):
-    """The continuous ranked probability score: the error of a whole predicted distribution.
-
-    It is twice the pinball loss, averaged over 100 quantiles. For a distribution with no width,
-    that is the absolute error.
-    """
-
-    name = "crps"
-    reads = ("quantiles",)
-
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        errors = target.values[:, None] - predictions.quantiles(_LEVELS)
-        return 2 * target.mean(np.mean(errors * (_LEVELS - (errors < 0)), axis=1))
-
-
-class Coverage(_OfNumbers):
-    """The share of targets inside their predicted interval. The nearer to `level`, the better.
-
-    Even the constant model covers well, so rank and tune by `crps`, and read this beside it.
-    """
-
-    name = "coverage"
-    reads = ("quantiles",)
-    unit = "fraction"
-
-    level: float = param("The probability of the central interval.", default=0.9, gt=0, lt=1)
-
-    @property
-    def default_label(self) -> str:
-        return self.name if self.level == Coverage.level else f"{self.name}_{100 * self.level:g}"
-
-    @property
-    def ideal(self) -> float:
-        return self.level
-
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        lower, upper = predictions.quantiles(np.array([1 - self.level, 1 + self.level]) / 2).T
-        return target.mean((lower <= target.values) & (target.values <= upper))
-
-
-class WorstCaseMAE(_OfNumbers):
+class WorstCaseMAE(NumberMeasure):
     """The mean of the largest absolute error anywhere in each example's uncertainty set."""
 
     name = "worst_case_mae"
@@ -117,12 +86,68 @@ class WorstCaseMAE(_OfNumbers):
         "The sets to measure over, the same for every model. Default: the data's own.", default=None
     )
 
-    def evaluate_predictions(
-        self, predictions: Predictions, data: UncertainData, target: Target
-    ) -> float:
-        least, greatest = predictions.guarantee.value_range(self.uncertainty)
-        if unbounded := np.count_nonzero(~np.isfinite(greatest - least)):
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        ends = np.column_stack(predictions.guarantee.value_range(self.uncertainty))
+        if unbounded := np.count_nonzero(~np.isfinite(ends).all(axis=1)):
             raise NotAvailableError(
                 f"{unbounded:,} examples get no guarantee, such as those with a limit or a gap."
             )
-        return target.mean(np.maximum(target.values - least, greatest - target.values))
+        return target.mean(np.abs(target.misses(ends)).max(axis=1))
+
+
+class _OfMisses(NumberMeasure):
+    """The measures that papers on photometric redshifts print."""
+
+    normalize: bool = param(
+        "Whether to divide each error by 1 + y, as for redshifts.", default=False
+    )
+
+    def misses(self, predictions: Predictions, target: NumericTarget) -> Floats:
+        if self.normalize and (target.values <= -1).any():
+            raise NotAvailableError(
+                "`normalize` divides by 1 + y, and some targets are -1 or less."
+            )
+        return target.misses(predictions.values) / (1 + target.values if self.normalize else 1)
+
+
+class Bias(_OfMisses):
+    """The mean of the prediction less the truth. The nearer to 0, the better."""
+
+    name = "bias"
+    ideal = 0.0
+    ranks = False
+
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        return target.mean(self.misses(predictions, target))
+
+
+class NMAD(_OfMisses):
+    """The errors' scatter without the outliers: 1.4826 times their median absolute deviation."""
+
+    name = "nmad"
+
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        misses, weights = self.misses(predictions, target), target.weights
+        return _MAD_TO_STD * _median(np.abs(misses - _median(misses, weights)), weights)
+
+
+class OutlierRate(_OfMisses):
+    """The share of predictions that miss by more than `threshold`."""
+
+    name = "outlier_rate"
+    unit = "fraction"
+
+    threshold: float = param(
+        "The largest error of a prediction that is no outlier.", default=0.15, gt=0
+    )
+
+    def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
+        return target.mean(np.abs(self.misses(predictions, target)) > self.threshold)
+
+
+def _median(values: Floats, weights: Floats) -> float:
+    """Midway between the lower and the upper weighted median."""
+    lower, upper = (
+        np.quantile(v, 0.5, weights=weights, method="inverted_cdf") for v in (values, -values)
+    )
+    return float(lower - upper) / 2

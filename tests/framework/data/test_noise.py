@@ -49,3 +49,33 @@ def test_exact_and_missing_values_and_limits_stay(rng):
     [mean] = data.degraded(2, rng).mean
     np.testing.assert_equal(mean[:3], [1, np.nan, 3])
     assert mean[3] != 4
+
+
+def split_normal(rng, minus, plus, count):
+    """True values less measured ones: a side is chosen in proportion to its width."""
+    above = rng.random(count) < plus / (plus + minus)
+    return np.abs(rng.normal(size=count)) * np.where(above, plus, -minus)
+
+
+@pytest.mark.parametrize("correlations", [{}, {"covariance": [[1, 0.8], [0.8, 1]]}])
+def test_a_two_sided_error_has_the_moments_and_draws_of_a_split_normal(correlations, rng):
+    data = UncertainData(np.zeros((20_000, 2)), minus=[1, 2], plus=[3, 2], **correlations)
+    noise, expected = data.noise, split_normal(rng, 1, 3, 200_000)
+    drawn = -noise.draw(rng)
+
+    assert (noise.minus[0].tolist(), noise.plus[0].tolist()) == ([1, 2], [3, 2])
+    assert noise.shift[0] == pytest.approx([expected.mean(), 0], abs=0.02)
+    assert noise.std[0] == pytest.approx([expected.std(), 2], abs=0.02)
+    levels = [0.05, 0.25, 0.5, 0.95]
+    assert np.quantile(drawn[:, 0], levels) == pytest.approx(np.quantile(expected, levels), abs=0.1)
+    assert np.corrcoef(drawn.T)[0, 1] == pytest.approx(0.8 * bool(correlations), abs=0.03)
+
+
+def test_two_sides_follow_rows_features_and_degrading(rng):
+    seen = -split_normal(rng, 1, 3, 20_000)
+    data = UncertainData(np.column_stack([seen, seen]), minus=[2, 1], plus=[2, 3])
+    worse = data[::-1].map_features(keep=np.array([1]), scale=2.0).degraded(3, rng)
+
+    assert (worse.noise.minus[0, 0], worse.noise.plus[0, 0]) == (6, 18)
+    assert -worse.mean.mean() == pytest.approx(worse.noise.shift[0, 0], rel=0.03)
+    assert worse.mean.std() == pytest.approx(worse.noise.std[0, 0], rel=0.03)

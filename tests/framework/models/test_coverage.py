@@ -57,8 +57,9 @@ def test_label_sets_cover_each_class_however_rare_also_from_a_file(rng, tmp_path
     new, truth = sample(rng, 20_000, 0.1)
 
     sets = Model.load(tmp_path / "model.json").explain(new, coverage=0.9).label_set
-    for label in ("common", "rare"):
-        assert sets[truth == label].str.contains(label).mean() == pytest.approx(0.9, abs=0.04)
+    # The common class is also in a set wherever it is the likelier, so it is covered more often.
+    assert sets[truth == "rare"].str.contains("rare").mean() == pytest.approx(0.9, abs=0.04)
+    assert sets[truth == "common"].str.contains("common").mean() > 0.9
 
 
 def test_a_class_too_small_for_the_coverage_is_in_every_set(rng):
