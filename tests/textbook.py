@@ -33,6 +33,7 @@ MODELS = {
     "tilted": {"name": "ellipsoid", "radius": 1.5},
     "box": "box",
     "bernstein": {"name": "bernstein", "epsilon": 0.6},
+    "bennett": {"name": "bernstein", "epsilon": 0.1, "variance": True},
     "diamond": Diamond(),
 }
 
@@ -42,11 +43,20 @@ def uncertain(shape, mean, rng):
     if shape == "tilted":
         roots = rng.normal(size=(len(mean), 1, mean.shape[1])) * widths[:, None]
         return UncertainData(mean, covariance=roots.mT @ roots)
-    if shape in ("box", "bernstein"):
-        return UncertainData(mean, lower=mean - widths, upper=mean + widths[::-1] / 2)
+    if shape in ("box", "bernstein", "bennett"):
+        std = np.roll(widths, 1) / 3 if shape == "bennett" else None
+        return UncertainData(mean, std=std, lower=mean - widths, upper=mean + widths[::-1] / 2)
     return UncertainData(
         mean, std=widths[:, :1] * np.ones_like(mean) if shape == "spheres" else widths
     )
+
+
+def two_sided_norms(down, up, rows):
+    return cp.norm(cp.multiply(down, cp.pos(rows)) + cp.multiply(up, cp.neg(rows)), axis=1)
+
+
+def bennett_scale(b, v):
+    return np.sqrt(np.where(b**2 > v, (b**4 - v**2) / (2 * b**2 * np.log(b**2 / v)), v))
 
 
 def lowest(shape, X, g):
@@ -72,6 +82,10 @@ def lowest(shape, X, g):
     u = (X.mean - X.lower) / half - 1
     scales, part = half * np.sqrt(u / np.arctanh(u)), cp.Variable(X.shape)
     reach = np.sqrt(-2 * np.log(0.6)) * cp.norm(cp.multiply(scales, part), axis=1)
+    if shape == "bennett":
+        sides = X.mean - X.lower, X.upper - X.mean
+        down, up = (bennett_scale(b, np.minimum(X.std**2, sides[0] * sides[1])) for b in sides)
+        reach = np.sqrt(-2 * np.log(0.1)) * two_sided_norms(down, up, part)
     return in_box(row - part) + cp.sum(cp.multiply(X.mean, part), axis=1) - reach
 
 

@@ -57,6 +57,7 @@ from .svm.sets import Boxes as Boxes
 from .svm.sets import Ellipsoids as Ellipsoids
 from .svm.sets import Points as Points
 from .svm.sets import Sets as Sets
+from .svm.sets import TwoSidedEllipsoids as TwoSidedEllipsoids
 from .svm.solver import Solver as Solver
 from .svm.uncertainty import sets_of as sets_of
 from .tables import TableReader as TableReader

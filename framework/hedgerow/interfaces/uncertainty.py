@@ -7,7 +7,7 @@ from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.sets import Sets
 from hedgerow.plugin.base import Plugin
 
-RiskKind = Literal["gaussian", "chebyshev", "bernstein"]
+RiskKind = Literal["gaussian", "chebyshev", "bernstein", "bennett"]
 
 
 class UncertaintyModel(Plugin):
@@ -15,8 +15,6 @@ class UncertaintyModel(Plugin):
 
     Attributes
     ----------
-    risk : the kind of probability that predictions give with these sets: "gaussian", "chebyshev"
-        or "bernstein". None lets the data decide.
     ignores_uncertainty : whether each set is just the mean, which makes an SVM the plain one.
     narrower : what gives narrower sets, to advise when a fit collapses: "a smaller `radius`".
     """
@@ -24,9 +22,13 @@ class UncertaintyModel(Plugin):
     kind = "uncertainty"
     noun = "uncertainty model"
 
-    risk: ClassVar[RiskKind | None] = None
     ignores_uncertainty: ClassVar[bool] = False
     narrower: ClassVar[str] = "narrower sets"
+
+    @property
+    def risk(self) -> RiskKind | None:
+        """The kind of `flip_risk` that goes with these sets. Default: None, so the data decides."""
+        return None
 
     @abstractmethod
     def sets(self, data: UncertainData) -> Sets:

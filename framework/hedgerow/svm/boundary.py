@@ -197,8 +197,9 @@ def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskK
     data : N examples.
     labels : (N,), indices of classes.
     kind : "gaussian" for the exact chance under Gaussian noise with the data's spread;
-        "chebyshev" for a bound under any noise with that spread; or "bernstein" for a bound under
-        any noise with the data's mean and bounds, and independent features.
+        "chebyshev" for a bound under any noise with that spread; "bernstein" for a bound under
+        any noise with the data's mean and bounds, and independent features; or "bennett" for the
+        same with the data's variances too.
 
     Returns
     -------

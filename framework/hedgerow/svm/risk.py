@@ -8,7 +8,7 @@ from hedgerow.arrays import Floats, ratio, row_dots
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.uncertainty import RiskKind, UncertaintyModel
 from hedgerow.svm.leads import Lead
-from hedgerow.svm.sets.boxes import Boxes, bernstein_scales
+from hedgerow.svm.sets.boxes import BoxEllipsoids, Boxes, against
 
 
 def risk_kind(data: UncertainData, uncertainty: UncertaintyModel | None) -> RiskKind:
@@ -31,11 +31,17 @@ def _chebyshev(lead: Lead, data: UncertainData) -> Floats:
     return np.reciprocal(1 + stds * stds)
 
 
-def _bernstein(lead: Lead, data: UncertainData) -> Floats:
+def _bernstein(lead: Lead, data: UncertainData, std: Floats | None = None) -> Floats:
     """exp(-lead^2 / (2 sum_j w_j^2 s_j^2)), or 0 if the hyperplane misses the box."""
-    scaled = lead.gradient * bernstein_scales(data.mean, *data.bounds)
+    sets = BoxEllipsoids.bernstein(data.mean, *data.bounds, 1.0, std)
+    scaled = lead.gradient * against(lead.gradient, sets.scales, sets.upward_scales)
     bound = np.exp(-(np.maximum(_in_stds(lead, row_dots(scaled, scaled)), 0) ** 2) / 2)
     return np.where(lead.wins(lead.lowest(Boxes.between(*data.bounds))), 0.0, bound)
+
+
+def _bennett(lead: Lead, data: UncertainData) -> Floats:
+    """The same, with the smaller scales s that known variances allow."""
+    return _bernstein(lead, data, data.std if data.spread else None)
 
 
 def _variance(lead: Lead, data: UncertainData) -> Floats:
@@ -52,4 +58,5 @@ RISKS: dict[RiskKind, Callable[[Lead, UncertainData], Floats]] = {
     "gaussian": _gaussian,
     "chebyshev": _chebyshev,
     "bernstein": _bernstein,
+    "bennett": _bennett,
 }

@@ -11,7 +11,7 @@ from hedgerow.plugin.validation import build
 from hedgerow.svm.joint import JointProblem
 from hedgerow.svm.loss import Loss
 from hedgerow.svm.problem import Intercept, Problem
-from hedgerow.svm.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets
+from hedgerow.svm.sets import BoxEllipsoids, Boxes, Ellipsoids, Points, Sets, TwoSidedEllipsoids
 
 if TYPE_CHECKING:
     from cvxpy import Constraint, Expression
@@ -71,6 +71,8 @@ def known_optima() -> dict[str, Known]:
         "tilted, flat ellipsoids": Ellipsoids(zeros, FactorSpread(factors), ones),
         "boxes": Boxes(zeros, first),
         "boxes cut by ellipsoids": BoxEllipsoids(zeros, first, second, third, 1.5),
+        "boxes cut by two-sided ellipsoids": BoxEllipsoids(zeros, first, second, third, 1.5, first),
+        "two-sided ellipsoids": TwoSidedEllipsoids(zeros, first, second, 1 + third[:, 0]),
         "sets of a plugin's own shape": Diamonds(zeros, first[:, 0]),
     }
     hinge, cases = build(Loss, "worst_case_hinge"), {}

@@ -1,8 +1,9 @@
 """Models for values that lie between hard bounds."""
 
 import math
+from typing import Literal
 
-from hedgerow import BoxEllipsoids, Boxes, UncertainData, UncertaintyModel, param
+from hedgerow import BoxEllipsoids, Boxes, InputError, UncertainData, UncertaintyModel, param
 
 
 class Box(UncertaintyModel):
@@ -26,11 +27,25 @@ class Bernstein(UncertaintyModel):
 
     name = "bernstein"
     needs = ("bounds",)
-    risk = "bernstein"
     narrower = "a larger `uncertainty.epsilon`"
 
     epsilon: float = param("The greatest chance that a margin fails.", default=0.1, gt=0, le=1)
+    variance: bool = param(
+        "Also use each value's variance, for smaller sets. It must describe the same noise as the"
+        " bounds.",
+        default=False,
+    )
+
+    @property
+    def risk(self) -> Literal["bennett", "bernstein"]:
+        return "bennett" if self.variance else "bernstein"
 
     def sets(self, data: UncertainData) -> BoxEllipsoids:
+        if self.variance and not data.spread:
+            raise InputError(
+                "`variance: true` needs standard deviations or replicates as well as bounds, and"
+                " the data has bounds alone. Give them, or remove `variance`."
+            )
         radius = math.sqrt(abs(2 * math.log(self.epsilon)))
-        return BoxEllipsoids.bernstein(data.mean, *data.bounds, radius)
+        std = data.std if self.variance else None
+        return BoxEllipsoids.bernstein(data.mean, *data.bounds, radius, std)

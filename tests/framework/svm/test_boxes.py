@@ -6,11 +6,11 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from hedgerow import BoxEllipsoids, Boxes
-from hedgerow.svm.sets.boxes import bernstein_scales
+from hedgerow.svm.sets.boxes import bennett_scales, bernstein_scales
 
 
 def sigma(u):
-    return bernstein_scales(np.array([[u]]), np.array([[-1.0]]), np.array([[1.0]])).item()
+    return bernstein_scales(np.array([[1 + u]]), np.array([[1 - u]])).item()
 
 
 @pytest.mark.parametrize("u", [-0.95, -0.3, 0.0, 0.3, 0.9])
@@ -18,6 +18,18 @@ def test_sigma_is_the_least_constant_that_bounds_the_two_point_cumulant(u):
     z = np.linspace(-8, 8, 160_000)
     needed = np.sqrt(2 * (np.log(np.cosh(z) + u * np.sinh(z)) - u * z) / z**2)
     assert sigma(u) == pytest.approx(needed.max(), abs=1e-6)
+
+
+@pytest.mark.parametrize(("b", "v"), [(1, 1 / 3), (1, 0.04), (0.7, 0.1), (1.3, 0.91), (0.2, 0.3)])
+def test_a_known_variance_gives_the_least_scale_that_bounds_bennetts_law(b, v):
+    t = np.geomspace(1e-5, 50, 100_000)
+    cumulant = np.log1p((v * np.expm1(b * t) + b**2 * np.expm1(-v * t / b)) / (b**2 + v))
+    scale = bennett_scales(*np.array([b, 9.0, math.sqrt(v)])[:, None, None])
+    assert scale.item() == pytest.approx(np.sqrt(2 * cumulant / t**2).max(), abs=2e-6)
+
+
+def test_a_variance_too_large_for_the_bounds_gives_the_far_side_the_scale_without_one():
+    assert bennett_scales(*np.array([1.3, 0.7, 5])[:, None, None]) == pytest.approx(sigma(0.3))
 
 
 def test_a_mean_on_its_bound_cannot_move():

@@ -14,6 +14,7 @@ from hedgerow import (
 from textbook import MODELS, tube_optimum, uncertain
 
 RADII = {"points": 0, "box": 1, "diamond": 1, "bernstein": np.sqrt(-2 * np.log(0.6))}
+RADII["bennett"] = np.sqrt(-2 * np.log(0.1))
 
 
 @pytest.fixture

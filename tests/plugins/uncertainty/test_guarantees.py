@@ -73,3 +73,19 @@ def test_bernstein_holds_for_noise_that_jumps_between_the_bounds(rng, mean, sign
     noise = np.where(rng.random((DRAWS, N, D)) < below / (below + above), above, -below)
 
     assert 0 < violations(Bernstein(epsilon=epsilon), data, signs, noise).max() <= epsilon
+
+
+def test_a_known_variance_holds_for_noise_that_seldom_jumps_to_a_bound(rng, mean, signs):
+    width, chance = rng.uniform(0.3, 1, (N, D)), 0.05
+    data = UncertainData(
+        mean, std=width * np.sqrt(2 * chance), lower=mean - width, upper=mean + width
+    )
+    noise = width * rng.choice([-1, 0, 1], (DRAWS, N, D), p=[chance, 1 - 2 * chance, chance])
+    model = Bernstein(epsilon=0.2, variance=True)
+
+    assert 0.01 < violations(model, data, signs, noise).max() <= 0.2
+    near = RobustSVC("none").fit(data, signs)
+    flips = np.mean(signs * ((mean + noise) @ near.coef_[0] + near.intercept_) < 0, axis=0)
+    known, unknown = (near.explain(data, sets).flip_risk for sets in (model, "bernstein"))
+    assert (flips <= known).all()
+    assert 0 < known.sum() < unknown.sum() / 2

@@ -52,29 +52,37 @@ class Boxes(Sets):
 class BoxEllipsoids(Sets):
     """U_i = {centre_i + v : -below_i <= v <= above_i and |v / scales_i| <= radius}.
 
-    `below`, `above` and `scales` are (M, d) and nonnegative. A scale of 0 pins its feature.
+    `below`, `above` and `scales` are (M, d) and nonnegative. A scale of 0 pins its feature. With
+    `upward_scales`, a positive v_j is divided by those instead.
     """
 
     below: Floats
     above: Floats
     scales: Floats
     radius: float
+    upward_scales: Floats | None = None
 
     @classmethod
-    def bernstein(cls, mean: Floats, lower: Floats, upper: Floats, radius: float) -> Self:
+    def bernstein(
+        cls, mean: Floats, lower: Floats, upper: Floats, radius: float, std: Floats | None = None
+    ) -> Self:
         """Make the sets of IC-MBH: each box, cut by an ellipsoid around its mean.
 
         Parameters
         ----------
         mean, lower, upper : (M, d). They fix the ellipsoid's scales.
         radius : sqrt(2 ln(1 / epsilon)), for a chance epsilon that a margin fails.
+        std : (M, d), the standard deviations, if they are known. They give smaller scales.
 
         Returns
         -------
         The sets, centred on the means.
         """
         below, above = difference(mean, lower), difference(upper, mean)
-        return cls(mean, below, above, _scales(below, above), radius)
+        if std is None:
+            return cls(mean, below, above, bernstein_scales(below, above), radius)
+        downward, upward = bennett_scales(below, above, std), bennett_scales(above, below, std)
+        return cls(mean, below, above, downward, radius, upward)
 
     def worst_shifts(self, directions: Floats) -> Floats:
         """v_j = clip(-t scales_j^2 g_j), with the one t that puts v on the ellipsoid.
@@ -82,8 +90,9 @@ class BoxEllipsoids(Sets):
         Solve for t on the unclipped coordinates, clip, and repeat: t and the clipped set only grow.
         The work is in units of `scales`, in which the ellipsoid is a ball.
         """
-        pulls = self.scales * np.abs(directions)
-        walls = ratio(np.where(directions > 0, self.below, self.above), self.scales)
+        scales = against(directions, self.scales, self.upward_scales)
+        pulls = scales * np.abs(directions)
+        walls = ratio(against(directions, self.below, self.above), scales)
         steps = np.zeros_like(pulls)
         rows, clipped = np.arange(len(self)), np.zeros(pulls.shape, dtype=bool)
         while len(rows):
@@ -95,7 +104,7 @@ class BoxEllipsoids(Sets):
             again = beyond.any(axis=1)
             rows, pulls, walls = rows[again], pulls[again], walls[again]
             clipped = (clipped | beyond)[again]
-        shifts: Floats = -np.sign(directions) * self.scales * steps
+        shifts: Floats = -np.sign(directions) * scales * steps
         return shifts
 
     def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
@@ -109,40 +118,67 @@ class BoxEllipsoids(Sets):
         row = cp.reshape(w, (1, w.size), order="C")
         rest = cp.multiply(signs[:, None] * sigma * half_widths, row) - cp.multiply(sigma, z)
         in_box = cp.sum(cp.abs(z) + cp.multiply(position, z), axis=1)
+        if self.upward_scales is not None:
+            rise = z - cp.multiply(signs[:, None] * half_widths, row)
+            upward = ratio(self.upward_scales, half_widths)
+            rest = cp.maximum(rest, cp.multiply(upward, rise), 0)
         return [in_box + self.radius * cp.norm(rest, axis=1) <= room]
 
     def radii(self, maps: Floats | None = None) -> Floats:
         if maps is not None:
             return super().radii(maps)
         corner = np.linalg.norm(np.maximum(self.below, self.above), axis=1)
-        radii: Floats = np.minimum(corner, self.radius * self.scales.max(axis=1))
+        sides = [side.max(axis=1) for side in (self.scales, self.upward_scales) if side is not None]
+        radii: Floats = np.minimum(corner, self.radius * np.max(sides, axis=0))
         return radii
 
     def shrink_rows(self, rows: Bools) -> Self:
         kept = ~rows[:, None]
         below, above, scales = self.below * kept, self.above * kept, self.scales * kept
-        return replace(self, below=below, above=above, scales=scales)
+        upward = None if self.upward_scales is None else self.upward_scales * kept
+        return replace(self, below=below, above=above, scales=scales, upward_scales=upward)
 
     def radii_in_errors(self) -> Floats:
         return np.full(len(self), self.radius)
 
 
-def bernstein_scales(mean: Floats, lower: Floats, upper: Floats) -> Floats:
-    """The least s with E exp(t (x - mean)) <= exp(s^2 t^2 / 2) for every x in [lower, upper].
+def against(directions: Floats, downward: Floats, upward: Floats | None) -> Floats:
+    """For each cell, the size of the side that lowers g'x. None means the same on both sides."""
+    return downward if upward is None else np.where(directions > 0, downward, upward)
+
+
+def bernstein_scales(below: Floats, above: Floats) -> Floats:
+    """The least s with E exp(t v) <= exp(s^2 t^2 / 2) for every v of mean 0 in [-below, above].
 
     s = sigma(u) l, with l the half-width, u in [-1, 1] the mean's position in the interval, and
-    sigma(u)^2 = u / artanh(u), which runs from 1 at the midpoint to 0 at a bound.
+    sigma(u)^2 = u / artanh(u), which runs from 1 at the midpoint to 0 at a bound. That is the
+    far side's scale for the largest variance that the bounds allow, which is below * above.
     """
-    return _scales(mean - lower, upper - mean)
-
-
-def _scales(below: Floats, above: Floats) -> Floats:
-    """With g = |below - above| = 2 l |u|, s^2 = l g / ln(1 + g / min(below, above))."""
     scales = np.empty_like(below)
     for rows in row_blocks(*below.shape):
         near, far = np.minimum(below[rows], above[rows]), np.maximum(below[rows], above[rows])
-        gap = far - near
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            squares = (near + far) * gap / (2 * np.log1p(gap / near))
-        scales[rows] = np.where(gap > 0, np.sqrt(squares), near)
+        scales[rows] = _two_point_scales(far, ratio(near, far))
     return scales
+
+
+def bennett_scales(ahead: Floats, behind: Floats, std: Floats) -> Floats:
+    """The same for t > 0 alone, and for v in [-behind, ahead] of a known standard deviation.
+
+    These are the scales of Ben-Tal, Bhadra, Bhattacharyya and Nath, "Chance constrained uncertain
+    classification via robust optimization".
+    """
+    scales = np.empty_like(ahead)
+    for rows in row_blocks(*ahead.shape):
+        b = ahead[rows]
+        shares = np.minimum(ratio(std[rows], b) ** 2, ratio(behind[rows], b))
+        scales[rows] = _two_point_scales(b, shares)
+    return scales
+
+
+def _two_point_scales(b: Floats, q: Floats) -> Floats:
+    """For v <= b of variance q b^2, the worst law is Bennett's, on the two points b and -q b.
+
+    It needs s^2 = b^2 (1 - q^2) / (2 ln(1 / q)) if q < 1, and otherwise the variance.
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return b * np.sqrt(np.where(q < 1, (q - 1) * (q + 1) / (2 * np.log(q)), q))

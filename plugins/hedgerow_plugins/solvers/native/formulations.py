@@ -8,12 +8,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hedgerow import AxisSpread, BoxEllipsoids, Boxes, Ellipsoids, Floats, Problem
+from hedgerow import (
+    AxisSpread,
+    BoxEllipsoids,
+    Boxes,
+    Ellipsoids,
+    Floats,
+    Problem,
+    TwoSidedEllipsoids,
+)
 from hedgerow_plugins.solvers.native.columns import TINY, dots
 from hedgerow_plugins.solvers.native.conic_hinges import ConicHinges
 from hedgerow_plugins.solvers.native.hinges import AxisHinges, CovarianceHinges, Hinges
 from hedgerow_plugins.solvers.native.programs import Program, SharedNormProgram, SplitProgram
-from hedgerow_plugins.solvers.native.reaches import ClippedReach, EllipsoidReach, Reach
+from hedgerow_plugins.solvers.native.reaches import ClippedReach, EllipsoidReach, Reach, Sides
 
 
 def formulate(problem: Problem) -> Iterator[Program]:
@@ -23,11 +31,13 @@ def formulate(problem: Problem) -> Iterator[Program]:
         yield _boxes(problem, sets)
     elif isinstance(sets, BoxEllipsoids) and sets.radius > 0:
         yield from _box_ellipsoids(problem, sets)
+    elif isinstance(sets, TwoSidedEllipsoids) and sets.radius.any():
+        yield from _axis_ellipsoids(problem, sets.radius, sets.minus, sets.plus)
     elif radii is not None and radii.any():
         yield _shared(problem, None, radii)
     elif radii is None and isinstance(sets, Ellipsoids) and sets.radius.any():
         if isinstance(sets.spread, AxisSpread):
-            yield from _axis_ellipsoids(problem, sets.spread.std, sets.radius)
+            yield from _axis_ellipsoids(problem, sets.radius, sets.spread.std)
         elif len(factors := sets.spread.as_factors(len(centres))) == 1:
             yield _shared(problem, factors[0], sets.radius)
         else:
@@ -45,19 +55,21 @@ def _boxes(problem: Problem, sets: Boxes) -> Program:
 
 
 def _box_ellipsoids(problem: Problem, sets: BoxEllipsoids) -> Iterator[Program]:
-    below, above, scales = sets.below.T, sets.above.T, sets.scales.T
-    widths = sets.radius**2 * _mean_squares(scales)
+    below, above, upward = sets.below.T, sets.above.T, sets.upward_scales
+    scales = Sides(sets.scales.T, None if upward is None else upward.T)
+    widths = sets.radius**2 * _mean_squares(scales.down)
     yield _smooth(problem, ClippedReach(below, above, scales, sets.radius, problem.signs), widths)
-    mirrored = np.vstack([below, above]), np.vstack([above, below]), np.vstack([scales, scales])
+    mirrored = np.vstack([below, above]), np.vstack([above, below]), scales.mirrored()
     yield _split(problem, ClippedReach(*mirrored, sets.radius, problem.signs), widths)
 
 
-def _axis_ellipsoids(problem: Problem, std: Floats, radius: Floats) -> Iterator[Program]:
-    variances = np.multiply(std.T, radius, order="C")
-    variances *= variances
-    widths = variances.mean(axis=1)
+def _axis_ellipsoids(problem: Problem, radius: Floats, *stds: Floats) -> Iterator[Program]:
+    """`stds` has the error bars of both sides, or those below and those above."""
+    sides = [np.multiply(std.T, radius, order="C") for std in stds]
+    variances = Sides(*(np.square(side, out=side) for side in sides))
+    widths = np.mean([side.mean(axis=1) for side in sides], axis=0)
     yield _smooth(problem, EllipsoidReach(variances, problem.signs), widths)
-    yield _split(problem, EllipsoidReach(np.vstack([variances, variances]), problem.signs), widths)
+    yield _split(problem, EllipsoidReach(variances.mirrored(), problem.signs), widths)
 
 
 def _factor_ellipsoids(problem: Problem, factors: Floats, radius: Floats) -> Iterator[Program]:

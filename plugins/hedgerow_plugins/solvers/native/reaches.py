@@ -20,6 +20,26 @@ class TaylorTerms(NamedTuple):
     stretches: Floats
 
 
+class Sides(NamedTuple):
+    """A size for each cell's fall, and for its rise. `up` is None if the two are the same."""
+
+    down: Floats
+    up: Floats | None = None
+
+    def against(self, w: Floats, signs: Floats, block: slice) -> Floats:
+        """The size of the side that lowers each score."""
+        if self.up is None:
+            return self.down[:, block]
+        falls = (w > 0)[:, None] == (signs[block] > 0)
+        return np.where(falls, self.down[:, block], self.up[:, block])
+
+    def mirrored(self) -> "Sides":
+        """Those of the features and their mirror images."""
+        if self.up is None:
+            return Sides(np.vstack([self.down, self.down]))
+        return Sides(np.vstack([self.down, self.up]), np.vstack([self.up, self.down]))
+
+
 class Reach(ABC):
     """h_i(w): how far example i's score can fall below its centre's."""
 
@@ -34,11 +54,11 @@ class Reach(ABC):
 class EllipsoidReach(Reach):
     """h_i(w) = sqrt(sum_j variances_ji w_j^2)."""
 
-    def __init__(self, variances: Floats, signs: Floats) -> None:
+    def __init__(self, variances: Sides, signs: Floats) -> None:
         self._variances, self._signs = variances, signs
 
     def expand(self, w: Floats, block: slice, exact: bool, out: Floats) -> TaylorTerms:
-        variances = self._variances[:, block]
+        variances = self._variances.against(w, self._signs, block)
         values = np.sqrt(w**2 @ variances)
         stretches = 1 / (values + TINY)
         np.multiply(variances, stretches * self._signs[block], out=out)
@@ -55,7 +75,7 @@ class ClippedReach(Reach):
     """
 
     def __init__(
-        self, below: Floats, above: Floats, scales: Floats, radius: float, signs: Floats
+        self, below: Floats, above: Floats, scales: Sides, radius: float, signs: Floats
     ) -> None:
         self._below, self._above, self._scales = below, above, scales
         self._budget, self._signs = radius**2, signs
@@ -66,7 +86,7 @@ class ClippedReach(Reach):
         # The allocator keeps one large array for the next call, but would page in four anew.
         low, variances, pulls, wanted = np.empty((4, *high.shape))
         np.negative(self._above[:, block], out=low)
-        np.square(self._scales[:, block], out=variances)
+        np.square(self._scales.against(w, self._signs, block), out=variances)
         variances += TINY
         np.multiply(variances, w[:, None], out=pulls)
         least = self._budget / (squares @ variances + TINY)

@@ -13,10 +13,11 @@ from hedgerow import (
     Problem,
     Solution,
     Solver,
+    TwoSidedEllipsoids,
     param,
 )
 
-_KNOWN = (Points, Ellipsoids, Boxes, BoxEllipsoids, AxisSpread, FactorSpread)
+_KNOWN = (Points, Ellipsoids, TwoSidedEllipsoids, Boxes, BoxEllipsoids, AxisSpread, FactorSpread)
 
 
 class Native(Solver):
