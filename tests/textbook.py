@@ -31,6 +31,7 @@ MODELS = {
     "spheres": {"name": "ellipsoid", "radius": 1.5},
     "axes": {"name": "ellipsoid", "radius": 1.5},
     "tilted": {"name": "ellipsoid", "radius": 1.5},
+    "two-sided": {"name": "ellipsoid", "radius": 1.5},
     "box": "box",
     "bernstein": {"name": "bernstein", "epsilon": 0.6},
     "bennett": {"name": "bernstein", "epsilon": 0.1, "variance": True},
@@ -43,6 +44,8 @@ def uncertain(shape, mean, rng):
     if shape == "tilted":
         roots = rng.normal(size=(len(mean), 1, mean.shape[1])) * widths[:, None]
         return UncertainData(mean, covariance=roots.mT @ roots)
+    if shape == "two-sided":
+        return UncertainData(mean, minus=widths, plus=widths[::-1] / 2)
     if shape in ("box", "bernstein", "bennett"):
         std = np.roll(widths, 1) / 3 if shape == "bennett" else None
         return UncertainData(mean, std=std, lower=mean - widths, upper=mean + widths[::-1] / 2)
@@ -69,6 +72,8 @@ def lowest(shape, X, g):
     if shape == "tilted":
         variances, axes = np.linalg.eigh(X.covariance)
         return at_mean - 1.5 * cp.abs((axes[:, :, -1] * np.sqrt(variances[:, -1:])) @ g)
+    if shape == "two-sided":
+        return at_mean - 1.5 * two_sided_norms(X.std * (1 - X.lean), X.std * (1 + X.lean), row)
     if shape in ("spheres", "axes"):
         return at_mean - 1.5 * cp.norm(cp.multiply(X.std, row), axis=1)
 
@@ -106,7 +111,8 @@ def joint_optimum(shape, X, y, weights, share=1.0, **form):
     return optimum(w, loss, **form)
 
 
-def tube_optimum(shape, X, y, errors, epsilon, **form):
+def tube_optimum(shape, X, y, minus, plus, limits, epsilon, **form):
     w, b = cp.Variable(X.shape[1]), cp.Variable()
-    under, over = y + errors - lowest(shape, X, w) - b, b - lowest(shape, X, -w) - y + errors
-    return optimum(w, cp.sum(cp.pos(under - epsilon) + cp.pos(over - epsilon)), **form)
+    under, over = y + plus - lowest(shape, X, w) - b, b - lowest(shape, X, -w) - y + minus
+    loss = (limits >= 0) @ cp.pos(under - epsilon) + (limits <= 0) @ cp.pos(over - epsilon)
+    return optimum(w, loss, **form)

@@ -15,6 +15,7 @@ from hedgerow import (
     Points,
     Problem,
     SolverError,
+    TwoSidedEllipsoids,
 )
 from hedgerow.svm.solve import ask, solve
 from hedgerow_plugins.losses import WorstCaseHinge
@@ -117,7 +118,27 @@ def hard_tube(seed):
     return replace(problem, sets=sets, signs=signs, costs=costs, margins=margins), line
 
 
-TASKS = {"two classes": hard_problem, "joint": hard_joint_problem, "tube": hard_tube}
+def hard_two_sided(seed):
+    """The diagonal ellipsoids and the Bernstein sets, with other scales upward than downward."""
+    shape = ("diagonal", "bernstein")[seed % 2]
+    problem, line = hard_problem(len(SHAPES) * seed + SHAPES.index(shape))
+    rng, sets = np.random.default_rng(seed), problem.sets
+    shares = rng.uniform(-0.1, 1.1, sets.centres.shape).clip(0, 1)  # Some sides are 0.
+    if shape == "diagonal":
+        std = sets.spread.std
+        sets = TwoSidedEllipsoids(sets.centres, std * shares, std * (1 - shares), sets.radius)
+    else:
+        bounds = sets.centres - sets.below, sets.centres + sets.above
+        sets = BoxEllipsoids.bernstein(sets.centres, *bounds, sets.radius, shares * sets.scales)
+    return replace(problem, sets=sets), line
+
+
+TASKS = {
+    "two classes": hard_problem,
+    "joint": hard_joint_problem,
+    "tube": hard_tube,
+    "two sides": hard_two_sided,
+}
 
 
 def _sets(rng, shape, mean, widths):

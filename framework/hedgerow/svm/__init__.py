@@ -7,9 +7,11 @@ second order cone programming approach". Names that begin with IC are those of B
 Training, in order:
 
     settings         the learner's parameters
+    expected         what a limit on a feature counts as
     uncertainty      each example's set
     sets/ellipsoids  the worst point of an ellipsoid: (2)
     sets/boxes       the worst point of a box, IC-BH; the Bernstein set, IC-MBH, and its scales
+    sets/two_sided   the worst point under two-sided errors
     terms            the terms of the loss: sets, weights and `worst_case_share`
     features         a kernel's explicit features
     formulation      the programs (12), (15), (16) and (19), and the tube around a number
@@ -22,6 +24,7 @@ Predicting:
 
     leads            the worst score over a set
     risk             the chance of another label: (7), (8), and the Bernstein bound behind OptErr
+    split_normal     that chance under two-sided errors
     boundary         labels, the rule (20), and what is guaranteed
     probabilities    class probabilities
 

@@ -13,9 +13,10 @@ from hedgerow.errors import InputError, NotAvailableError, suggest
 from hedgerow.interfaces.guarantee import Guarantee
 from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.interfaces.uncertainty import RiskKind, UncertaintyModel
+from hedgerow.svm.expected import Expectation
 from hedgerow.svm.features import Expansion
 from hedgerow.svm.leads import Lead, Scored
-from hedgerow.svm.risk import RISKS, risk_kind
+from hedgerow.svm.risk import RISKS, risk_kind, risk_names
 from hedgerow.svm.sets import Sets
 from hedgerow.svm.uncertainty import sets_of
 
@@ -44,6 +45,7 @@ class Boundary:
     expansion : the same hyperplanes in terms of a kernel, if there is one.
     transforms : the model's own transforms, fitted.
     feature_radii : (N,). Widens each example's sets by a sphere, where the boundary is straight.
+    expectation : after the transforms, moves each limit to the value that is expected beyond it.
     """
 
     w: Floats
@@ -51,6 +53,7 @@ class Boundary:
     expansion: Expansion | None = None
     transforms: Sequence[Transform] = ()
     feature_radii: Floats | None = field(default=None, kw_only=True)
+    expectation: Expectation | None = field(default=None, kw_only=True)
 
     @property
     def n_classes(self) -> int:
@@ -196,7 +199,7 @@ def flip_risk(boundary: Boundary, data: UncertainData, labels: Ints, kind: RiskK
     boundary : a straight decision boundary.
     data : N examples.
     labels : (N,), indices of classes.
-    kind : "gaussian" for the exact chance under Gaussian noise with the data's spread;
+    kind : "gaussian" for the chance under Gaussian or split normal noise with the data's spread;
         "chebyshev" for a bound under any noise with that spread; "bernstein" for a bound under
         any noise with the data's mean and bounds, and independent features; or "bennett" for the
         same with the data's variances too.
@@ -237,8 +240,7 @@ class BoundaryGuarantee(Guarantee):
             if boundary.feature_radii is None:  # Such a radius says nothing of probabilities.
                 kind = risk_kind(data, uncertainty)
                 columns["flip_risk"] = flip_risk(boundary, data, labels, kind)
-                nature = "chance" if kind == "gaussian" and boundary.n_classes == 2 else "bound"
-                columns["risk_kind"] = f"{kind} {nature}" if data.knowledge else "exact data"
+                columns["risk_kind"] = risk_names(data, kind, boundary.n_classes)
         return columns
 
     def behind(self, transforms: Sequence[Transform], data: UncertainData) -> Guarantee:

@@ -85,7 +85,7 @@ class RobustSVC(Classifier, _Robust):
     multiclass: str = "one_vs_rest"
     worst_case_share: float = 1.0
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, y_proba: Any = None) -> Self:
         """Fit the hyperplanes.
 
         Parameters
@@ -93,12 +93,14 @@ class RobustSVC(Classifier, _Robust):
         X : `UncertainData` of N examples, or an array or DataFrame (N, d) of exact values.
         y : (N,), the labels.
         sample_weight : (N,), how much each example counts. Default: 1.
+        y_proba : (N, K), for uncertain labels: each class's chance. y may then be None.
 
         Returns
         -------
         The estimator itself.
         """
-        return self._keep(self._fit(X, lambda: self._classes(y, sample_weight=sample_weight)))
+        about_y = {"sample_weight": sample_weight, "y_proba": y_proba}
+        return self._keep(self._fit(X, lambda: self._classes(y, **about_y)))
 
 
 @dataclass(eq=False, repr=False)
@@ -152,7 +154,17 @@ class RobustSVR(Regressor, _Robust):
     def _holds_out(self) -> bool:  # type: ignore[override]
         return self.intervals
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, y_std: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        y_std: Any = None,
+        y_minus: Any = None,
+        y_plus: Any = None,
+        y_limits: Any = None,
+        y_range: Any = None,
+    ) -> Self:
         """Fit the tube.
 
         Parameters
@@ -162,11 +174,15 @@ class RobustSVR(Regressor, _Robust):
         sample_weight : (N,), how much each example counts. Default: 1.
         y_std : (N,) or one number, the standard deviations of y. Each counts times the radius of
             its example's set. Default: 0.
+        y_minus, y_plus : in place of `y_std`, the sizes of two-sided errors.
+        y_limits : (N,). -1 where the truth is below y, +1 where it is above, and else 0. The tube
+            has no side where a limit leaves the truth open.
+        y_range : the least and the greatest possible number, as for `UncertainRegressor`.
 
         Returns
         -------
         The estimator itself.
         """
-        return self._keep(
-            self._fit(X, lambda: self._numbers(y, sample_weight=sample_weight, y_std=y_std))
-        )
+        about_y = {"sample_weight": sample_weight, "y_limits": y_limits, "y_range": y_range}
+        about_y |= {"y_std": y_std, "y_minus": y_minus, "y_plus": y_plus}
+        return self._keep(self._fit(X, lambda: self._numbers(y, **about_y)))

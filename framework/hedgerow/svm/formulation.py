@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import NumericTarget, Target
 from hedgerow.errors import InputError
 from hedgerow.svm.joint import JointProblem
@@ -29,13 +29,11 @@ def _problems(svm: SVMSettings, terms: Terms, target: Target) -> Iterator[Proble
     sets, margins, costs = terms.sets, np.ones(len(terms.sets)), terms.weights * (svm.C or 1.0)
     form: dict[str, Any] = {"loss": svm.loss, "norm_bound": svm.norm_bound, "tol": svm.tol}
     if isinstance(target, NumericTarget):
-        # Each set once under each label: its predictions must be high enough, and low enough.
-        twice, signs = np.tile(np.arange(len(sets)), 2), np.repeat([1.0, -1.0], len(sets))
-        errors = target.std[terms.examples] * terms.error_bars
-        margins = signs * terms.values[twice] + errors[twice] - svm.tube
-        yield Problem(
-            sets=sets.take(twice), signs=signs, costs=costs[twice], margins=margins, **form
-        )
+        rows, signs = _sides_of_tube(terms, target)
+        examples, noise = terms.examples[rows], target.noise
+        errors = np.where(signs > 0, noise.plus[examples, 0], noise.minus[examples, 0])
+        margins = signs * terms.values[rows] + errors * terms.error_bars[rows] - svm.tube
+        yield Problem(sets=sets.take(rows), signs=signs, costs=costs[rows], margins=margins, **form)
         return
 
     if svm.margin == "radius":
@@ -49,13 +47,30 @@ def _problems(svm: SVMSettings, terms: Terms, target: Target) -> Iterator[Proble
         yield Problem(signs=np.where(terms.values == positive, 1.0, -1.0), **form)
 
 
-def dual_coefficients(problem: Problem | JointProblem, duals: Floats, terms: Terms) -> Floats:
+def _sides_of_tube(terms: Terms, target: NumericTarget) -> tuple[Ints, Floats]:
+    """Each term under the label +1, to be predicted high enough, and under -1, low enough.
+
+    A target that is only known to be below a limit has no first side, and one above it no second.
+    """
+    limits = target.limits[terms.examples]
+    floors, ceilings = np.flatnonzero(limits >= 0), np.flatnonzero(limits <= 0)
+    if not (len(floors) and len(ceilings)):
+        raise InputError("Every target of a weight above zero is a limit. Give some measured ones.")
+    return np.append(floors, ceilings), np.repeat([1.0, -1.0], [len(floors), len(ceilings)])
+
+
+def dual_coefficients(
+    problem: Problem | JointProblem, duals: Floats, terms: Terms, target: Target
+) -> Floats:
     """How much each source set adds to each hyperplane's w: a row for each hyperplane."""
+    sources = terms.sources
+    if isinstance(target, NumericTarget):
+        sources = sources[_sides_of_tube(terms, target)[0]]
     if isinstance(problem, JointProblem):
         signed = np.eye(problem.n_classes)[problem.labels].T * duals.sum(axis=1) - duals.T
     else:
-        signed = (problem.signs * duals).reshape(1, -1, len(terms.sets)).sum(axis=1)
-    return np.array([np.bincount(terms.sources, row, terms.n_sources) for row in signed])
+        signed = (problem.signs * duals)[None]
+    return np.array([np.bincount(sources, row, terms.n_sources) for row in signed])
 
 
 def _radii_as_margins(sets: Sets) -> Floats:

@@ -13,6 +13,7 @@ from hedgerow.interfaces.learner import require_complete
 from hedgerow.interfaces.sets import Sets, owners_of
 from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.plugin.checks import checked
+from hedgerow.svm.expected import Expectation
 from hedgerow.svm.features import Expansion
 from hedgerow.svm.kernel import feature_radii
 
@@ -32,12 +33,15 @@ class Scored:
         expansion: Expansion | None,
         transforms: Sequence[Transform],
         feature_radii: Floats | None,
+        expectation: Expectation | None,
     ) -> None:
         self._w, self._b, self._transforms = w, b, transforms
         self.data, self.expansion, self.feature_radii = data, expansion, feature_radii
         self._stages = [data]
         for transform in transforms:
             self._stages.append(apply_transforms([transform], self._stages[-1]))
+        if expectation:
+            self._stages[-1] = expectation(self._stages[-1])
         if not w.any():  # A constant model has no use for the values.
             self._stages[-1] = self._stages[-1].filled(0.0)
         require_complete(self._stages[-1])
@@ -53,12 +57,12 @@ class Scored:
         return np.nan_to_num(sets.centres - self.data.mean[owners_of(sets)])
 
     def scores_at(self, sets: Sets) -> Floats:
-        if not self._transforms:
-            return self._score(sets.centres)
         owners, offsets = owners_of(sets), self.offsets(sets)
+        means = self._stages[-1].mean[owners]
+        if not self._transforms:
+            return self._score(sets.centres + np.nan_to_num(means - self.data.mean[owners]))
         if self.expansion:
-            moves = np.einsum("ikj,ij->ik", self._jacobians[owners], offsets)
-            return self._score(self._stages[-1].mean[owners] + moves)
+            return self._score(means + np.einsum("ikj,ij->ik", self._jacobians[owners], offsets))
         gradients = (self.pull_back(np.tile(row, (len(self.data), 1))) for row in self.w)
         changes = [row_dots(gradient[owners], offsets) for gradient in gradients]
         return self.scores[owners] + np.transpose(changes)

@@ -16,6 +16,7 @@ from hedgerow.svm.boundary import Boundary, BoundaryGuarantee
 from hedgerow.svm.diagnosis.fit import Fit
 from hedgerow.svm.diagnosis.scale import warn_of_scale
 from hedgerow.svm.diagnosis.summary import summarize
+from hedgerow.svm.expected import Expectation, feature_moments
 from hedgerow.svm.features import Expansion
 from hedgerow.svm.formulation import dual_coefficients, problems_of
 from hedgerow.svm.kernel import adapt_kernel
@@ -34,6 +35,8 @@ class SVM(SVMSettings):
 
     name = "svm"
     targets = ("classes", "numbers")
+    uses_limits = True
+    accepts_target_limits = True
     _transient = ("dual_coef_", "collapsed_", "n_iter_", "solver_note_")
 
     @property
@@ -63,11 +66,13 @@ class SVM(SVMSettings):
 
     def check(self, data: UncertainData, target: Target) -> None:
         warn_of_scale(self, data, target)
-        next(problems_of(self, terms_of(self, data, target), target))
+        expectation = Expectation(feature_moments(data, target.weights), self.loss.smooth)
+        next(problems_of(self, terms_of(self, expectation(data), target), target))
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         warn_of_scale(self, data, target)
-        terms, features = terms_of(self, data, target), None
+        self.moments_ = feature_moments(data, target.weights)
+        terms, features = terms_of(self, self._expectation(data), target), None
         centres = terms.sets.centres
         if self.curved_kernel:
             features = Expansion.nystroem(self.curved_kernel, centres[: terms.n_leading])
@@ -80,7 +85,7 @@ class SVM(SVMSettings):
         solutions, dual_coef = [], []
         for problem in problems_of(self, terms, target):
             solutions.append(solve(problem, self.solver))
-            dual_coef.append(dual_coefficients(problem, solutions[-1].duals, terms))
+            dual_coef.append(dual_coefficients(problem, solutions[-1].duals, terms, target))
 
         self.coef_ = np.vstack([solution.w for solution in solutions])
         intercepts = np.hstack([solution.b for solution in solutions]) + terms.level
@@ -100,7 +105,7 @@ class SVM(SVMSettings):
 
     def get_boundary(self) -> Boundary:
         expansion = Expansion(**self.expansion_) if self.expansion_ else None
-        return Boundary(self.coef_, self.intercept_, expansion)
+        return Boundary(self.coef_, self.intercept_, expansion, expectation=self._expectation)
 
     def predict(self, data: UncertainData) -> Predictions:
         return self._predictions(self.get_boundary(), data, numeric=self.n_classes_ is None)
@@ -113,6 +118,10 @@ class SVM(SVMSettings):
             expansion = Expansion(kernel, data.mean[:1], np.zeros((1, count)))
         blank = Boundary(np.zeros((count, data.shape[1])), np.ones(count), expansion)
         return self._predictions(blank, data, numeric=not n_classes)
+
+    @property
+    def _expectation(self) -> Expectation:
+        return Expectation(getattr(self, "moments_", None), self.loss.smooth)
 
     def _predictions(self, boundary: Boundary, data: UncertainData, numeric: bool) -> Predictions:
         scores, radius = boundary.scores(data), self.kernel.feature_radius if self.kernel else 0.0

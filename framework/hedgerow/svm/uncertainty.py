@@ -6,7 +6,7 @@ from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.checks import checked, fault, require
-from hedgerow.svm.sets import Boxes, Ellipsoids, Points, Sets
+from hedgerow.svm.sets import Boxes, Ellipsoids, Points, Sets, TwoSidedEllipsoids
 
 _PROBED_SETS = 8
 
@@ -27,6 +27,9 @@ def sets_of(data: UncertainData, uncertainty: UncertaintyModel | None = None) ->
     """
     data = data.filled(0.0)
     if uncertainty is None:
+        if data.spread and data.lean is not None:
+            sides = data.noise.minus, data.noise.plus
+            return TwoSidedEllipsoids(data.mean, *sides, np.ones(len(data))).correlated(data.spread)
         if data.spread:
             return Ellipsoids(data.mean, data.spread, np.ones(len(data)))
         return Points(data.mean) if data.lower is None else Boxes.between(*data.bounds)

@@ -18,7 +18,6 @@ from hedgerow import (
     Bools,
     ClassTarget,
     DataWarning,
-    Ellipsoids,
     Floats,
     Guarantee,
     InputError,
@@ -26,7 +25,6 @@ from hedgerow import (
     Learner,
     NotAvailableError,
     PipelineLearner,
-    Points,
     Predictions,
     Target,
     Transform,
@@ -36,7 +34,8 @@ from hedgerow import (
     param,
     sets_of,
 )
-from hedgerow_plugins.learners.certified_votes import Draws, count_votes, noisy_copies
+from hedgerow_plugins.learners.certified_noise import noisy_copies, radii_in_noise
+from hedgerow_plugins.learners.certified_votes import Draws, count_votes
 
 # The label is chosen by pairs of opposite draws: a few, and more where the vote is close.
 _FIRST_PAIRS, _RECOUNT_PAIRS = 50, 500
@@ -189,23 +188,15 @@ class VoteGuarantee(Guarantee):
 
     def _needed(self, uncertainty: UncertaintyModel | None) -> Floats:
         """The radius of each example's set, in its own error bars."""
-        sets, learner = sets_of(self.data, uncertainty), self.learner
-        centred = sets.owners is None and np.array_equal(sets.centres, self.data.filled(0.0).mean)
-        if centred and type(sets) is Points:
-            return np.zeros(len(sets))
-        if not (centred and type(sets) is Ellipsoids and sets.spread is self.data.spread):
-            raise NotAvailableError(
-                "`certified` covers ellipsoids of each example's own covariance. Use the"
-                " uncertainty model `ellipsoid`, `gaussian` or `chebyshev`, without `diagonal`."
-            )
-        if (largest := sets.radius.max(initial=0.0)) > learner.max_radius:
+        radii, learner = radii_in_noise(sets_of(self.data, uncertainty), self.data), self.learner
+        if (largest := radii.max(initial=0.0)) > learner.max_radius:
             enough = math.ceil(10 * learner.scale * largest / learner.max_radius) / 10
             raise NotAvailableError(
                 f"The sets have a radius of {largest:.3g}, but `certified` can certify at most"
                 f" {learner.max_radius:.3g} with `scale: {learner.scale:g}` and `draws:"
                 f" {learner.draws}`. Raise `scale` to {enough:g} or more. More `draws` add little."
             )
-        return sets.radius
+        return radii
 
 
 class _Trial(VoteGuarantee):

@@ -6,7 +6,15 @@ from hashlib import blake2b
 
 import numpy as np
 
-from hedgerow import FactorSpread, Floats, Ints, Learner, UncertainData, progress
+from hedgerow import (
+    FactorSpread,
+    Floats,
+    Ints,
+    Learner,
+    UncertainData,
+    progress,
+)
+from hedgerow_plugins.learners.certified_noise import noisy_copies
 
 # A batch that stays in the cache is made three times as fast as a larger one.
 _CELLS_PER_BATCH = 1 << 17
@@ -64,21 +72,3 @@ def count_votes(base: Learner, data: UncertainData, draws: Draws, description: s
             chosen = labels.reshape(len(examples), -1, 1) == np.arange(n_classes)
             votes[start : start + step] += chosen.sum(axis=1)
     return votes
-
-
-def noisy_copies(data: UncertainData, normals: Floats) -> UncertainData:
-    """Each example at mean + S^(1/2) z for each z in `normals`, (N or 1, copies, d), in that order.
-
-    The copies keep their example's error bars. They lose its bounds and replicates, which would
-    give away where the mean was.
-    """
-    if isinstance(data.spread, FactorSpread):
-        # The symmetric root, unlike the factors, depends on nothing but the example's covariance.
-        factors = data.spread.factors
-        left, _, right = np.linalg.svd(factors, full_matrices=False)
-        offsets = normals @ (left @ right).mT @ factors
-    else:
-        offsets = normals * data.std[:, None]
-    copies = normals.shape[1]
-    offsets = np.broadcast_to(offsets, (len(data), *normals.shape[1:])).reshape(-1, data.shape[1])
-    return data.moved(0.0)[np.arange(len(data)).repeat(copies)].moved(offsets)

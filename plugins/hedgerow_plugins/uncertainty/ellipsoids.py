@@ -1,10 +1,19 @@
-"""Ellipsoids around the mean, shaped by the covariance. The models differ only in the radius."""
+"""Ellipsoids around the mean, shaped by the covariance. The models differ in the radius."""
 
 from abc import abstractmethod
 
 import numpy as np
 
-from hedgerow import Ellipsoids, Floats, InputError, UncertainData, UncertaintyModel, param
+from hedgerow import (
+    Ellipsoids,
+    Floats,
+    InputError,
+    Sets,
+    TwoSidedEllipsoids,
+    UncertainData,
+    UncertaintyModel,
+    param,
+)
 
 
 class _Ellipsoidal(UncertaintyModel):
@@ -15,10 +24,16 @@ class _Ellipsoidal(UncertaintyModel):
     @abstractmethod
     def radii(self, data: UncertainData) -> Floats: ...
 
-    def sets(self, data: UncertainData) -> Ellipsoids:
+    def two_sided(self, data: UncertainData) -> tuple[Floats, Floats, Floats]:
+        """For two-sided errors: the sets' centres, and their unit sizes below and above."""
+        return data.mean, data.noise.minus, data.noise.plus
+
+    def sets(self, data: UncertainData) -> Sets:
         assert data.spread is not None
         spread = data.spread.diagonal() if self.diagonal else data.spread
-        return Ellipsoids(data.mean, spread, self.radii(data))
+        if data.lean is None:
+            return Ellipsoids(data.mean, spread, self.radii(data))
+        return TwoSidedEllipsoids(*self.two_sided(data), self.radii(data)).correlated(spread)
 
 
 def _within(data: UncertainData, value: float | str, low: float, high: float) -> Floats:
@@ -67,6 +82,12 @@ class Gaussian(_Ellipsoidal):
         radii: Floats = ndtri(_within(data, self.confidence, 0.5, 1))
         return radii
 
+    def two_sided(self, data: UncertainData) -> tuple[Floats, Floats, Floats]:
+        """Errors that lean one way add up, so sets around the measured values would fall short."""
+        noise = data.noise
+        minus, plus = np.maximum(noise.minus, noise.std), np.maximum(noise.plus, noise.std)
+        return data.mean + noise.shift, minus, plus
+
 
 class Chebyshev(_Ellipsoidal):
     """Each margin holds with this confidence under any noise of that spread: Bhattacharyya's (9).
@@ -88,3 +109,7 @@ class Chebyshev(_Ellipsoidal):
     def radii(self, data: UncertainData) -> Floats:
         confidence = _within(data, self.confidence, 0, 1)
         return np.sqrt(confidence / (1 - confidence))
+
+    def two_sided(self, data: UncertainData) -> tuple[Floats, Floats, Floats]:
+        """The bound takes the mean and the variance, whatever the law."""
+        return data.mean + data.noise.shift, data.noise.std, data.noise.std

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
 from hedgerow import InputError, Model, RobustSVC, UncertainData
-from hedgerow.errors import DataWarning
 from hedgerow_plugins.transforms import Standardize
 
 DRAWS = 20_000
@@ -45,10 +44,9 @@ def test_other_sets_bring_their_own_kind_of_probability(line, uncertainty, least
     assert row["risk_kind"] == kind
 
 
-def test_a_limit_is_warned_of_and_gets_no_guarantee(line):
+def test_a_limit_gets_no_guarantee(line):
     new = UncertainData([[2.0], [2.0]], std=0.1, limits=[[0], [-1]])
-    with pytest.warns(DataWarning, match="takes each upper or lower limit"):
-        found = line.explain(new)
+    found = line.explain(new)
 
     assert found.holds.tolist() == [True, None]
     assert found.risk_kind[1] == "limits"

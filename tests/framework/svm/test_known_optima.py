@@ -23,14 +23,17 @@ OBJECTIVES = [
     ({"name": "bernstein", "epsilon": 0.1}, [424.0, 424.0, 424.0, 424.0]),
 ]
 CASES = [
-    pytest.param(data, form, model, value, id="-".join(map(str, [data, *form, *model.values()])))
+    pytest.param(
+        solver, data, form, model, value, id="-".join(map(str, [solver, data, form, model]))
+    )
     for model, values in OBJECTIVES
-    for (data, form), value in zip(SETTINGS, values, strict=True)
+    for index, ((data, form), value) in enumerate(zip(SETTINGS, values, strict=True))
+    for solver in ["native", "clarabel"]
+    if solver == "native" or index in (0, 3)  # For the slow solver, each table and form once.
 ]
 
 
-@pytest.mark.parametrize("solver", ["native", "clarabel"])
-@pytest.mark.parametrize(("data", "form", "uncertainty", "objective"), CASES)
+@pytest.mark.parametrize(("solver", "data", "form", "uncertainty", "objective"), CASES)
 def test_the_objective_is_the_known_one(request, solver, data, form, uncertainty, objective):
     model = RobustSVC(uncertainty, solver=solver, **form).fit(*request.getfixturevalue(data))
 

@@ -35,11 +35,13 @@ def test_on_exact_data_it_is_scikit_learns_svr(rng, line, kernel):
 @pytest.mark.parametrize("form", [{"C": 2.0}, {"norm_bound": 1.0}], ids=str)
 @pytest.mark.parametrize("shape", MODELS)
 def test_each_solver_certifies_the_textbook_optimum(rng, line, shape, form):
-    X, y, y_std = uncertain(shape, line[0], rng), line[1], rng.uniform(0, 0.2, 30)
-    expected = tube_optimum(shape, X, y, y_std * RADII.get(shape, 1.5), 0.3, **form)
+    X, y, sides = uncertain(shape, line[0], rng), line[1], rng.uniform(0, 0.2, (2, 30))
+    limits = np.resize([0, 0, -1, 0, 1], 30)
+    sides *= limits == 0
+    expected = tube_optimum(shape, X, y, *sides * RADII.get(shape, 1.5), limits, 0.3, **form)
     for solver in ["auto" if shape == "diamond" else "native", "clarabel"]:
         model = RobustSVR(MODELS[shape], epsilon=0.3, solver=solver, intervals=False, **form)
-        model.fit(X, y, y_std=y_std)
+        model.fit(X, y, y_minus=sides[0], y_plus=sides[1], y_limits=limits)
         assert model.objective_ == pytest.approx(expected, rel=2e-6)
         assert model.gap_ <= 1e-6
         assert model.score(X, y) > 0.5
@@ -57,6 +59,15 @@ def test_the_other_solvers_find_the_same_tube(line, params):
 def test_with_exact_features_an_error_in_the_target_narrows_the_tube(line, uncertainty):
     model = RobustSVR(uncertainty, epsilon=0.5).fit(*line, y_std=0.3)
     assert model.objective_ == pytest.approx(RobustSVR(epsilon=0.2).fit(*line).objective_, rel=2e-6)
+
+
+def test_a_line_whose_lower_half_is_below_a_limit_keeps_its_slope(rng):
+    x = rng.normal(size=(400, 1))
+    y = 2 * x[:, 0] + rng.normal(0, 0.2, 400)
+    model = RobustSVR(intervals=False).fit(x, np.maximum(y, 0), y_limits=-1 * (y < 0))
+    assert model.coef_[0, 0] == pytest.approx(2, rel=0.06)
+    np.testing.assert_allclose(model.dual_coef_ @ x, model.coef_, rtol=1e-3)
+    assert (model.dual_coef_[0, y < 0] <= 0).all()
 
 
 def test_under_a_norm_bound_it_takes_the_flattest_line_that_stays_in_the_tube():

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import norm
 
 from hedgerow import (
+    Boundary,
     DataWarning,
     InputError,
     Learner,
@@ -16,6 +17,7 @@ from hedgerow import (
     UncertainData,
 )
 from hedgerow_plugins.learners import Certified
+from hedgerow_plugins.uncertainty import Ellipsoid, Gaussian
 
 W = np.array([1.0, -2.0, 0.5])
 
@@ -103,6 +105,19 @@ def test_no_label_changes_on_the_certified_ellipsoids_of_a_curved_model(rng):
     edge = X[rows].moved(reach * np.c_[np.cos(angles), np.sin(angles)])
     assert (model.predict(edge) == table.label[rows]).all()
     assert Model.from_json(Model.of(model).to_json()).explain(X[:25]).equals(table)
+
+
+@pytest.mark.parametrize("correlation", [0, 0.6])
+def test_with_two_sided_errors_what_holds_does_so_over_the_two_sided_set(rng, correlation):
+    minus, plus = rng.uniform(0.05, 1, (2, 60, 3))
+    shape = {"covariance": correlation + (1 - correlation) * np.eye(3)} if correlation else {}
+    X = UncertainData(2 * rng.normal(size=(60, 3)), minus=minus, plus=plus, **shape)
+    model, plane = certified(X, copies=1), Boundary(W[None], np.zeros(1))
+    for sets in [Ellipsoid()] if correlation else [Ellipsoid(), Gaussian()]:
+        table = model.explain(X, sets)
+        truly = plane.guarantee(X).columns(table.label.to_numpy(), sets)
+        assert (table.holds <= truly["holds"]).all()
+        assert table.holds.sum() > truly["holds"].sum() / 2
 
 
 def test_robust_error_counts_wrong_labels_and_small_radii():

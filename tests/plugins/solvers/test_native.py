@@ -28,7 +28,7 @@ def test_a_hard_problem_is_solved_with_a_true_certificate(seed):
     assert findings["the lower bound is true"]
 
 
-@pytest.mark.parametrize("task", ["joint", "tube"])
+@pytest.mark.parametrize("task", ["joint", "tube", "two sides"])
 def test_the_other_programs_hard_problems_are_too(task):
     small = (seed for seed in range(32) if TASKS[task](seed)[0].sets.centres.size <= 150)
     for seed in small:

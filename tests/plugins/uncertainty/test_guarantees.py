@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hedgerow import RobustSVC, UncertainData, sets_of
+from hedgerow import Boundary, RobustSVC, UncertainData, flip_risk, sets_of
 from hedgerow_plugins.uncertainty import Bernstein, Chebyshev, Gaussian
 
 N, D, DRAWS = 30, 6, 20_000
@@ -84,8 +84,8 @@ def test_a_known_variance_holds_for_noise_that_seldom_jumps_to_a_bound(rng, mean
     model = Bernstein(epsilon=0.2, variance=True)
 
     assert 0.01 < violations(model, data, signs, noise).max() <= 0.2
-    near = RobustSVC("none").fit(data, signs)
-    flips = np.mean(signs * ((mean + noise) @ near.coef_[0] + near.intercept_) < 0, axis=0)
-    known, unknown = (near.explain(data, sets).flip_risk for sets in (model, "bernstein"))
+    plane, labels = Boundary(np.ones((1, D)), np.array([-7.0])), (mean.sum(axis=1) > 7) * 1
+    flips = np.mean(((mean + noise).sum(axis=2) > 7) != labels, axis=0)
+    known, unknown = (flip_risk(plane, data, labels, kind) for kind in (model.risk, "bernstein"))
     assert (flips <= known).all()
-    assert 0 < known.sum() < unknown.sum() / 2
+    assert flips.sum() < known.sum() < 0.7 * unknown.sum()

@@ -118,11 +118,11 @@ class BoxEllipsoids(Sets):
         row = cp.reshape(w, (1, w.size), order="C")
         rest = cp.multiply(signs[:, None] * sigma * half_widths, row) - cp.multiply(sigma, z)
         in_box = cp.sum(cp.abs(z) + cp.multiply(position, z), axis=1)
-        if self.upward_scales is not None:
-            rise = z - cp.multiply(signs[:, None] * half_widths, row)
-            upward = ratio(self.upward_scales, half_widths)
-            rest = cp.maximum(rest, cp.multiply(upward, rise), 0)
-        return [in_box + self.radius * cp.norm(rest, axis=1) <= room]
+        if self.upward_scales is None:
+            return [in_box + self.radius * cp.norm(rest, axis=1) <= room]
+        rise, harm = z - cp.multiply(signs[:, None] * half_widths, row), cp.Variable(z.shape)
+        sides = [harm >= rest, harm >= cp.multiply(ratio(self.upward_scales, half_widths), rise)]
+        return [*sides, in_box + self.radius * cp.norm(harm, axis=1) <= room]
 
     def radii(self, maps: Floats | None = None) -> Floats:
         if maps is not None:

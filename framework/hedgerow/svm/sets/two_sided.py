@@ -66,9 +66,9 @@ class TwoSidedEllipsoids(Sets):
     def constraints(self, w: "Expression", signs: Floats, room: "Expression") -> list["Constraint"]:
         import cvxpy as cp
 
-        g, radius = cp.outer(signs, w), self.radius[:, None]
-        falls, rises = cp.multiply(radius * self.minus, g), cp.multiply(radius * self.plus, -g)
-        return [cp.norm(cp.maximum(falls, rises, 0), axis=1) <= room]
+        g, harm = cp.outer(signs, w), cp.Variable(self.centres.shape)
+        sides = [harm >= cp.multiply(self.minus, g), harm >= cp.multiply(self.plus, -g)]
+        return [*sides, cp.SOC(room, cp.multiply(self.radius[:, None], harm), axis=1)]
 
     def radii(self, maps: Floats | None = None) -> Floats:
         larger = AxisSpread(np.maximum(self.minus, self.plus))
