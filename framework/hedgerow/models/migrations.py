@@ -72,8 +72,9 @@ def _with_parts(node: Any) -> Any:
     match node:
         case list():
             return [_with_parts(item) for item in node]
-        case {"part": "SmoothColumns", "fields": {"denoised": True, **fields}}:
-            return _state("hedgerow_plugins.SmoothColumns", fields)
+        case {"part": "SmoothColumns", "fields": {"denoised": True}}:
+            kept = {key: item for key, item in node["fields"].items() if key != "denoised"}
+            return _state("hedgerow_plugins.SmoothColumns", kept)
         case {"part": name, "fields": fields}:
             return _state(f"hedgerow_plugins.{name}", _with_parts(fields))
         case dict() if "$plugin" not in node:

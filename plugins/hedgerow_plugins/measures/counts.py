@@ -23,6 +23,11 @@ from hedgerow import (
 class _MeanError(ErrorMeasure):
     uses_weights = True
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "evaluate" in vars(cls):  # That gives one number for all examples, not one for each.
+            cls.uses_weights = False
+
     @abstractmethod
     def errors(self, predictions: Predictions, data: UncertainData, truth: Ints) -> NDArray[Any]:
         """Each example's error, from 0 to 1."""
@@ -30,6 +35,8 @@ class _MeanError(ErrorMeasure):
     def evaluate_predictions(
         self, predictions: Predictions, data: UncertainData, target: Target
     ) -> float:
+        if not self.uses_weights:
+            return super().evaluate_predictions(predictions, data, target)
         return target.mean(self.errors(predictions, data, target.values))
 
     def evaluate(
