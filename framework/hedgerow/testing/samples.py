@@ -4,6 +4,8 @@ Examples outnumber features, so that a mixed-up axis shows. Values are positive,
 scale, and bounds are lopsided, so that a wrong sign shows too.
 """
 
+from typing import Any
+
 import numpy as np
 
 from hedgerow.arrays import Floats, Ints
@@ -103,9 +105,14 @@ def large_cases(learner: Learner) -> dict[str, tuple[UncertainData, Target]]:
     if "replicates" in learner.needs:
         data = UncertainData.from_replicates(rng.normal(mean, std, (3, *shape)).swapaxes(0, 1))
     groups = np.arange(_LARGE_COUNT) // 2
+    floor = 0.0 if learner.accepts_target_limits else -np.inf
+    censored: dict[str, Any] = {
+        "values": np.maximum(numbers, floor),
+        "limits": -1 * (numbers < floor),
+    }
     targets = [
         ClassTarget.of(np.digitize(numbers, [0.0, 1.5]), groups=groups),
-        NumericTarget.of(numbers, std=0.1, groups=groups),
+        NumericTarget.of(**censored, std=0.1, groups=groups),
     ]
     taken = [target for target in targets if target.kind in learner.targets]
     return {f"{_LARGE_COUNT} examples of {target.kind}": (data, target) for target in taken}
