@@ -210,6 +210,8 @@ def fit_transforms(
 def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainData:
     for transform in transforms:
         data = _inputs_of(transform).read(values)
+        if transform.estimates:
+            transform.inputs_.checked_errors(data, are_needed=True)
         require(transform, data)
         values = transform.apply(data)
         if not isinstance(values, UncertainData) or len(values) != len(data):

@@ -59,10 +59,6 @@ class PipelineLearner(Wrapper):
         return self.learner_
 
     @property
-    def predicts_from_values(self) -> bool:
-        return self.learner.predicts_from_values and not any(t.estimates for t in self.prepare)
-
-    @property
     def uses_uncertainty(self) -> bool:
         return self.learner.uses_uncertainty or any(step.estimates for step in self.prepare)
 

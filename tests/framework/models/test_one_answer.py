@@ -19,6 +19,7 @@ from hedgerow import (
 )
 from hedgerow.plugin.registry import default_registry
 from hedgerow_plugins.measures import Coverage
+from hedgerow_plugins.transforms import Denoise
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +93,8 @@ def test_bare_values_are_not_taken_for_perfect_measurements(table):
     with pytest.raises(InputError, match=r"trained on error bars.*`std=0`"):
         Model.from_json(model.to_json()).predict(X.mean)
     assert len(model.predict(UncertainData(X.mean, std=0.0))) == 60
+    with pytest.raises(InputError, match="trained on error bars"):
+        make_pipeline(Denoise(), RobustSVC()).fit(X, y > 0).predict(X.mean)
     assert (svm.predict(X.mean) == svm.predict(X)).all()
     assert set(svm.explain(X.mean)["risk_kind"]) == {"no error bars"}
 
