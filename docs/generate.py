@@ -29,8 +29,19 @@ API = f"""\
 
 These are the public names of `hedgerow` and `hedgerow.testing`. In shapes, N counts the examples,
 d the features, K the classes and M the sets. `Floats`, `Ints` and `Bools` are the types of NumPy
-arrays. The methods that all plugins share, such as `validate` and `get_params`, are listed under
-[Learner](#learner). [Using Python](python.md) shows how the parts fit together."""
+arrays. [Using Python](python.md) shows how the parts fit together. The methods that all plugins
+share, such as `validate` and `get_params`, are listed under [Learner](#learner)."""
+
+#: The names in the order in which a reader needs them. Any others follow the last.
+READERS = {
+    "For users": """
+        UncertainData UncertainClassifier UncertainRegressor RobustSVC RobustSVR Model run
+        TableReader Dataset ClassTarget NumericTarget InputError NotAvailableError HedgerowError
+        DataWarning CollapsedModelWarning""",
+    "For plugin authors": """
+        register param Learner Tags Wrapper Predictions FitSummary State Target Noise Transform
+        DataSource Measure""",
+}
 
 SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
 
@@ -67,11 +78,16 @@ def table(rows):
 def api():
     """The page of the public names."""
     blocks = [API]
-    for name, value in public():
-        if inspect.isclass(value) or inspect.isfunction(value):
-            blocks += [f"## {name}", *described(name, value)]
-        for method, member in members(value) if inspect.isclass(value) else []:
-            blocks += [f"### {name}.{method}", *described(method, member)]
+    values, groups = dict(public()), {who: names.split() for who, names in READERS.items()}
+    listed = [name for names in groups.values() for name in names]
+    groups["For plugin authors"] += [name for name in values if name not in listed]
+    for who, names in groups.items():
+        blocks.append(f"## {who}")
+        for name, value in ((name, values[name]) for name in names):
+            if inspect.isclass(value) or inspect.isfunction(value):
+                blocks += [f"### {name}", *described(name, value)]
+            for method, member in members(value) if inspect.isclass(value) else []:
+                blocks += [f"#### {name}.{method}", *described(method, member)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -56,3 +56,7 @@ def test_the_examples_in_docstrings_run():
     failed, attempted = doctest.DocTestRunner().run(test)
     assert attempted
     assert not failed
+
+
+def test_the_example_parts_of_the_svm_pass_the_kit(registry):
+    assert runpy.run_path(str(ROOT / "docs/examples/svm_parts.py"), run_name="__main__")["Diamond"]
