@@ -40,6 +40,7 @@ from .plugin.registry import hookimpl as hookimpl
 from .plugin.registry import register as register
 from .progress_bars import progress as progress
 from .running import run as run
+from .shift.comparison import TableComparison as TableComparison
 from .svm.boundary import Boundary as Boundary
 from .svm.boundary import flip_risk as flip_risk
 from .svm.estimators import RobustSVC as RobustSVC

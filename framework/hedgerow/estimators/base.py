@@ -20,6 +20,7 @@ from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.target.arguments import class_target, numeric_target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
+from hedgerow.estimators.new_table import NewTableMixin
 from hedgerow.estimators.params import nested_params, with_param
 from hedgerow.interfaces.learner import Learner
 from hedgerow.models.explain import with_index
@@ -42,7 +43,7 @@ def if_it_gives(output: str) -> Callable[[Any], Any]:
     return available_if(gives)  # type: ignore[no-any-return]
 
 
-class Estimator(BaseEstimator):  # type: ignore[misc]
+class Estimator(NewTableMixin, BaseEstimator):  # type: ignore[misc]
     """A learner with scikit-learn's interface."""
 
     #: The kind of plugin that each parameter takes, if it takes one.

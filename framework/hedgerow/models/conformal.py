@@ -26,8 +26,11 @@ def conformity_scores(held: HeldOutPredictions, seed: int) -> list[Floats] | Non
         return [kept_scores(held.residuals, seed)]
     if not given.has("probabilities"):
         return None
-    by_class = enumerate(given.probabilities.T)
-    return [kept_scores(probabilities[truth == k], seed) for k, probabilities in by_class]
+    return class_scores(given.probabilities, truth, seed)
+
+
+def class_scores(probabilities: Floats, truth: Ints, seed: int) -> list[Floats]:
+    return [kept_scores(column[truth == k], seed) for k, column in enumerate(probabilities.T)]
 
 
 def kept_scores(scores: Floats, seed: int) -> Floats:

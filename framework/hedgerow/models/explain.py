@@ -1,7 +1,7 @@
 """The table of `Model.explain`: predictions, each with how far to trust it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.models.conformal import nested
 from hedgerow.models.record import TrainingRecord
 from hedgerow.plugin.validation import build
+from hedgerow.shift.assessment import Assessment
 
 _USUAL_COVERAGE = 0.9
 
@@ -31,9 +32,6 @@ class Options:
 
     @classmethod
     def of(cls, uncertainty: Any, coverage: Any, priors: Any, quantiles: Any) -> Self:
-        if coverage is not None and not (isinstance(coverage, Real) and 0 < float(coverage) < 1):
-            message = f"Give a number between 0 and 1, such as 0.9, not {coverage!r}."
-            raise InputError(message, ("coverage",))
         if priors is not None and uncertainty is not None:
             raise InputError(
                 "A guarantee is about the labels as trained, which priors change. Give the priors"
@@ -41,7 +39,14 @@ class Options:
             )
         sets = None if uncertainty is None else build(UncertaintyModel, uncertainty)
         levels = np.empty(0) if quantiles is None else checked_levels(quantiles)
-        return cls(sets, None if coverage is None else float(coverage), priors, levels)
+        return cls(sets, None if coverage is None else checked_coverage(coverage), priors, levels)
+
+
+def checked_coverage(coverage: Any) -> float:
+    if not (isinstance(coverage, Real) and 0 < float(coverage) < 1):
+        message = f"Give a number between 0 and 1, such as 0.9, not {coverage!r}."
+        raise InputError(message, ("coverage",))
+    return float(coverage)
 
 
 def checked_levels(levels: Any) -> Floats:
@@ -52,12 +57,35 @@ def checked_levels(levels: Any) -> Floats:
     raise InputError("Give a list of levels between 0 and 1, such as [0.05, 0.95].")
 
 
-def class_columns(
-    given: Predictions, classes: NDArray[Any], training: TrainingRecord, options: Options
+def columns_of(
+    rows: Assessment | Predictions,
+    classes: NDArray[Any] | None,
+    training: TrainingRecord,
+    options: Options,
 ) -> dict[str, Any]:
+    """`rows` are the bare predictions, for a model that has no summary of its training rows."""
+    given = shown = rows.shown if isinstance(rows, Assessment) else rows
+    if classes is None:
+        return _number_columns(given, training, options)
+    if options.priors is not None and isinstance(rows, Assessment):
+        # The priors come first, or they would make a far row's even probabilities certain.
+        reweighted = training.reweighted(rows.corrected, options.priors, classes)
+        shown = replace(rows, corrected=reweighted).shown
+    elif options.priors is not None:
+        shown = training.reweighted(given, options.priors, classes)
+    return _class_columns(given, shown, classes, training, options)
+
+
+def _class_columns(
+    given: Predictions,
+    shown: Predictions,
+    classes: NDArray[Any],
+    training: TrainingRecord,
+    options: Options,
+) -> dict[str, Any]:
+    """`shown` is `given` with the options' priors."""
     if len(options.levels):
         raise InputError("The model predicts a class, which has no quantiles.", ("quantiles",))
-    shown = given if options.priors is None else training.reweighted(given, options.priors, classes)
     labels = shown.labels
     rows, columns = np.arange(len(labels)), {"label": classes[labels]}
     if shown.has("scores"):
@@ -74,7 +102,7 @@ def class_columns(
     return columns
 
 
-def number_columns(
+def _number_columns(
     given: Predictions, training: TrainingRecord, options: Options
 ) -> dict[str, Any]:
     if options.priors is not None:

@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats
 from hedgerow.data.checks import as_floats
-from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import Target
 from hedgerow.data.target.arguments import class_target, numeric_target
 from hedgerow.data.uncertain import UncertainData, as_data
@@ -27,15 +26,17 @@ from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.models import explain
 from hedgerow.models.layouts import layout_from, layout_of
+from hedgerow.models.new_table import NewTableMethods
 from hedgerow.models.pipeline import PipelineLearner
-from hedgerow.models.record import TrainingRecord
 from hedgerow.models.storage import dump_parts, parse_parts, reading
 from hedgerow.plugin.declared import plain
 from hedgerow.plugin.validation import build
+from hedgerow.shift.assessment import Assessment
+from hedgerow.shift.tally import Tally
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Model:
+class Model(NewTableMethods):
     """A fitted model with its transforms, as `hedgerow run` saves it.
 
     Get one from `Model.load` or `Model.of`. In every method, X is `UncertainData`, a plain array,
@@ -48,11 +49,8 @@ class Model:
     prepare : the fitted transforms before it. Uncertainty sets are built on their output.
     """
 
-    inputs: Inputs
     prepare: Sequence[Transform] = ()
     learner: Learner
-    classes_: NDArray[Any] | None
-    training: TrainingRecord = field(default_factory=TrainingRecord)
 
     @classmethod
     def of(cls, fitted: Any) -> "Model":
@@ -127,7 +125,7 @@ class Model:
                 "layout": self.inputs.layout and self.inputs.layout.spec(),
                 "prepare": list(self.prepare),
                 "learner": self.learner,
-                "training": self.training,
+                "training": replace(self.training, summary=self.training.profile),
             }
         )
 
@@ -142,7 +140,7 @@ class Model:
         -------
         An array of shape (N,).
         """
-        predictions = self.predictions(X)
+        predictions = self._point_predictions(X)
         return predictions.values if self.classes_ is None else self.classes_[predictions.labels]
 
     def decision_function(self, X: Any) -> Floats:
@@ -156,7 +154,7 @@ class Model:
         -------
         The positive class's scores, (N,), for two classes; else those of every class, (N, K).
         """
-        return explain.decision_values(self.predictions(X).scores)
+        return explain.decision_values(self._point_predictions(X).scores)
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each class's probability, for a learner that has probabilities.
@@ -236,23 +234,48 @@ class Model:
         what kind of chance that is; the label's `probability`; and `p_<class>` for each class. For
         numbers: `value`, which is the mean; `lower`, `upper`, `median` and `mode`; and `value_min`
         and `value_max` over the example's set.
-        For both: `unusual`, true for an example unlike the training data. A model that did
+        For both: `reach`, the distance from the training rows, which is above 1
+        for a tenth of like examples; and `unusual`, which is true for a hundredth. A model that did
         not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
+        """
+        frame, tally = self.explain_with_tally(X, uncertainty, coverage, priors, quantiles)
+        if tally and tally.rows and (notes := self.compare(tally).notes):
+            warnings.warn(" ".join(notes), DataWarning, stacklevel=2)
+        return frame
+
+    def explain_with_tally(
+        self,
+        X: Any,
+        uncertainty: Any = None,
+        coverage: float | None = None,
+        priors: Mapping[Any, float] | None = None,
+        quantiles: ArrayLike | None = None,
+    ) -> tuple[Any, Tally | None]:
+        """Explain one block of a large table, and sum it up for `compare` in the same pass.
+
+        Parameters
+        ----------
+        X, uncertainty, coverage, priors, quantiles : as for `explain`.
+
+        Returns
+        -------
+        What `explain` returns; and a tally that serves `compare`, or None unless `can_compare`.
         """
         import pandas as pd
 
         options = explain.Options.of(uncertainty, coverage, priors, quantiles)
         data, ids = self._read(X)
-        given = self._predict(data, apply_transforms(self.prepare, data))
-        if self.classes_ is None:
-            columns = explain.number_columns(given, self.training, options)
-        else:
-            columns = explain.class_columns(given, self.classes_, self.training, options)
-        if self.training.novelty:
+        own = self._own_predictions(apply_transforms(self.prepare, data))
+        rows = self.training.assessed(own, data) if self.can_compare else None
+        columns = explain.columns_of(rows or own, self.classes_, self.training, options)
+        if rows:
+            columns |= {"reach": rows.at.reach, "unusual": rows.at.unusual}
+        elif self.training.novelty:
             columns["unusual"] = self.training.novelty.unusual(data)
         if self.learner.summary_.status == "unconverged":
             columns = explain.without_guarantees(columns)
-        return explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
+        frame = explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
+        return frame, Tally.for_comparing(rows.at) if rows else None
 
     def predictions(self, X: Any) -> Predictions:
         """Give every output that the model has. The other methods, and the measures, read these.
@@ -327,8 +350,24 @@ class Model:
 
     def _predict(self, data: UncertainData, prepared: UncertainData) -> Predictions:
         """The predictions for examples that are at hand both before and after `prepare`."""
+        own = self._own_predictions(prepared)
+        return self.training.assessed(own, data).shown if self.can_compare else own
+
+    def _assessed(self, data: UncertainData) -> Assessment:
+        self.training.required_profile()
+        own = self._own_predictions(apply_transforms(self.prepare, data))
+        return self.training.assessed(own, data)
+
+    def _own_predictions(self, prepared: UncertainData) -> Predictions:
+        """The learner's, without the doubt and the corrections that the model adds."""
         given = self.training.with_intervals(self.learner.predictions(prepared))
         return self.training.within_range(given)
+
+    def _point_predictions(self, X: Any) -> Predictions:
+        """For labels, values and scores. Doubt changes none of those, so its cost is spared."""
+        if self.training.corrections:
+            return self.predictions(X)
+        return self._own_predictions(apply_transforms(self.prepare, self._read(X)[0]))
 
     def _read(self, X: Any) -> tuple[UncertainData, Any]:
         """The examples in X, and their ids as a named Series if it has any."""

@@ -11,8 +11,8 @@ from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.transform import Transform, fit_transforms
 from hedgerow.models.held_out import HeldOutPredictions
 from hedgerow.models.model import Model
-from hedgerow.models.novelty import Novelty
 from hedgerow.models.record import TrainingRecord
+from hedgerow.shift.profile import PendingProfile
 
 _FOLDS = 3
 #: With this many held-out predictions in every class, no further fold is fitted.
@@ -52,12 +52,12 @@ class Training:
             prepare=self.prepare,
             learner=fitted,
             classes_=target.classes if isinstance(target, ClassTarget) else None,
-            training=TrainingRecord.of(fitted, target, self._novelty, held, seed),
+            training=TrainingRecord.of(fitted, target, self._profile, held, seed),
         )
 
     @cached_property
-    def _novelty(self) -> Novelty:
-        return Novelty.of(self.data)
+    def _profile(self) -> PendingProfile | None:
+        return PendingProfile.of(self.data, self.target)
 
 
 def _needs_held_out(fitted: Learner) -> bool:

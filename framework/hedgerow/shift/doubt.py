@@ -1,0 +1,65 @@
+"""Doubt that grows with a row's distance from the training rows.
+
+No label and no value changes, and a row with a reach of 1 or less is left exactly as it was.
+"""
+
+import numpy as np
+
+from hedgerow.arrays import Floats
+from hedgerow.interfaces.predictions import Predictions
+
+#: The remoteness beyond which a row gets no guarantee, and a quarter of its probability is spread.
+_FAR = 2.0
+FAR_REASON = "far from the training rows"
+
+
+def stretch(reach: Floats) -> Floats:
+    """The factor by which each row's interval widens.
+
+    Among several features even a clearly shifted row has a reach of only 1.2 or so, and so the
+    factor rises steeply at first. Far out it is the square root of the reach.
+    """
+    reach = np.maximum(reach, 1)
+    factors: Floats = np.maximum((1 + 25 * (reach - 1)) ** 0.2, np.sqrt(reach))
+    return factors
+
+
+def with_doubt(given: Predictions, reach: Floats) -> Predictions:
+    """Stretch the quantiles, or divide the log probabilities by the square root of the reach."""
+    if not (beyond := reach > 1).any():
+        return given
+    if given.has("quantiles"):
+        return stretched(given, stretch(reach))
+    if not given.has("probabilities"):
+        return given
+    table = given.probabilities.copy()
+    tempered = table[beyond] ** (1 / np.sqrt(reach[beyond, None]))
+    table[beyond] = tempered / tempered.sum(axis=1, keepdims=True)
+    return given.replace(probabilities=table)
+
+
+def without_certainty(given: Predictions, remoteness: Floats) -> Predictions:
+    """Mix remote rows' probabilities with even ones, and withhold far rows' guarantees.
+
+    Tempering cannot do this: a line's log odds grow with the distance, and a tree's are infinite.
+    """
+    if not (remoteness > 1).any():
+        return given
+    if given.has("probabilities"):
+        excess = np.maximum(remoteness[:, None] - 1, 0) / (_FAR - 1)
+        even, table = excess**2 / (excess**2 + 3), given.probabilities
+        given = given.replace(probabilities=(1 - even) * table + even / table.shape[1])
+    if given.has("guarantee"):
+        given = given.replace(guarantee=given.guarantee.withheld({FAR_REASON: remoteness > _FAR}))
+    return given
+
+
+def stretched(given: Predictions, factors: Floats) -> Predictions:
+    """The predictions, with each row's quantiles moved away from its median by its factor."""
+
+    def quantiles(levels: Floats) -> Floats:
+        table = given.quantiles(np.append(levels, 0.5))
+        wider: Floats = table[:, :-1] + (factors[:, None] - 1) * (table[:, :-1] - table[:, -1:])
+        return wider
+
+    return given.replace(quantiles=quantiles)

@@ -1,0 +1,80 @@
+"""Columns that seem to be in another unit than in training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hedgerow.arrays import Bools, Floats, ratio
+from hedgerow.shift.coordinates import MIN_ROWS
+from hedgerow.shift.marginals import EDGES, Marginals
+from hedgerow.shift.profile import Profile
+
+#: The least factor that counts: where the error bars or a narrow spread bear it out, and elsewhere.
+_SMALL_FACTOR, _LARGE_FACTOR = 2.0, 8.0
+_OUTSIDE_SHARE = 0.9
+_MOST_NOTES = 5
+
+
+def unit_factors(profile: Profile, table: Marginals) -> Floats:
+    """The table's values over the training table's, (d,), where the unit seems to differ; else NaN.
+
+    A change of unit adds one number to the logarithms of a column's values and of its error bars,
+    and leaves their spread alone. A fainter survey moves the values and the errors differently.
+    """
+    (old, old_spread), (new, new_spread) = profile.marginals.log_moments, table.log_moments
+    (moved, errors_moved), spread = np.split(new - old, 2), np.split(old_spread, 2)[0]
+    counts, d = table.log_sizes[0] + 1e-9, len(moved)
+    noise, errors_noise = np.split(old_spread * np.sqrt(1 / counts + 1 / profile.marginals.rows), 2)
+    size = np.abs(moved)
+
+    errors_agree = np.abs(errors_moved - moved) < 0.25 * size + errors_noise
+    is_exact = np.isnan(errors_moved)
+    keeps_spread = (counts[:d] < 4 * MIN_ROWS) | (np.abs(new_spread[:d] - spread) <= 0.5 * spread)
+    is_small_but_sharp = (size > np.log(_SMALL_FACTOR)) & (size > 3 * spread) & keeps_spread
+    is_large = (size > np.log(_LARGE_FACTOR)) & (size > spread)
+    # Magnitudes or dates can move by a factor that no survey explains, whatever their errors do.
+    is_huge = is_large & (size > 3 * spread) & (size > 2 * np.log(_LARGE_FACTOR))
+    is_scaled = ((errors_agree | is_exact) & (is_small_but_sharp | is_large)) | is_huge
+    # Behind a pipeline's `Standardize`, a far smaller unit leaves one value, with tiny errors.
+    has_shrunk = (errors_moved < -2 * np.log(_LARGE_FACTOR)) & _is_one_value(table)[:d]
+    has_shrunk &= ~_is_one_value(profile.marginals)[:d]
+    logs = np.select([is_scaled & (size > 5 * noise), has_shrunk], [moved, errors_moved], np.nan)
+    return np.exp(np.clip(logs, -700, 700))
+
+
+def column_notes(profile: Profile, table: Marginals, names: Sequence[str]) -> list[str]:
+    """A sentence for each column in another unit, or with nearly every value out of range."""
+    factors = unit_factors(profile, table)
+    suspects = np.flatnonzero(~np.isnan(factors) | _out_of_range(profile, table))
+    if not len(suspects):
+        return []
+    old, new = profile.coordinates.inverse(np.array([profile.marginals.means, table.means]))[0]
+    notes = []
+    for j in suspects[:_MOST_NOTES]:
+        found = f"lies outside its training range, at about {new[j]:.4g} against {old[j]:.4g}"
+        if factors[j] > 0:
+            times = float(f"{max(factors[j], 1 / factors[j]):.2g}")
+            direction = "larger" if factors[j] > 1 else "smaller"
+            found = f"is about {times:,g} times {direction} than in training"
+        notes.append(f"'{names[j]}' {found}: is it in another unit?")
+    if len(suspects) > _MOST_NOTES:
+        notes.append(f"So may {len(suspects) - _MOST_NOTES:,} more columns be.")
+    return notes
+
+
+def _is_one_value(rows: Marginals) -> Bools:
+    counts = rows.counts[:, 1:]
+    is_one: Bools = counts.max(axis=1) > np.maximum(0.95 * counts.sum(axis=1), MIN_ROWS)
+    return is_one
+
+
+def _out_of_range(profile: Profile, table: Marginals) -> Bools:
+    """Catches a unit with another zero, as kelvins have, or a logarithm taken or not taken."""
+    d, region = profile.coordinates.n_features, profile.region
+    low, high = region.low[:d, None] - 0.5, region.high[:d, None] + 0.5
+    is_outside = (np.r_[EDGES, np.inf] < low) | (np.r_[-np.inf, EDGES] > high)
+    counts = table.counts[:d, 1:]
+    present = counts.sum(axis=1)
+    shares = ratio((counts * is_outside).sum(axis=1), present)
+    is_out: Bools = (shares > _OUTSIDE_SHARE) & (present >= MIN_ROWS)
+    return is_out & (profile.marginals.counts[:d, 1:].sum(axis=1) >= MIN_ROWS)

@@ -1,0 +1,139 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from hedgerow import Model, NotAvailableError, RobustSVC, UncertainData, UncertainRegressor
+from hedgerow.shift.centres import distances
+
+
+def fitted(values, std=None, **options):
+    data = UncertainData(values, std=std)
+    return Model.of(UncertainRegressor("constant").fit(data, np.arange(len(data)) % 7, **options))
+
+
+def without_doubt(model):
+    return replace(model, training=replace(model.training, summary=None))
+
+
+@pytest.mark.parametrize(("count", "width", "tails"), [(2000, 5, 50), (2000, 5, 2), (300, 200, 50)])
+def test_a_tenth_of_like_rows_are_beyond_and_a_hundredth_unusual(rng, count, width, tails):
+    shape = (count + 2000, width)
+    values, errors = rng.standard_t(tails, shape), rng.lognormal(-2, 0.5, shape)
+    found = fitted(values[:count], errors[:count]).compare(
+        UncertainData(values[count:], std=errors[count:])
+    )
+    assert 0.03 < found.beyond < 0.14
+    assert found.unusual < 0.025
+
+
+@pytest.mark.parametrize("width", [3, 200])
+def test_one_wild_value_or_error_bar_is_unusual_but_a_small_error_bar_is_not(rng, width):
+    model = fitted(rng.normal(size=(300, width)), rng.lognormal(-2, 0.5, (300, width)))
+    values, errors = np.zeros((4, width)), np.full((4, width), 0.13)
+    errors[1, 0], values[2, 1], errors[3, 2] = 1e-6, 60, 500
+
+    unusual = model.explain(UncertainData(values, std=errors))["unusual"]
+    assert unusual.tolist() == [False, False, True, True]
+
+
+def test_the_usual_flag_is_unusual_even_within_the_features_range(rng):
+    model = fitted(rng.normal(0, 1e4, (500, 1)))
+    assert model.explain([[-9998.0], [-9999.0]])["unusual"].tolist() == [False, True]
+
+
+def test_values_that_are_each_usual_can_be_unusual_together(rng):
+    twins = rng.normal(size=(500, 1)) + rng.normal(0, 0.1, (500, 2))
+    assert fitted(twins).explain([[1.0, 1.0], [1.0, -1.0]])["unusual"].tolist() == [False, True]
+
+
+def test_a_row_between_two_clusters_is_unusual(rng):
+    model = fitted(rng.normal(rng.choice([10, 30], (400, 1))))
+    assert model.explain([[10.0], [20.0], [30.0]])["unusual"].tolist() == [False, True, False]
+
+
+def test_a_gap_is_left_out_of_the_distance():
+    centres = np.array([[0.0, 9.0], [4.0, 0.0]])
+    assert_allclose(distances(np.array([[1.0, np.nan], [1.0, 4.0]]), centres), [1, 5])
+
+
+def test_intervals_widen_with_the_distance_and_only_then(regressor):
+    rows = UncertainData([[0.0, x] for x in (0, 1, 5, 20, 1000)], std=0.1)
+    wary, sure = regressor.explain(rows), without_doubt(regressor).explain(rows)
+    growth = ((wary.upper - wary.lower) / (sure.upper - sure.lower)).to_numpy()
+
+    assert_array_equal(wary[["value", "median"]], sure[["value", "median"]])
+    assert_array_equal(growth[:2], 1)
+    assert (np.diff(growth[1:]) > 0.1).all()
+    assert growth[-1] == pytest.approx(np.sqrt(wary.reach.iloc[-1]))
+
+
+@pytest.mark.parametrize("priors", [None, {"ill": 0.5, "well": 0.5}])
+def test_a_far_row_keeps_its_label_but_has_no_certainty(classifier, priors):
+    rows = UncertainData([[3.5, 0], [40, 0], [-9999, 0]], std=0.1)
+    frame = classifier.explain(rows, priors=priors)
+    assert frame.label[:2].tolist() == ["ill", "ill"]
+    assert frame.probability[0] > 0.98
+    assert frame.probability[1] < 0.7
+    assert frame.probability[2] < 0.51
+
+
+def test_a_far_row_has_no_guarantee_but_a_noisy_one_keeps_it(svm):
+    rows = UncertainData([[3.0, 0], [3.0, 0], [40, 0]], std=np.array([[0.1], [0.9], [0.1]]))
+    frame = svm.explain(rows, {"name": "gaussian", "epsilon": 0.2})
+    assert frame.unusual.tolist() == [False, True, True]
+    assert frame.holds.tolist() == [True, True, None]
+    assert frame.risk_kind[2] == "far from the training rows"
+
+
+def test_measures_see_the_same_doubt(classifier):
+    rows, truth = UncertainData([[9.0, 0], [-8, 5]], std=0.1), ["well", "ill"]
+    own = classifier.predict_proba(rows)[[0, 1], [1, 0]]
+    assert classifier.error("log_loss", rows, truth) == pytest.approx(-np.log(own).mean())
+
+
+def test_a_rows_answer_does_not_depend_on_the_rows_around_it(classifier, draw, rng):
+    rows = draw.classes(rng, 200, offset=3)[0]
+    together = classifier.predict_proba(rows)
+    assert_allclose([classifier.predict_proba(rows[[i]])[0] for i in range(5)], together[:5], 1e-12)
+
+
+def test_the_reach_does_not_depend_on_the_units(rng):
+    values, new = rng.normal(size=(200, 3)), rng.normal(0, 2, (20, 3))
+    first, second = (
+        fitted(values * unit + zero, 0.1 * unit).explain(UncertainData(new * unit + zero, std=unit))
+        for unit, zero in ((1, 0), (370, 5000))
+    )
+    assert_allclose(first.reach, second.reach, 1e-6)
+
+
+@pytest.mark.parametrize("copies", [1, 8])
+@pytest.mark.parametrize("count", [11, 201])
+def test_the_summary_holds_no_row_not_even_an_outlying_or_a_repeated_one(rng, count, copies):
+    values = rng.normal(size=(count, 4))
+    values[0] = 50
+    values = np.vstack([values, *[values[:1]] * (copies - 1)])
+    profile = fitted(values).training.profile
+    z = profile.coordinates(values, np.zeros(values.shape))
+
+    assert distances(z, profile.region.centres).min() > 0.05
+    assert distances(z[:1], profile.region.centres)[0] > 1
+    assert not np.isin(profile.coordinates.centre, values).any()
+
+
+def test_neither_a_file_nor_a_pickle_has_a_training_cell(draw, rng):
+    data, labels = draw.classes(rng, 101)
+    estimator = RobustSVC().fit(data, labels)
+    reloaded = Model.from_json(Model.of(estimator).to_json())
+    for stored in (pickle.dumps(estimator), pickle.dumps(reloaded)):
+        assert not any(cell.tobytes() in stored for cell in data.mean.ravel())
+    assert_array_equal(reloaded.explain(data).reach, estimator.explain(data).reach)
+
+
+def test_a_tiny_table_gets_no_summary(rng):
+    model = fitted(rng.normal(size=(9, 2)))
+    assert "reach" not in model.explain([[0.0, 0.0]])
+    with pytest.raises(NotAvailableError, match="under 10 rows"):
+        model.compare([[0.0, 0.0]])
