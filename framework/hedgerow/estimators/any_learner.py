@@ -24,6 +24,21 @@ class _AnyLearner(Estimator):
         self.calibrate = calibrate
         self.random_state = random_state
 
+    def effects(self, coverage: float = 0.95) -> Any:
+        """Give each true feature's effect on the target, for a learner that estimates them.
+
+        They are in X's units. To undo a pipeline's scaling, use `Model.of(pipeline).effects()`.
+
+        Parameters
+        ----------
+        coverage : how often each interval is to hold the truth.
+
+        Returns
+        -------
+        A DataFrame indexed by feature and `intercept`. See `Model.effects` for its columns.
+        """
+        return self._fitted_model().effects(coverage)
+
     def _learner(self) -> Learner:
         learner = build(Learner, self.learner)
         return CalibratedLearner(base=learner) if self.calibrate else learner

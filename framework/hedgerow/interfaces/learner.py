@@ -14,6 +14,7 @@ from hedgerow.data.state import State
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError
+from hedgerow.interfaces.effects import Effects
 from hedgerow.interfaces.guarantee import DecisionBoundary
 from hedgerow.interfaces.predictions import Predictions, placeholder_predictions
 from hedgerow.interfaces.tags import Tagged
@@ -57,6 +58,7 @@ class Learner(Stateful, Tagged):
     held_out_ : None, unless `fit` holds examples out and keeps here what it predicted for them:
         probabilities (N, K) or values (N,), with NaN for the other examples. It spares the extra
         fits behind label sets and `calibrate`, and is not saved.
+    effects_ : None, unless `fit` keeps here the `Effects` that `Model.effects` presents.
 
     Examples
     --------
@@ -83,8 +85,9 @@ class Learner(Stateful, Tagged):
         n_classes_: int | None = field(init=False)
         summary_: FitSummary = field(init=False)
         held_out_: Floats | None = field(init=False)
+        effects_: Effects | None = field(init=False)
     else:
-        held_out_ = None
+        held_out_ = effects_ = None
 
     @abstractmethod
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:

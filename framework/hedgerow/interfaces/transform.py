@@ -14,6 +14,7 @@ from hedgerow.data.inputs import Inputs
 from hedgerow.data.target import strata_of
 from hedgerow.data.uncertain import UNITLESS, UncertainData, as_data
 from hedgerow.errors import DataWarning, InputError, NotAvailableError
+from hedgerow.interfaces.units import Units
 from hedgerow.plugin.checks import fault, require
 from hedgerow.plugin.stateful import Stateful
 from hedgerow.plugin.validation import build
@@ -79,6 +80,21 @@ class Transform(Stateful):
         A_i' g_i, of shape (N, d before).
         """
         raise NotAvailableError(f"Sets cannot pass through the transform '{self.name}'.")
+
+    def map_units(self, units: Units) -> Units:
+        """Say what becomes of the features' units, so that effects can be given in the user's own.
+
+        Parameters
+        ----------
+        units : those of the features before the transform.
+
+        Returns
+        -------
+        Those after it. If `apply` calls the data's `map_features`, call the same method of these.
+        """
+        raise NotAvailableError(
+            f"Effects cannot be put in your units after the transform '{self.name}'. Remove it."
+        )
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from training data.

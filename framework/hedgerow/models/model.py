@@ -25,6 +25,7 @@ from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.models import explain
+from hedgerow.models.effects import effects_table
 from hedgerow.models.layouts import layout_from, layout_of
 from hedgerow.models.new_table import NewTableMethods
 from hedgerow.models.pipeline import PipelineLearner
@@ -276,6 +277,25 @@ class Model(NewTableMethods):
             columns = explain.without_guarantees(columns)
         frame = explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
         return frame, Tally.for_comparing(rows.at) if rows else None
+
+    def effects(self, coverage: float = 0.95) -> Any:
+        """Give each true feature's effect on the target, for a learner that estimates them.
+
+        Parameters
+        ----------
+        coverage : how often each interval is to hold the truth.
+
+        Returns
+        -------
+        A DataFrame indexed by feature and `intercept`, in the units from before any scaling. It has
+        the `estimate`, its `std_error`, and `lower` and `upper`, which are infinite for an effect
+        that cannot be known; `naive`, `naive_lower` and `naive_upper`, which ignore the errors; the
+        feature's `reliability`; and a `note`. For a number, the intercept's row has the intrinsic
+        `scatter`, with `scatter_lower` and `scatter_upper`. For classes, there are rows for each
+        `class` `against` the first. Their estimates are log odds, beside `odds_ratio`,
+        `odds_lower` and `odds_upper`.
+        """
+        return effects_table(self, coverage)
 
     def predictions(self, X: Any) -> Predictions:
         """Give every output that the model has. The other methods, and the measures, read these.
