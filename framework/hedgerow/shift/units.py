@@ -29,12 +29,12 @@ def unit_factors(profile: Profile, table: Marginals) -> Floats:
 
     errors_agree = np.abs(errors_moved - moved) < 0.25 * size + errors_noise
     is_exact = np.isnan(errors_moved)
-    keeps_spread = (counts[:d] < 4 * MIN_ROWS) | (np.abs(new_spread[:d] - spread) <= 0.5 * spread)
-    is_small_but_sharp = (size > np.log(_SMALL_FACTOR)) & (size > 3 * spread) & keeps_spread
+    is_small_but_sharp = (size > np.log(_SMALL_FACTOR)) & (size > 3 * spread)
     is_large = (size > np.log(_LARGE_FACTOR)) & (size > spread)
     # Magnitudes or dates can move by a factor that no survey explains, whatever their errors do.
     is_huge = is_large & (size > 3 * spread) & (size > 2 * np.log(_LARGE_FACTOR))
     is_scaled = ((errors_agree | is_exact) & (is_small_but_sharp | is_large)) | is_huge
+    is_scaled &= (counts[:d] >= MIN_ROWS) & (new_spread[:d] < 2 * spread + 0.1)
     # Behind a pipeline's `Standardize`, a far smaller unit leaves one value, with tiny errors.
     has_shrunk = (errors_moved < -2 * np.log(_LARGE_FACTOR)) & _is_one_value(table)[:d]
     has_shrunk &= ~_is_one_value(profile.marginals)[:d]

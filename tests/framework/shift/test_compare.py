@@ -27,11 +27,11 @@ def test_a_table_from_the_same_population_is_like_at_any_size(classifier, draw, 
     assert ("too few rows" in found.summary) == (count < 30)
 
 
-def test_other_shares_of_the_same_classes_are_told_from_a_real_change(svm, draw, rng):
-    found = svm.compare(draw.classes(rng, 3000, ill=0.15)[0])
+def test_other_shares_of_the_same_classes_are_told_from_a_real_change(classifier, draw, rng):
+    found = classifier.compare(draw.classes(rng, 3000, ill=0.15)[0])
     assert found.verdict == "shares"
     assert found.shares == pytest.approx({"ill": 0.15, "well": 0.85}, abs=0.04)
-    assert svm.compare(draw.classes(rng, 3000, offset=-0.7)[0]).verdict == "different"
+    assert classifier.compare(draw.classes(rng, 3000, offset=-0.7)[0]).verdict == "different"
 
 
 def test_it_says_which_values_and_error_bars_moved_and_how_far(regressor, rng):

@@ -82,7 +82,7 @@ def test_a_far_row_keeps_its_label_but_has_no_certainty(classifier, priors):
 
 def test_a_far_row_has_no_guarantee_but_a_noisy_one_keeps_it(svm):
     rows = UncertainData([[3.0, 0], [3.0, 0], [40, 0]], std=np.array([[0.1], [0.9], [0.1]]))
-    frame = svm.explain(rows, {"name": "gaussian", "epsilon": 0.2})
+    frame = svm.explain(rows, {"name": "gaussian", "confidence": 0.8})
     assert frame.unusual.tolist() == [False, True, True]
     assert frame.holds.tolist() == [True, True, None]
     assert frame.risk_kind[2] == "far from the training rows"

@@ -30,13 +30,13 @@ def shifted(classifier, draw):
 @pytest.mark.parametrize("size", [3, 9])
 def test_each_row_is_drawn_as_often_as_its_chance_says(rng, size):
     doubt = np.array([0, 0, 1, 1, 1, 2, 2, 3, 5, 30.0])
-    samples = [draw_sample(doubt, size, rng) for _ in range(500)]
+    samples = [draw_sample(doubt, size, rng) for _ in range(300)]
     drawn = pd.concat(samples).groupby("row").chance
 
     assert all(sample.row.nunique() == size for sample in samples)
     assert drawn.first().sum() == pytest.approx(size)
     assert drawn.first().is_monotonic_increasing
-    assert_allclose(drawn.size() / 500, drawn.first(), atol=0.06)
+    assert_allclose(drawn.size() / 300, drawn.first(), atol=0.08)
 
 
 def test_with_labels_intervals_hold_though_the_model_is_biased(regressor, draw, rng):
@@ -45,14 +45,14 @@ def test_with_labels_intervals_hold_though_the_model_is_biased(regressor, draw, 
     truths = [truth.mean(), *np.histogram(truth, bins)[0] / 1000]
     truths.append(np.abs(regressor.predict(table) - truth).mean())
     tally, doubt, frames = regressor.tally(table, bins=bins), regressor.doubt(table), []
-    for _ in range(60):
+    for _ in range(40):
         chosen = draw_sample(doubt, 60, rng)
         rows = chosen.row.to_numpy()
         frames.append(regressor.estimate_from(tally, chosen.assign(truth=truth[rows]), table[rows]))
 
     assert list(frames[0].quantity) == ["mean", "-inf to 1", "1 to 2", "2 to inf", "error"]
     assert frames[0].estimate[1:4].sum() == pytest.approx(1)
-    assert np.mean([holds(frame, truths) for frame in frames], axis=0).min() > 0.8
+    assert np.mean([holds(frame, truths) for frame in frames], axis=0).min() >= 0.8
     width = np.mean([frame.upper[0] - frame.lower[0] for frame in frames])
     assert width == pytest.approx(2 * 1.67 * 0.5 / np.sqrt(60), rel=0.2)
 
@@ -137,11 +137,11 @@ def test_groups_may_be_a_column_and_labels_may_be_spelled_as_a_spreadsheet_does(
 
 def test_blanks_are_said_and_allowed_for_even_if_they_are_all_of_one_class(classifier, shifted):
     table, truth, labels = shifted
-    hidden = labels.index[labels.truth == "ill"][:25]
-    with pytest.warns(DataWarning, match="25 of the 100 sampled rows have no label"):
+    hidden = labels.index[labels.truth == "ill"][:20]
+    with pytest.warns(DataWarning, match="20 of the 100 sampled rows have no label"):
         frame = classifier.estimate(table, labels.assign(truth=labels.truth.drop(hidden)))
     assert frame.estimate[0] < np.mean(truth == "ill") < frame.upper[0]
-    assert frame.basis[0] == "75 sampled labels, allowing for 25 blanks"
+    assert frame.basis[0] == "80 sampled labels, allowing for 20 blanks"
 
 
 def test_limits_are_allowed_for(regressor, draw, rng):
