@@ -17,7 +17,7 @@ from hedgerow.tables import read_blocks
 #: Columns that say how far to trust a prediction. Every model gives at least one of them.
 _TRUST = re.compile(
     "(score|value)_(min|max)|score|holds|flip_risk|risk_kind|certified_radius|certificate"
-    "|probability|p_.*|label_set|lower|upper|unusual|warning"
+    "|probability|p_.*|label_set|lower|upper|reach|unusual|warning"
 )
 _NO_UNUSUAL = (
     "There is no column `unusual`: this model file has no summary of its training data. Train it"

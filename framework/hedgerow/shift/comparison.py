@@ -16,6 +16,14 @@ from hedgerow.shift.verdicts import Judgement, Verdict, judge
 #: A table of fewer rows can pass as like only for want of evidence.
 _FEW_ROWS = 30
 _MOST_NAMED = 3
+_ADVICE = {
+    "like": "Expect the errors, probabilities and intervals that were measured in training.",
+    "shares": "Its probabilities are off until you give those shares as `priors`.",
+    "different": (
+        "Expect larger errors than were measured in training. Label a `sample` of its rows to"
+        " measure them, and to `adapt` the model."
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +38,8 @@ class TableComparison:
     beyond : the share of them with a reach above 1. In a like table it is 0.1 or less.
     unusual : the share of them that are marked `unusual`. In a like table it is about 0.01.
     shares : if the verdict is "shares", those that account for the table, by class; else None.
-    summary : how the table compares and how far to trust its predictions, in words.
+    finding : how the table compares, in a sentence.
+    summary : that, and then how far to trust its predictions.
     notes : a sentence for each column that may be in another unit.
     features : a DataFrame by feature, the most moved first. `training` and `table` are typical
         values, and `shift` is their difference in units of the training values' spread.
@@ -94,28 +103,20 @@ class TableComparison:
         return frame.iloc[np.argsort(-evidence.max(axis=0), kind="stable")]
 
     @property
-    def summary(self) -> str:
+    def finding(self) -> str:
         if self.verdict == "like" and self.rows < _FEW_ROWS:
-            return "The table has too few rows to compare. Go by each row's `reach` and `unusual`."
+            return "The table has too few rows to compare."
         if self.verdict == "like":
-            return (
-                "The table is like the training table, so expect the errors, probabilities and"
-                " intervals that were measured in training."
-            )
+            return "The table is like the training table."
         if shares := self.shares:
             largest = sorted(shares, key=lambda label: -shares[label])[:_MOST_NAMED]
             listed = ", ".join(f"{label} {shares[label]:.0%}" for label in largest)
-            found = f"The table differs from the training table only in its shares ({listed})."
-            advice = "Its probabilities are off until you give those shares as `priors`."
-        else:
-            found = f"The table is different from the training table: {self._differences()}."
-            advice = (
-                "Expect larger errors than were measured in training. Label a `sample` of its rows"
-                " to measure them, and to `adapt` the model."
-            )
-        if self._is_adapted:
-            advice = "The model was adapted to other rows, which helps if those were like these."
-        return f"{found} {advice}"
+            return f"The table differs from the training table only in its shares ({listed})."
+        return f"The table is different from the training table: {self._differences()}."
+
+    @property
+    def summary(self) -> str:
+        return f"{self.finding} {self._advice()}"
 
     def histogram(self, feature: str, errors: bool = False) -> Any:
         """Give a feature's distribution in both tables.
@@ -155,6 +156,13 @@ class TableComparison:
     @cached_property
     def _judgement(self) -> Judgement:
         return judge(self._profile, self._table)
+
+    def _advice(self) -> str:
+        if self.verdict == "like" and self.rows < _FEW_ROWS:
+            return "Go by each row's `reach` and `unusual`."
+        if self._is_adapted:
+            return "The model was adapted to other rows, which helps if those were like these."
+        return _ADVICE[self.verdict]
 
     def _differences(self) -> str:
         parts = []

@@ -35,7 +35,7 @@ def with_doubt(given: Predictions, reach: Floats) -> Predictions:
     table = given.probabilities.copy()
     tempered = table[beyond] ** (1 / np.sqrt(reach[beyond, None]))
     table[beyond] = tempered / tempered.sum(axis=1, keepdims=True)
-    return given.replace(probabilities=table)
+    return _flattened(given, table)
 
 
 def without_certainty(given: Predictions, remoteness: Floats) -> Predictions:
@@ -48,7 +48,7 @@ def without_certainty(given: Predictions, remoteness: Floats) -> Predictions:
     if given.has("probabilities"):
         excess = np.maximum(remoteness[:, None] - 1, 0) / (_FAR - 1)
         even, table = excess**2 / (excess**2 + 3), given.probabilities
-        given = given.replace(probabilities=(1 - even) * table + even / table.shape[1])
+        given = _flattened(given, (1 - even) * table + even / table.shape[1])
     if given.has("guarantee"):
         given = given.replace(guarantee=given.guarantee.withheld({FAR_REASON: remoteness > _FAR}))
     return given
@@ -63,3 +63,11 @@ def stretched(given: Predictions, factors: Floats) -> Predictions:
         return wider
 
     return given.replace(quantiles=quantiles)
+
+
+def _flattened(given: Predictions, table: Floats) -> Predictions:
+    """With these probabilities, in which rounding may have tied the likeliest class with others."""
+    likeliest = given.probabilities.argmax(axis=1)
+    tied = np.flatnonzero(table.argmax(axis=1) != likeliest)
+    table[tied, likeliest[tied]] = np.nextafter(table[tied].max(axis=1), 1)
+    return given.replace(probabilities=table)

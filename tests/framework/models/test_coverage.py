@@ -87,6 +87,7 @@ def test_priors_multiply_the_odds_by_bayes_rule(rng):
     model = classifier(LOGISTIC).fit(data, labels)
     trained = (labels == "rare").sum() / (labels == "common").sum()
 
+    data = data[np.flatnonzero(~model.explain(data).unusual)]
     before, after = model.explain(data), model.explain(data, priors={"rare": 1, "common": 9})
     odds = before.p_rare / before.p_common / trained / 9
     np.testing.assert_allclose(after.p_rare / after.p_common, odds)

@@ -63,8 +63,9 @@ def test_a_forest_gets_the_errors_as_columns_and_the_seed(frame):
     ours = UncertainClassifier(FOREST, random_state=7).fit(read(frame), Y)
     theirs = RandomForestClassifier(5, random_state=7).fit(frame.to_numpy(), Y)
 
-    assert_array_equal(ours.predict_proba(frame), theirs.predict_proba(frame.to_numpy()))
-    assert list(ours.explain(frame)) == ["label", "probability", "p_0", "p_1", "unusual"]
+    near = frame[ours.explain(frame).reach <= 1]
+    assert_array_equal(ours.predict_proba(near), theirs.predict_proba(near.to_numpy()))
+    assert list(ours.explain(frame)) == ["label", "probability", "p_0", "p_1", "reach", "unusual"]
     assert_array_equal(pickle.loads(pickle.dumps(ours)).predict(frame), ours.predict(frame))
     with pytest.raises(NotAvailableError, match="no guarantee"):
         RobustError()(ours, frame, Y)
