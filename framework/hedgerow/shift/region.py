@@ -20,6 +20,8 @@ _MIN_RADIUS = 0.3
 _MIN_LIMIT = 1.2
 _MIN_MARGIN = 1.0
 _FOLDS = 3
+#: Further digits would differ between a model and a pipeline that scales the rows first.
+_DECIMALS = 4
 
 
 class Region(State):
@@ -61,7 +63,7 @@ class Region(State):
             region,
             centres=np.rint(region.centres / step) * step,
             radius=radius,
-            limit=max(_MIN_LIMIT, float(rare) / radius),
+            limit=max(_MIN_LIMIT, round(float(rare) / radius, _DECIMALS)),
             margin=max(_MIN_MARGIN, margin),
         )
         return region, region._reach(held, overshoots)
@@ -86,7 +88,7 @@ class Region(State):
         margins = overshoot / self.margin
         by_cell = self.limit * margins * np.minimum(margins, 1) ** 2
         reach: Floats = np.minimum(np.maximum(distance / self.radius, by_cell), MAX_REACH)
-        return reach
+        return reach.round(_DECIMALS)
 
 
 def _folds(groups: Ints, rng: np.random.Generator) -> list[Bools]:
