@@ -398,10 +398,7 @@ class Model(NewTableMethods):
         else:
             data, ids = as_data(X), None
         self.inputs.require(data)
-        estimates = any(step.estimates for step in self.prepare)
-        return self.inputs.checked_errors(
-            data, estimates or not self.learner.predicts_from_values
-        ), ids
+        return self.inputs.checked_errors(data, not self.learner.predicts_from_values), ids
 
     def _target(self, y: Any, about_y: dict[str, Any], needs_errors: bool) -> Target:
         if isinstance(y, Target):

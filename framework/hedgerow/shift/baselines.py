@@ -102,7 +102,8 @@ class Misses(Moments):
 def truths(target: Target) -> Floats:
     """Each class's indicator, (N, K), or the number, (N, 1)."""
     if isinstance(target, ClassTarget):
-        return np.eye(len(target.classes))[target.values]
+        indicators: Floats = np.eye(len(target.classes))[target.values]
+        return indicators
     return target.values[:, None]
 
 

@@ -46,7 +46,7 @@ class Trend(State):
         centre = np.rint(8 * z.mean(axis=0)) / 8
         bound = np.ceil(8 * _REACH_IN_DEVIATIONS * z.std(axis=0) - 1e-9) / 8
         _, sizes, axes = np.linalg.svd(z - z.mean(axis=0), full_matrices=False)
-        count = min(_MAX_COMPONENTS, np.sum(sizes > 1e-9)) * (len(z) >= MIN_ROWS_FOR_SLOPES)
+        count = min(_MAX_COMPONENTS, int(np.sum(sizes > 1e-9))) * (len(z) >= MIN_ROWS_FOR_SLOPES)
         return cls(centre, bound, axes[:count].T * np.sqrt(len(z)) / np.linalg.norm(sizes[:count]))
 
     def __call__(self, z: Floats) -> Floats:

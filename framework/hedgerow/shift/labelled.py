@@ -102,7 +102,7 @@ class SampleEstimator:
 
     def _counted(self, rows: Ints) -> str:
         labels = self.sample.labels[rows]
-        blanks, limits = labels.blank.sum(), np.count_nonzero(labels.limits)
+        blanks, limits = int(labels.blank.sum()), int(np.count_nonzero(labels.limits))
         unknown = [_count(n, noun) for n, noun in ((blanks, "blank"), (limits, "limit")) if n]
         allowing = f", allowing for {' and '.join(unknown)}" if unknown else ""
         return _count(len(labels) - blanks, "sampled label") + allowing

@@ -88,4 +88,7 @@ def imputed(labels: Labels, steps: Floats, levels: Floats) -> Floats:
     ranks = np.where(labels.limits < 0, levels * below, below + levels * (count - below))
     drawn = steps[np.arange(len(values)), np.minimum(ranks.astype(np.intp), count - 1)]
     sides = [labels.limits < 0, labels.limits > 0]
-    return np.select(sides, [np.minimum(drawn, values), np.maximum(drawn, values)], values)
+    filled: Floats = np.select(
+        sides, [np.minimum(drawn, values), np.maximum(drawn, values)], values
+    )
+    return filled

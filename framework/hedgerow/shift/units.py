@@ -39,7 +39,8 @@ def unit_factors(profile: Profile, table: Marginals) -> Floats:
     has_shrunk = (errors_moved < -2 * np.log(_LARGE_FACTOR)) & _is_one_value(table)[:d]
     has_shrunk &= ~_is_one_value(profile.marginals)[:d]
     logs = np.select([is_scaled & (size > 5 * noise), has_shrunk], [moved, errors_moved], np.nan)
-    return np.exp(np.clip(logs, -700, 700))
+    factors: Floats = np.exp(np.clip(logs, -700, 700))
+    return factors
 
 
 def column_notes(profile: Profile, table: Marginals, names: Sequence[str]) -> list[str]:
@@ -77,4 +78,5 @@ def _out_of_range(profile: Profile, table: Marginals) -> Bools:
     present = counts.sum(axis=1)
     shares = ratio((counts * is_outside).sum(axis=1), present)
     is_out: Bools = (shares > _OUTSIDE_SHARE) & (present >= MIN_ROWS)
-    return is_out & (profile.marginals.counts[:d, 1:].sum(axis=1) >= MIN_ROWS)
+    is_out &= profile.marginals.counts[:d, 1:].sum(axis=1) >= MIN_ROWS
+    return is_out
