@@ -40,7 +40,8 @@ def command(
     For example: hedgerow init TABLE --label COLUMN --out NAME.yaml
     """
     answers = {key: name for key, name in [("label", label), ("target", target)] if name}
-    if len(answers) != bool(table) or (assignments and not table):
+    uncertain = not answers and any(a.startswith("label_probabilities") for a in assignments)
+    if len(answers) + uncertain != bool(table) or (assignments and not table):
         raise click.UsageError(
             "Give TABLE with either --label COLUMN or --target COLUMN, or nothing for an example."
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgerow.data.dataset import Dataset
 from hedgerow.errors import InputError
@@ -35,13 +36,21 @@ def _rounded(value: float) -> str:
     return np.format_float_positional(float(f"{value:.1g}"), trim="-")
 
 
+def class_sizes(dataset: Dataset) -> list[int]:
+    """How many examples, or groups, each class has."""
+    classes, labels = dataset.encoded()
+    return [len(np.unique(_units(dataset)[labels == k])) for k in range(len(classes))]
+
+
+def _units(dataset: Dataset) -> NDArray[Any]:
+    return np.arange(len(dataset.data)) if dataset.groups is None else np.asarray(dataset.groups)
+
+
 def _folds(dataset: Dataset) -> int:
     """Five, or as many as the rarest class can be in."""
-    units = np.arange(len(dataset.data)) if dataset.groups is None else np.asarray(dataset.groups)
     if dataset.target is not None:
-        return max(2, min(5, len(np.unique(units)) // 2))
-    classes, labels = dataset.encoded()
-    sizes = [len(np.unique(units[labels == k])) for k in range(len(classes))]
+        return max(2, min(5, len(np.unique(_units(dataset))) // 2))
+    classes, sizes = dataset.encoded()[0], class_sizes(dataset)
     if min(sizes) < 2:
         raise InputError(
             f"The class {classes.tolist()[np.argmin(sizes)]!r} has one example or group, too few"

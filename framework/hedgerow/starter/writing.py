@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import yaml
 
-from hedgerow.data.dataset import Dataset
 from hedgerow.plugin.validation import build
 from hedgerow.starter.experiment import experiment_for, experiment_text
-from hedgerow.tables import ROLES, MissingCellsError, SentinelWarning, TableReader, guess_options
+from hedgerow.starter.mending import read_and_mend
+from hedgerow.tables import ROLES, TableReader, guess_options
 
 _COMMENTS = {
     "path": "absolute, or relative to this file",
@@ -26,11 +26,15 @@ _COMMENTS = {
     "pivot": "a long table: each of the names becomes a feature",
     "sigmas": "the errors are divided by this, to give one standard deviation",
     "flags": "these stand for a missing cell",
+    "detection_limits": "for cells such as ND, which give no number",
+    "target_limit": "marks the targets that are limits",
+    "target_detection_limit": "a blank or 0 target is below this",
     "missing": "refuse, drop the rows, or keep them for `denoise` or `impute`",
 }
 _OFFERS = {
     "flags": "These numbers are far from all others. If they stand for missing cells:",
     "sigmas": "`lower` and `upper` are taken for hard bounds. If they are one-sigma limits:",
+    "target_error": "If these are confidence limits, also give their level under `sigmas`:",
     "pivot": "If this is a long table, with a row for each thing that was measured:",
     "positive": "The class with positive scores:",
     "classes": "To use only some classes, list them:",
@@ -40,7 +44,6 @@ _OFFERS = {
     "relative_error": "No errors were recognised. Name their `columns`, or state them:",
 }
 _PLAIN_KEYS = ("name", "names", "values", "correlation", *ROLES)
-_MOST_ROWS_TO_DROP = 0.1
 
 
 def example_config() -> str:
@@ -55,21 +58,17 @@ def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tup
     The table's path is relative to the `folder` that the config is for, and absolute without one.
     """
     given = build(TableReader, settings)
-    guess = guess_options(given)
+    with warnings.catch_warnings():  # The reading gives them again.
+        warnings.simplefilter("ignore")
+        guess = guess_options(given)
+    dataset = read_and_mend(given, guess, settings)
     guessed = {key: value for key, value in guess.options.items() if value}
-    options = {**settings, **guessed, "path": str(given.path)}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        dataset = _read(options)
-    offers = dict(guess.offers)
-    for warning in {str(each.message): each.message for each in caught}.values():
-        offers |= {"flags": warning.flags} if isinstance(warning, SentinelWarning) else {}
-        warnings.warn(warning, stacklevel=2)
+    options, offers = {**settings, **guessed, "path": str(given.path)}, guess.offers
     if folder:
         options["path"] = Path(os.path.relpath(given.path, folder.resolve())).as_posix()
 
     classes = np.empty(0) if given.target else dataset.encoded()[0]
-    if given.label and given.threshold is None:
+    if not given.target and given.threshold is None:
         offers |= (
             {"positive": classes.tolist()[1]}
             if len(classes) == 2
@@ -82,22 +81,20 @@ def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tup
     for key in sorted(options, key=order.index):
         lines += _entry(key, options[key])
     for key, comment in _OFFERS.items():
-        if offers.get(key) not in (None, []) and key not in options:
-            lines += [f"  # {comment}", f"  # {key}: {_flow(offers[key])}"]
+        if offers.get(key) not in (None, []) and (key not in options or key in ("exact", "flags")):
+            lines += [
+                f"  # {comment}",
+                f"  # {key}: {_flow(_joined(options.get(key), offers[key]))}",
+            ]
 
     return "\n".join([*lines, "", experiment_for(dataset)]), [*guess.notes, *dataset.notes]
 
 
-def _read(options: dict[str, Any]) -> Dataset:
-    """The data. If cells are missing and the user has not chosen, `options` gets a choice."""
-    try:
-        return build(TableReader, options).read()
-    except MissingCellsError as error:
-        if "missing" in options:
-            raise
-        many = error.gaps.incomplete().mean() > _MOST_ROWS_TO_DROP
-        options["missing"] = "keep" if many and not error.gaps.others else "drop"
-    return build(TableReader, options).read()
+def _joined(own: Any, offered: Any) -> Any:
+    """An offer that can take the place of an option, since it includes that."""
+    if isinstance(own, dict):
+        return own | {name: [*own.get(name, []), *more] for name, more in offered.items()}
+    return [*own, *offered] if isinstance(own, list) and isinstance(offered, list) else offered
 
 
 def _entry(key: str, value: Any) -> list[str]:
@@ -111,10 +108,14 @@ def _flow(value: Any) -> str:
     match value:
         case str():
             return yaml.dump(value, default_style='"', allow_unicode=True, width=1 << 30).strip()
-        case list():
+        case list() | tuple():
             return f"[{', '.join(map(_flow, value))}]"
         case dict():
             keys = [key if key in _PLAIN_KEYS else _flow(key) for key in value]
             pairs = map("{}: {}".format, keys, map(_flow, value.values()))
             return f"{{{', '.join(pairs)}}}"
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        case float():  # YAML takes 1e-05, which has no point, for text.
+            return yaml.dump(value).split()[0]
     return json.dumps(value)

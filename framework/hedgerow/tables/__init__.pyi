@@ -1,9 +1,14 @@
 from .examples.layout import Layout as Layout
 from .examples.missing import MissingCellsError as MissingCellsError
-from .examples.sentinels import SentinelWarning as SentinelWarning
+from .examples.truth import Labelled as Labelled
+from .examples.truth import read_labelled as read_labelled
 from .examples.unlabelled import Unlabelled as Unlabelled
 from .examples.unlabelled import read_blocks as read_blocks
+from .examples.unlabelled import read_records as read_records
 from .guessing.guess import guess_options as guess_options
+from .guessing.sample import Guess as Guess
+from .names import TableWarning as TableWarning
+from .names import listed as listed
 from .reader import TableReader as TableReader
 from .reader import UncertainData as UncertainData
 from .roles.columns import ROLES as ROLES

@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from hedgerow.errors import DataWarning
 
@@ -30,8 +31,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=3)
+class TableWarning(DataWarning):
+    """A likely misreading. `init` adds the options in `cure`, and mentions those in `offer`."""
+
+    cure: dict[str, Any]
+    offer: dict[str, Any]
+
+
+def warn(
+    message: str, cure: dict[str, Any] | None = None, offer: dict[str, Any] | None = None
+) -> None:
+    warning = TableWarning(message)
+    warning.cure, warning.offer = cure or {}, offer or {}
+    warnings.warn(warning, stacklevel=3)
 
 
 class NameIndex:

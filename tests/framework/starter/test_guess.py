@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hedgerow import DataWarning
+from hedgerow import DataWarning, TableReader
 from hedgerow.config.reading import parse_value
 from hedgerow.starter.writing import table_config
 
@@ -37,6 +37,9 @@ def test_a_target_is_paired_with_its_error(guessed):
         ),
         ({"a": None, "a_ci95_lower": 0, "a_ci95_upper": 3}, 1.96),
         ({"a_p50": None, "a_p16": 0, "a_p84": 3}, 1),
+        ({"S0101_C01_030E": None, "S0101_C01_030M": None}, 1.645),
+        ({"rent_est": None, "rent_moe95": None}, 1.96),
+        ({"Estimate!!Rent": None, "Margin of Error!!Rent": None}, 1.645),
         ({"f2": None, "f2_se": None}, None),
     ],
 )
@@ -64,17 +67,102 @@ def test_correlations_and_markers_are_found(guessed):
 
 def test_numbered_markers_are_read_as_the_exoplanet_archive_has_them(guessed):
     data, said = guessed({"a": None, "alim": (ROWS % 9 == 0).astype(int)})
-    assert (data["columns"], data["lower_limits"]) == ({"limit": "{}lim"}, ["-1"])
+    assert (data["columns"], data["lower_limits"]) == ({"limit": "{}lim"}, {"a": ["-1"]})
     assert "Assumed that in 'alim'" in said
 
 
-def test_sentinels_are_offered_and_recurring_words_are_flagged(guessed, rng):
+def test_sure_sentinels_and_recurring_words_are_flagged_and_others_offered(guessed, rng):
     values = rng.normal(20, 1, len(ROWS))
-    with pytest.warns(DataWarning, match="exactly 99"):
-        data, said = guessed({"a": np.where(ROWS < 4, 99, values)})
-    assert "flags" not in data
-    assert '# flags: {"a": [99]}' in said
-    assert guessed({"a": np.where(ROWS < 2, "n.d.", values.astype(str))})[0]["flags"] == ["n.d."]
+    codes = np.select([ROWS < 3, ROWS < 6], [-9999, 12345.6], values)
+    with pytest.warns(DataWarning, match="exactly 12345.6"):
+        data, said = guessed({"a": codes, "a_err": np.where(ROWS == 9, -99, 0.1)})
+    assert (data["flags"], data["missing"]) == ({"a": [-99, -9999]}, "drop")
+    assert '# flags: {"a": [-99, -9999, 12345.6]}' in said
+    assert guessed({"a": np.where(ROWS < 2, "lost", values.astype(str))})[0]["flags"] == ["lost"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "copy"),
+    [("label", lambda y: 3 - y), ("target", lambda y: np.round(np.log(y), 1))],
+)
+def test_a_column_that_repeats_the_answer_is_left_out(guessed, rng, answer, copy):
+    y = ROWS % 3 if answer == "label" else rng.uniform(1, 9, len(ROWS))
+    errors = {"a": None, "a_2se": None, "twin": copy(y), "twin_2se": 0.1, "b": None, "b_se": None}
+    data, said = guessed({"y": y} | errors, **{answer: "y"})
+    assert (data["exclude"], len(data["features"])) == (["twin"], 2)
+    assert "Left out 'twin'" in said
+
+
+def test_a_class_of_one_is_left_out_by_name_and_no_other_is_lost_to_gaps(guessed):
+    y = np.select([ROWS == 0, ROWS < 5], ["lone", "few"], (ROWS % 2).astype(str))
+    data, said = guessed({"y": y, "a": None, "b": np.where(y == "few", np.nan, ROWS**0.5)})
+    assert (data["classes"], data["missing"]) == (["0", "1", "few"], "keep")
+    assert "Left out the class 'lone'" in said
+
+
+SOME = ROWS % 4 == 0
+LEVELS = 1.5 + (ROWS * 37 % 120) / 8  # The least that is not among SOME is 1.625.
+
+
+def cells(word):
+    return np.where(SOME, word, LEVELS.astype(str))
+
+
+@pytest.mark.parametrize(
+    ("columns", "limit", "side"),
+    [
+        ({"zinc": cells("n.d.")}, 1.625, -1),
+        ({"zinc": np.where(ROWS == 0, "<0.5", cells("<LOQ"))}, 0.5, -1),
+        ({"il6 Cq": cells("ND")}, 16.375, 1),
+        ({"il6": cells("No Ct")}, 16.375, 1),
+        ({"zinc": cells(""), "Zinc LOD": 0.2}, 0.2, -1),
+        ({"zinc (mg/L)": cells("0"), "Reporting limit": 0.2}, 0.2, -1),
+        ({"zinc": cells("0.3"), "zinc_flag": np.where(SOME, "UJ", "")}, 0.3, -1),
+        ({"zinc": cells(""), "Qualifier": np.where(SOME, "U", "J"), "RL": 0.4}, 0.4, -1),
+        ({"zinc": cells("0.3"), "zinc_detected": np.where(SOME, "N", "Y")}, 0.3, -1),
+        ({"zinc": cells("0.3"), "zincCen": SOME}, 0.3, -1),
+        ({"days": cells("30"), "days_censored": SOME.astype(int)}, 30, 1),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
+)
+@pytest.mark.parametrize("as_target", [False, True])
+def test_non_detects_become_limits(guessed, columns, limit, side, as_target):
+    name = next(iter(columns))
+    settings = {"target": name, "exclude": ["y"]} if as_target else {"label": "y"}
+    data, _ = guessed({"a": None, "a_err": 0.1} | columns, **settings)
+    dataset = TableReader(**{key: data[key] for key in data if key != "name"}).read()
+    values = dataset.target if as_target else dataset.data.mean[:, 1]
+    limits = dataset.target_limits if as_target else dataset.data.limits[:, 1]
+    assert dataset.data.feature_names == ("a", name)[: 2 - as_target]
+    assert limits.tolist() == (side * SOME).tolist()
+    assert values.tolist() == np.where(SOME, limit, LEVELS).tolist()
+
+
+def test_columns_that_are_only_named_like_companions_stay_what_they_are(guessed):
+    columns = {"g": None, "r": None, "g_flag": ROWS % 2, "MDA": None}
+    data, _ = guessed(columns | {"status": np.where(SOME, "negative", "positive")})
+    assert ("columns" in data, data["exclude"]) == (False, ["status"])
+
+
+def test_a_long_table_keeps_its_qualifiers_and_units(guessed):
+    what = np.where(ROWS % 2, "A", "B")
+    columns = {"s": ROWS // 2, "what": what, "Result": cells(""), "MDL": 0.1 + ROWS % 3}
+    data, said = guessed(columns | {"Qual": np.where(SOME, "U", ""), "Units": "mg/L"})
+    assert data["columns"] == {"limit": "Qual", "detection_limit": "MDL", "unit": "Units"}
+    assert "30 cells of upper or lower limits" in said
+
+
+def test_a_targets_two_sides_and_its_correlation_are_found(guessed):
+    columns = {"y": None, "y_minus": 0.1, "y_plus": 0.3, "a": None, "a_err": None, "rho": 0.5}
+    data, _ = guessed(columns, target="y")
+    assert data["target_error"] == {"minus": "y_minus", "plus": "y_plus"}
+    assert data["correlations"] == {"rho": ["a", "y"]}
+
+
+def test_the_labels_probabilities_are_no_features(guessed):
+    chance = 0.2 + ROWS / 200
+    data, _ = guessed({"a": None, "prob_0": 1 - chance, "prob_1": chance})
+    assert (data["label_probabilities"], "exclude" in data) == ("prob_{}", False)
 
 
 def test_subjects_are_found_whatever_their_column_is_called(guessed):

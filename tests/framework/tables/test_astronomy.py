@@ -57,12 +57,46 @@ def test_a_column_of_vectors_is_a_column_for_each_element(read, tmp_path, stars)
     assert read(None, "t.fits", **STD | {"columns": columns}).data.std[0] == 2
 
 
-def test_an_error_in_another_unit_is_named_with_its_cure(read, tmp_path, stars):
+@pytest.mark.parametrize("name", ["t.ecsv", "t.parquet"])
+@pytest.mark.parametrize(("sigmas", "expected"), [(None, 5e-4), (2, 2.5e-4), ({"u": 1000}, 5e-4)])
+def test_an_error_in_another_unit_is_converted_once(read, tmp_path, stars, name, sigmas, expected):
     stars["e_u"].unit = "mmag"
+    stars.write(tmp_path / name)
+    data = read(None, name, **STD, sigmas=sigmas).data
+    assert_allclose(data.std[0], expected)
+    assert np.isnan(data.mean[1, 0])
+
+
+def test_a_logarithm_has_its_error_in_dex_and_no_other_unit(read, tmp_path, stars):
+    stars["u"].unit, stars["e_u"].unit = "dex(cm / s2)", "dex"
     stars.write(tmp_path / "t.ecsv")
-    with pytest.warns(DataWarning, match='in mag and its error .* in mmag.*"u": 1000'):
+    assert read(None, "t.ecsv", **STD).data.std[0] == 0.5
+    stars["e_u"].unit = "kg"
+    stars.write(tmp_path / "t.ecsv", overwrite=True)
+    with pytest.warns(DataWarning, match="in kg, which cannot be converted"):
         read(None, "t.ecsv", **STD)
-    assert_allclose(read(None, "t.ecsv", **STD, sigmas={"u": 1000}).data.std[0], 0.0005)
+
+
+@pytest.mark.parametrize(
+    ("kind", "stored", "cards", "expected"),
+    [
+        ("I", [-1, 10, 4], {"TNULL1": -1, "TSCAL1": 0.5, "TZERO1": -3}, [np.nan, 2, -1]),
+        ("I", [32767, -32768, 0], {"TNULL1": 32767, "TZERO1": 32768}, [np.nan, 0, 32768]),
+        ("I4", [-99, 0, 7], {"TNULL1": "-99"}, [np.nan, 0, 7]),
+        ("F6.1", [-99, 0, 7], {"TNULL1": "-99.0"}, [np.nan, 0, 7]),
+    ],
+)
+def test_a_fits_null_is_the_stored_cell_before_scaling(
+    read, tmp_path, kind, stored, cards, expected
+):
+    from astropy.io import fits
+
+    unit, text = (fits.BinTableHDU, "1A") if kind == "I" else (fits.TableHDU, "A1")
+    columns = [fits.Column("u", kind, array=stored), fits.Column("y", text, array=list("aab"))]
+    unit.from_columns(columns).writeto(tmp_path / "t.fits")
+    for card, value in cards.items():
+        fits.setval(tmp_path / "t.fits", card, value=value, ext=1)
+    assert_array_equal(read(None, "t.fits", missing="keep").data.mean.ravel(), expected)
 
 
 @pytest.mark.parametrize("name", ["t.fits", "t.vot", "t.ecsv", "t.mrt", "t.ipac"])

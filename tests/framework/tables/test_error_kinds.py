@@ -46,7 +46,23 @@ def test_sigmas_make_an_interval_a_standard_deviation_and_no_bound(read):
     columns = {"mean": "{}", "lower": "{}_lo", "upper": "{}_hi"}
     data = read("x,x_lo,x_hi,y\n5,1,13,a\n5,3,7,b\n", columns=columns, sigmas=2).data
     assert (data.knowledge, data.mean.ravel().tolist()) == ({"spread"}, [5, 5])
-    assert_allclose(data.std.ravel(), [3, 1])
+    assert_allclose([data.noise.minus.ravel(), data.noise.plus.ravel()], [[2, 1], [4, 1]])
+
+
+def test_two_sides_are_kept_but_an_older_layout_still_averages_them(read):
+    text = "a,lo,hi,b,y\n5,-1,3,10,u\n5,2,2,20,v\n"
+    features = [{"name": "a", "minus": "lo", "plus": "hi"}]
+    dataset = read(text, features=features, relative_error={"b": 0.1})
+    for noise in (dataset.data.noise, again(dataset, text).noise):
+        assert_allclose([noise.minus, noise.plus], [[[1, 1], [2, 2]], [[3, 1], [2, 2]]])
+    older = build(Layout, {"features": [features[0] | {"mean": "a"}]})
+    data, _ = older.examples(pd.read_csv(io.StringIO(text)))
+    assert (data.lean, data.std.ravel().tolist()) == (None, [2, 2])
+
+
+def test_the_standard_layout_takes_two_sides_in_place_of_a_std():
+    frame = pd.DataFrame({"a": [1], "a_minus": [1], "a_plus": [3]})
+    assert Layout.standard(["a"], ["spread"], []).examples(frame)[0].lean.tolist() == [[0.5]]
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,8 @@ SPELLINGS = {
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "decomposed accents": CLEAN.replace("é", "e\u0301", 1),
+    "row of totals": CLEAN.replace("\n", "\n,").replace("mass,", "n,mass,")[:-1]
+    + "Total:,1299.625,1.75,\nSD,751,0.4,\n",
     "index from pandas": FRAME.to_csv(),
     "row names from R": '"mass" "mass_err" "y"\n' + FRAME.to_csv(sep=" ", header=False, quoting=1),
 }
@@ -118,7 +120,7 @@ def test_two_sheets_with_the_table_need_a_choice(read, tmp_path):
         ("x;y\n1.234;a\n12;b\n", "line 2, column 'x': '1.234' may have decimals or thousands"),
         ("x;y\n0,5;a\n1.234;b\n", "line 3, column 'x': '1.234' .* decimal mark ','"),
         ("x,y\n1,a\n2 ± 1,b\n", "have a value, but no error bar"),
-        ("x,y\n1,a\n-inf,b\n", "line 3, column 'x': '-inf' is infinite"),
+        ("x,y\n1,a\n-inf,b\n", "1 missing cell .x 1.*line 3"),
         ("x,y\n1,a\n2,é\n".encode("cp1252"), "line 3: This is not utf-8 text.*`encoding`"),
         ("x,y\n1,a\n".encode("utf-16"), "`encoding`"),
     ],
@@ -176,3 +178,25 @@ def test_a_row_that_may_be_commented_out_is_refused_unless_all_rows_start_so(rea
     assert len(read("n,x,y\np,0.5,a\n# a remark,,\nq,0.7,b\n", id="n").data) == 2
     with pytest.raises(InputError, match="line 3 starts with '#'"):
         read("n,x,y\np,0.5,a\n#q,0.7,b\nr,0.9,b\n", id="n")
+
+
+def test_a_total_that_recurs_is_a_value(read):
+    assert len(read("part,x,y\nTotal,1,a\nDissolved,2,b\nTotal,3,b\n", exclude="part").data) == 3
+    dataset = read("n,x,y\np,1,a\nq,2,b\nMean,1.5,b\n", id="n")
+    assert (dataset.ids.tolist(), "'Mean'" in dataset.notes[0]) == (["p", "q"], True)
+
+
+def test_a_workbooks_percentages_are_read_as_they_are_shown(read, tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        frame = pd.DataFrame({"a": [20, 40], "e": [0.05, 5], "b": [0.5, 0.25], "y": ["u", "v"]})
+        frame.to_excel(book, index=False, startrow=1)
+        for cell in ("B3", "C3", "C4"):
+            book.sheets["Sheet1"][cell].number_format = "0.0%"
+        book.sheets["Sheet1"]["B4"].number_format = '0"%"'
+    options = {"features": [{"name": "a", "percent": "e"}], "exact": "b"}
+    for dataset in (
+        read(None, "t.xlsx", **options),
+        read("a,e,b,y\n20,5%,50%,u\n40,5%,25 %,v\n", **options),
+    ):
+        assert dataset.data.mean.tolist() == [[20, 0.5], [40, 0.25]]
+        assert dataset.data.std.tolist() == [[1, 0], [2, 0]]

@@ -50,7 +50,7 @@ def test_rows_of_other_classes_are_counted_and_their_gaps_are_not(read):
         ([1, 2], {"threshold": 5}, "runs from 1 to 2"),
         ([1, -999, 3], {"threshold": 2, "flags": -999}, "line 3, in 'y'"),
         (["a", "b"], {"threshold": 5}, "line 2, column 'y': 'a' is not a number"),
-        ([1, 2], {"threshold": 1, "positive": 2}, "remove `classes` and `positive`"),
+        ([1, 2], {"threshold": 1, "positive": 2}, "remove `classes`, `positive`"),
     ],
 )
 def test_doubtful_labels_are_refused(read, written, options, message):

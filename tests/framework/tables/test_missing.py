@@ -58,3 +58,8 @@ def test_a_missing_label_can_be_dropped_but_not_kept(read):
 def test_dropping_every_row_is_refused_with_the_empty_feature(read):
     with pytest.raises(InputError, match="missing in every row: b"):
         read("a,b,y\n1,,u\n2,,v\n", missing="drop")
+
+
+def test_dropping_a_whole_class_is_named(read):
+    with pytest.warns(DataWarning, match="every row of the class 'w'"):
+        read("a,y\n1,u\n2,v\n,w\n,w\n", missing="drop")

@@ -58,6 +58,11 @@ def test_errors_before_a_unit_are_paired_without_a_pattern():
         ("j_m", "j_cmsig"),
         ("w1mpro", "w1sigmpro"),
         ("f4_5", "df4_5"),
+        ("B25064_001E", "B25064_001M"),
+        ("DP03_0009PE", "DP03_0009PM"),
+        ("EP_POV150", "MP_POV150"),
+        ("lead (mg/L)", "lead sd (ug/L)"),
+        ("SiO2 (%)", "SiO2 err (%)"),
     ],
 )
 def test_the_namings_of_archives(mean, error):
@@ -67,3 +72,4 @@ def test_the_namings_of_archives(mean, error):
 
 def test_ordinary_names_are_not_taken_for_errors():
     assert recognise(["dose", "glucose", "vitamin", "x_1", "x_2", "rat", "rate", "pmax"]) == []
+    assert recognise(["BP-RP", "E(BP-RP)", "J-K", "E_J-K", "logE", "logM"]) == []

@@ -1,7 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 
-from hedgerow import DataWarning, InputError
+from hedgerow import DataWarning, InputError, UncertainData
+from hedgerow.plugin.validation import build
+from hedgerow.tables import Layout, read_labelled
 from hedgerow_plugins.sources import Table
 
 NUMBERS = "id,x,z,z_err,w\n007,1,0.5,0.1,1\n-1,2,1.5,0.2,0\nc,3,2.5,0,2\n"
@@ -31,6 +35,118 @@ def test_a_target_its_error_and_the_weights_are_no_features(read):
 def test_a_bad_target_or_weight_is_refused_with_its_place(read, old, new, message):
     with pytest.raises(InputError, match=message):
         read(NUMBERS.replace(old, new), **TARGET)
+
+
+@pytest.fixture
+def numbers(read):
+    return lambda text, **options: read(text, label=None, target="z", **options)
+
+
+def test_a_target_can_be_a_limit_in_each_way_and_then_needs_no_error(numbers):
+    text = "x,z,e,q,dl\n1,<2,,,\n2,3,0.1,>,\n3,,,,4\n4,5,0.2,,4\n"
+    options = {"target_error": "e", "target_limit": "q", "target_detection_limit": "dl"}
+    dataset = numbers(text, **options, target_range=[0, None])
+    target = dataset.as_target()
+    assert (target.values.tolist(), target.limits.tolist()) == ([2, 3, 4, 5], [-1, 1, -1, 0])
+    assert (dataset.data.feature_names, target.range) == (("x",), (0, np.inf))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        ("<1 <2", {}, "line 2, column 'z': This target and every other is a limit"),
+        ("1 <", {}, "line 3, column 'z': '<' is a limit with no number"),
+        ("1 <0", {"target_range": [0, None]}, "line 3, column 'z': 0 lies outside"),
+        ("1 >7", {"target_range": [0, 5]}, "line 3, column 'z': 7 lies outside"),
+        ("1 2", {"target_range": [5, 0]}, "least value first"),
+    ],
+)
+def test_impossible_limits_are_refused_with_their_row(numbers, cells, options, message):
+    with pytest.raises(InputError, match=message):
+        numbers("x,z\n1,{}\n2,{}\n".format(*cells.split()), **options)
+
+
+def test_a_targets_error_takes_a_features_forms(numbers):
+    text = "x,z,lo,hi\n1,10,-1,4\n2,20,2,6\n"
+    dataset = numbers(text, target_error={"minus": "lo", "plus": "hi"}, sigmas={"z": 2})
+    assert (dataset.target_minus.tolist(), dataset.target_plus.tolist()) == ([0.5, 1], [2, 3])
+    assert_allclose(numbers(text, target_error={"percent": "hi"}).target_error, [0.4, 1.2])
+    assert numbers("x,z\n1,2 ± 0.5\n2,3 ± 1\n").target_error.tolist() == [0.5, 1]
+
+
+def test_replicated_targets_give_their_mean_and_its_standard_error(numbers):
+    text = "s,x,z\np,1,1\np,2,2\np,3,6\nq,1,4\nq,2,<6\nr,1,9\n"
+    with pytest.warns(DataWarning, match="single replicate"):
+        dataset = numbers(text, replicates="s")
+    assert (dataset.target.tolist(), dataset.target_limits.tolist()) == ([3, 5, 9], [0, -1, 0])
+    pooled = (2 * 7 + 1 * 2) / 3
+    assert_allclose(dataset.target_error**2, [7 / 3, 2 / 2, pooled])
+    repeated = numbers(
+        "s,x,z,e\np,1,1,.5\np,2,1,.5\nq,1,4,1\nq,2,4,1\n", replicates="s", target_error="e"
+    )
+    assert repeated.target_error.tolist() == [0.5, 1]
+
+
+def test_a_correlation_with_the_target_is_read_only_in_training(numbers):
+    frame = pd.DataFrame(
+        {"a": 1, "a_e": 1, "b": 2, "b_e": 1, "z": [1, 2], "z_e": 1, "r": [0.5, -1]}
+    )
+    options = {"columns": {"std": "{}_e"}, "target_error": "z_e", "correlations": {"r": ["z", "b"]}}
+    dataset = numbers(frame.to_csv(index=False), **options)
+    for data in (dataset.data, UncertainData.from_frame(frame, target="z", **options)):
+        assert data.target_correlations.tolist() == [[0, 0.5], [0, -1]]
+    assert dataset.layout.examples(frame.iloc[:, :4])[0].target_correlations is None
+
+
+CHANCES = "x,p_10,p_9,y\n1,0.9,0.1,9\n2,0.33,0.66,9\n3,1,0,10\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "labels", "first"),
+    [
+        ({}, [9, 9, 10], [0.1, 0.9]),
+        ({"label": None, "exclude": "y"}, [10, 9, 10], [0.1, 0.9]),
+        ({"positive": 9}, [9, 9, 10], [0.9, 0.1]),
+    ],
+)
+def test_probabilities_follow_the_order_of_the_classes(read, options, labels, first):
+    dataset = read(CHANCES, label_probabilities="p_{}", **options)
+    assert (dataset.data.feature_names, dataset.labels.tolist()) == (("x",), labels)
+    assert_allclose(dataset.as_target().probabilities[0], first)
+
+
+@pytest.mark.parametrize(("cell", "message"), [("0.5", "sum to 0.83"), ("66", "no probability")])
+def test_probabilities_that_cannot_be_are_placed(read, cell, message):
+    with pytest.raises(InputError, match=f"line 3, column 'p_.*{message}"):
+        read(CHANCES.replace("0.66", cell), label_probabilities="p_{}")
+
+
+def test_a_saved_layout_reads_a_labelled_table_by_the_same_grammar(numbers):
+    dataset = numbers("x,z,e\n1,ND,\n2,3,1\n", target_error="e", detection_limits={"z": 0.5})
+    layout = build(Layout, dataset.layout.spec())
+    frame = pd.DataFrame({"Z": ["BDL", "", ">9", "4"], "x": 1, "chance": [0.1, 0.2, 0.3, 0.4]})
+    labelled = read_labelled(frame, layout, {}, None, carry=["chance"])
+    assert_array_equal([labelled.truth, labelled.limits], [[0.5, np.nan, 9, 4], [-1, 0, 1, 0]])
+    assert labelled.carried["chance"].tolist() == ["0.1", "0.2", "0.3", "0.4"]
+
+
+def test_a_frame_gives_the_errors_limits_and_weights_of_its_truth(read):
+    frame = pd.DataFrame({"x": [1, 2], "z_err": [0.5, None], "w": [1, 3]})
+    y, about = read(NUMBERS, **TARGET).layout.about_truth(frame, ["2", "<1"], None)
+    assert y.tolist() == [2, 1]
+    found = {name: values.tolist() for name, values in about.items()}
+    assert found == {"y_std": [0.5, 0], "y_limits": [0, -1], "sample_weight": [1, 3]}
+
+
+def test_labelled_classes_are_the_models_own(read):
+    layout = read("s,x,y\np,1,1\np,2,1\nq,1,2\nq,2,2\n", replicates="s").layout
+    frame = pd.DataFrame({"s": list("aabb"), "x": range(4), "y": [None, 2.0, None, None]})
+    assert read_labelled(frame, layout, {}, [1, 2]).truth.tolist() == [2, None]
+    with pytest.raises(InputError, match="row 0, column 'y': '3' is not one of the model's"):
+        read_labelled(frame.assign(y=3), layout, {}, [1, 2])
+    split = read("x,y\n1,1\n2,5\n", threshold=2)
+    truth = read_labelled(frame, split.layout, {}, split.classes).truth
+    assert truth.tolist() == [None, "y <= 2", None, None]
 
 
 def test_a_constant_target_is_refused(read):

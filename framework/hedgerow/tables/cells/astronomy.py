@@ -62,22 +62,50 @@ def astronomy_table(
 def _read(path: Path, kind: str, encoding: str) -> dict[str, Any]:
     """The file's tables by name; by number, from 1, if that is needed to tell them apart."""
     from astropy.io import fits, votable
-    from astropy.table import Table as Read
+    from astropy.table import Table
 
     if kind == "fits":
         with fits.open(path) as units:
-            names = {j: u.name for j, u in enumerate(units) if getattr(u, "columns", None)}
-        tables = [(n, Read.read(path, format=kind, hdu=j, memmap=True)) for j, n in names.items()]
+            tables = [
+                (unit.name, _fits_table(path, j, unit))
+                for j, unit in enumerate(units)
+                if getattr(unit, "columns", None)
+            ]
     elif kind == "votable":
         found = votable.parse(str(path), verify="ignore").iter_tables()
         tables = [(t.name or t.ID, t.to_table(use_names_over_ids=True)) for t in found]
     else:
-        tables = [("", Read.read(path, format=f"ascii.{kind}", guess=False, encoding=encoding))]
+        tables = [("", Table.read(path, format=f"ascii.{kind}", guess=False, encoding=encoding))]
     titles = [title for title, _ in tables]
     return {
         title if title and titles.count(title) == 1 else str(number): table
         for number, (title, table) in enumerate(tables, 1)
     }
+
+
+def _fits_table(path: Path, number: int, unit: Any) -> Any:
+    """With a mask of the nulls, which FITS defines by the stored cells, before any scaling."""
+    from astropy.table import MaskedColumn, Table
+
+    is_ascii, cells = unit.header["XTENSION"] == "TABLE", unit.data.view(np.ndarray)
+    if is_ascii:  # `read` fails on a null that is text.
+        table = Table({c.name: MaskedColumn(unit.data[c.name], unit=c.unit) for c in unit.columns})
+    else:
+        table = Table.read(path, format="fits", hdu=number, memmap=True)
+    for column in (column for column in unit.columns if column.name in table.colnames):
+        stored, values = cells[column.name], table[column.name]
+        if is_ascii:
+            mask = np.isin(np.char.strip(stored), [b"", str(column.null or "").strip().encode()])
+        elif column.format.endswith("L"):
+            mask = stored == 0
+        elif column.null is not None and (column.bscale or column.bzero):
+            mask = stored == column.null
+            if column.bscale in (None, 1) and not mask.any():
+                continue  # astropy writes an unsigned column's null as it is read, and masks that.
+        else:
+            continue
+        table[column.name] = MaskedColumn(np.asarray(values), mask=mask, unit=values.unit)
+    return table
 
 
 def _chosen(

@@ -47,7 +47,9 @@ def delimited_table(path: Path, options: FileOptions, expected: Sequence[str]) -
     header = _with_row_names(headers[mark], lines, mark)
     reader = _Reader(path, options.encoding, mark, header)
     notes = header.notes(heads[mark], "line")
-    return RawTable(str(path), header.names, reader.batches, "line", options.decimal, mark, notes)
+    return RawTable(
+        str(path), header.names, reader.batches, "line", options.decimal, mark, notes, header.units
+    )
 
 
 def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:

@@ -1,17 +1,15 @@
 """Opening a `RawTable`: a file by its suffix, or a DataFrame."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
 from hedgerow.errors import InputError
 from hedgerow.tables.cells.astronomy import astronomy_table
+from hedgerow.tables.cells.columnar import frame_table, parquet_table
 from hedgerow.tables.cells.delimited import delimited_table
-from hedgerow.tables.cells.table import BATCH_ROWS, Batch, FileOptions, Format, RawTable
+from hedgerow.tables.cells.table import FileOptions, Format, RawTable
 from hedgerow.tables.cells.text import TextFile
 from hedgerow.tables.cells.workbooks import sheet_table
 
@@ -26,8 +24,10 @@ _SUFFIXES: dict[Format, tuple[str, ...]] = {
 }
 
 
-def open_table(path: Path, options: FileOptions, expected: Sequence[str]) -> RawTable:
-    """The table in a file. Its header is known by having one of the `expected` columns."""
+def open_table(path: Path | Any, options: FileOptions, expected: Sequence[str]) -> RawTable:
+    """The table in a file or a frame. A file's header has one of the `expected` columns."""
+    if not isinstance(path, Path):
+        return frame_table(path, options.decimal)
     if not path.is_file():
         problem = "It is not a regular file" if path.exists() else "There is no such file"
         raise InputError(f"Cannot read the table {path}. {problem}.")
@@ -35,7 +35,7 @@ def open_table(path: Path, options: FileOptions, expected: Sequence[str]) -> Raw
         case "text":
             return delimited_table(path, options, expected)
         case "parquet":
-            return _parquet_table(path, options)
+            return parquet_table(path, options)
         case "workbook":
             return sheet_table(path, options, expected)
     return astronomy_table(path, kind, options, expected)
@@ -47,52 +47,3 @@ def _format_of(path: Path, encoding: str) -> Format:
         with TextFile.opened(path, encoding) as file:
             return "ipac" if file.block(100).lstrip().startswith(("\\", "|")) else "text"
     return next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), "text")
-
-
-def frame_table(frame: Any) -> RawTable:
-    """A DataFrame's columns, and those of its index that have names. Rows count from 0."""
-    import pandas as pd
-
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Expected a pandas DataFrame, but got {type(frame).__name__}.")
-    if levels := [name for name in frame.index.names if name and name not in frame]:
-        frame = frame.reset_index(levels)
-
-    def as_arrow(column: Any) -> Any:
-        try:
-            return pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # Of mixed types.
-            return pa.array(column.astype("string"))
-
-    def batches(positions: Sequence[int]) -> Iterator[Batch]:
-        for start in range(0, len(frame), BATCH_ROWS):
-            part = frame.iloc[start : start + BATCH_ROWS]
-            yield Batch(
-                start + np.arange(len(part)), [as_arrow(part.iloc[:, j]) for j in positions]
-            )
-
-    return RawTable("The DataFrame", [str(name).strip() for name in frame.columns], batches)
-
-
-def _parquet_table(path: Path, options: FileOptions) -> RawTable:
-    import pyarrow.parquet
-
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"Cannot read {path} as Parquet: {error}")
-
-    def batches(positions: Sequence[int]) -> Iterator[Batch]:
-        columns, start = [names[j] for j in positions], 1
-        try:
-            with pyarrow.parquet.ParquetFile(path, pre_buffer=False) as file:
-                for part in file.iter_batches(BATCH_ROWS, columns=columns):
-                    yield Batch(start + np.arange(len(part)), [part[name] for name in columns])
-                    start += len(part)
-        except (pa.ArrowException, OSError) as error:
-            raise damaged(error) from None
-
-    try:
-        names = pyarrow.parquet.read_schema(path).names
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(error) from None
-    shown = ["" if name.startswith("__index_level_") else name.strip() for name in names]
-    return RawTable(str(path), shown, batches, decimal=options.decimal)

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import NamedTuple
 
 from hedgerow.errors import InputError, suggest
-from hedgerow.tables.cells.parsing import MISSING
+from hedgerow.tables.cells.grammar import MISSING
 from hedgerow.tables.cells.records import TextRow
+from hedgerow.tables.cells.units import is_unit
 from hedgerow.tables.names import counted, folded
 
 #: How far down the header is looked for.
@@ -28,6 +30,7 @@ class Header(NamedTuple):
     place: int
     fits: bool
     top: int = 0
+    units: Mapping[str, str] = {}
 
     def notes(self, head: Iterable[TextRow], unit: str) -> list[str]:
         top = self.top or self.place
@@ -39,12 +42,18 @@ class Header(NamedTuple):
 def find_header(
     head: Sequence[TextRow], expected: Collection[str], given: Sequence[str]
 ) -> Header | None:
-    """The header that names an expected column, unless the user has `given` the names."""
+    """The header that names an expected column, unless the user has `given` the names.
+
+    A "{}" in an expected name stands for any text.
+    """
     records = [record for record in head if record.width]
     if given:
         first = next((record for record in records if not record.is_comment), None)
         return first and Header(list(given), first.place - 1, len(first.cells) == len(given))
     wanted = set(map(folded, expected))
+    for pattern in [name.replace("{}", "?*") for name in wanted if "{}" in name]:
+        cells = (folded(cell) for record in records for cell in record.cells)
+        wanted.update(cell for cell in cells if fnmatchcase(cell, pattern))
     single = _single(records, wanted)
     if single and single.fits and not _is_ambiguous(single, records):
         return single
@@ -69,7 +78,9 @@ def _single(records: Sequence[TextRow], wanted: set[str]) -> Header | None:
             following = records[last + 1] if last + 1 < len(records) else None
             fits = not following or following.width <= len(names) <= len(following.cells)
             fits = fits and sum(map(bool, names)) > 1
-            header = Header(names, records[last].place, fits, record.place)
+            below = zip(names, records[k + 1].cells if last > k else [], strict=False)
+            units = {name: unit.strip(" ()[]") for name, unit in below if is_unit(unit)}
+            header = Header(names, records[last].place, fits, record.place, units)
             if header.fits:
                 return header
             fallback = fallback or header
@@ -78,6 +89,8 @@ def _single(records: Sequence[TextRow], wanted: set[str]) -> Header | None:
 
 def _rows_of_units(below: Sequence[TextRow]) -> int:
     """How many records under a header are its units, and a rule of dashes."""
+    if below and sum("!!" in cell for cell in below[0].cells) > 1:
+        return 1  # The Census describes each column there, as in Estimate!!Total.
     for count, record in enumerate(below[:2], 1):
         if _is_rule(record):
             return count

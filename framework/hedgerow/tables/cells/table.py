@@ -63,7 +63,7 @@ class RawTable:
     decimal : the decimal mark of numbers that are stored as text, if the user has named it.
     delimiter : between the cells of a text file.
     notes : what the user should know about the reading.
-    units : of the columns for which the file states one, as astropy's objects.
+    units : of the columns for which the file states one, as text or as astropy's objects.
     source_of : the place and column of a cell in the file, if the table was reshaped.
     """
 

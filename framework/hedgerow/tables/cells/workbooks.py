@@ -6,6 +6,7 @@ from typing import Any
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells.headers import HEADER_LINES, find_header, no_header
+from hedgerow.tables.cells.percents import percent_cells
 from hedgerow.tables.cells.records import TextRow, as_batch, body
 from hedgerow.tables.cells.table import Batch, FileOptions, RawTable
 
@@ -27,13 +28,18 @@ def sheet_table(path: Path, options: FileOptions, expected: Sequence[str]) -> Ra
         )
     [(name, header)] = headers.items()
     origin = f"{path}, sheet '{name}'"
+    for row, column in percent_cells(path, name):
+        cells = sheets[name][row].cells
+        cells[column] = f"{float(cells[column]) * 100:.15g}%"
 
     def batches(positions: Sequence[int]) -> Iterator[Batch]:
         records = body(sheets[name][header.place :], len(header.names), f"{origin}, row")
         yield as_batch(records, positions)
 
     notes = header.notes(sheets[name][: header.place], "row")
-    return RawTable(origin, header.names, batches, decimal=options.decimal, notes=notes)
+    return RawTable(
+        origin, header.names, batches, decimal=options.decimal, notes=notes, units=header.units
+    )
 
 
 def _sheets(path: Path, chosen: str | None) -> dict[str, list[TextRow]]:

@@ -1,12 +1,13 @@
 """Correlations between the errors of one row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from hedgerow.arrays import Floats, row_blocks
+from hedgerow.arrays import Bools, Floats, row_blocks
 from hedgerow.data.spread import FactorSpread
 from hedgerow.errors import InputError
+from hedgerow.tables.cells.numbers import numbers
 from hedgerow.tables.cells.parsing import Cells
 from hedgerow.tables.names import counted, listed, warn
 from hedgerow.tables.roles.columns import ColumnRoles
@@ -16,14 +17,40 @@ MAX_CELLS = 1 << 28
 _ROUNDING = 2e-3
 
 
-def read_correlations(cells: Cells, roles: ColumnRoles) -> Floats:
-    """(rows, pairs), in the roles' order."""
-    flags, pairs = {feature.name: feature.flags for feature in roles.features}, []
-    for column, (one, other) in roles.correlations.items():
-        pairs.append(values := cells.numbers(column, [*flags[one], *flags[other]]))
-        problem = "is no correlation. Give one from -1 to 1, or list it under `flags`."
-        cells.refuse(np.abs(values) > 1, column, problem)
-    return np.column_stack(pairs)
+def read_correlations(cells: Cells, roles: ColumnRoles) -> dict[str, Floats]:
+    """Any "correlations" and "target_correlations", each (rows, pairs) in the roles' order."""
+    flags, fields = {feature.name: feature.flags for feature in roles.features}, dict[str, Floats]()
+    kinds: dict[str, Mapping[str, Sequence[str]]] = {
+        "correlations": roles.correlations,
+        "target_correlations": {c: [name] for c, name in roles.target_correlations.items()},
+    }
+    for key, pairs in kinds.items():
+        columns = []
+        for column, names in pairs.items():
+            columns.append(values := numbers(cells, column, [f for n in names for f in flags[n]]))
+            problem = "is no correlation. Give one from -1 to 1, or list it under `flags`."
+            cells.refuse(np.abs(values) > 1, column, problem)
+        fields |= {key: np.column_stack(columns)} if columns else {}
+    return fields
+
+
+def with_target(std: Floats, given: Floats, roles: ColumnRoles) -> Floats:
+    """(rows, features): the correlation of each feature's error with the target's."""
+    own = list(map(roles.names().index, roles.target_correlations.values()))
+    correlations = np.zeros(std.shape)
+    correlations[:, own] = _known(given, std[:, own] > 0, roles.target_correlations)
+    return correlations
+
+
+def _known(given: Floats, applies: Bools, columns: Iterable[str]) -> Floats:
+    """The correlations, with 0 where there is no error to correlate and where one is missing."""
+    pairs = np.where(applies, given, 0.0)
+    if (unknown := np.isnan(pairs)).any():
+        warn(
+            f"{counted(unknown.sum(), 'missing correlation')} will count as 0, in"
+            f" {listed(np.compress(unknown.any(axis=0), list(columns)))}."
+        )
+    return np.nan_to_num(pairs, copy=False)
 
 
 def correlated_spread(
@@ -37,13 +64,7 @@ def correlated_spread(
             f" {MAX_CELLS >> 27} GiB. Use fewer features, or leave the correlations out."
         )
     i, j = np.array([list(map(names.index, p)) for p in roles.correlations.values()]).T
-    pairs = np.where((std[:, i] > 0) & (std[:, j] > 0), given, 0.0)
-    if (unknown := np.isnan(pairs)).any():
-        warn(
-            f"{counted(unknown.sum(), 'missing correlation')} will count as 0, in"
-            f" {listed(np.compress(unknown.any(axis=0), columns))}."
-        )
-        pairs[unknown] = 0
+    pairs = _known(given, (std[:, i] > 0) & (std[:, j] > 0), columns)
 
     factors = np.empty((count, d, d))
     for block in row_blocks(count, d * d):

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hedgerow.arrays import Floats
 from hedgerow.errors import InputError, suggest
-from hedgerow.tables.cells.parsing import MISSING
+from hedgerow.tables.cells.grammar import MISSING
 from hedgerow.tables.examples.rows import Rows
-from hedgerow.tables.names import NameIndex, counted, listed, plain
+from hedgerow.tables.names import NameIndex, counted, listed, plain, warn
 
 MAX_CLASSES = 100
 _MAX_FRACTIONAL_CLASSES = 10
@@ -30,10 +31,13 @@ def apply_threshold(rows: Rows, column: str, threshold: float) -> str:
             " class only. Choose a value between.",
             ("threshold",),
         )
-    rows.columns[column] = np.array([*names, ""], dtype=object)[
-        np.where(np.isnan(values), 2, above)
-    ]
+    rows.columns[column] = threshold_classes(values, threshold, names)
     return names[1]
+
+
+def threshold_classes(values: Floats, threshold: float, names: list[str]) -> NDArray[np.object_]:
+    """The first name up to the threshold, the second above it, and "" for a missing value."""
+    return np.array([*names, ""], dtype=object)[np.where(np.isnan(values), 2, values > threshold)]
 
 
 def choose_classes(rows: Rows, column: str, classes: Sequence[str | bool]) -> list[str]:
@@ -58,12 +62,47 @@ def choose_classes(rows: Rows, column: str, classes: Sequence[str | bool]) -> li
     return [f"Left out {counted(others.sum(), 'row')} of other classes ({each})."] if each else []
 
 
-def fields(rows: Rows, column: str, positive: str | bool | None) -> dict[str, Any]:
-    """The labels for `Dataset`, and the two classes in its order if one is named `positive`."""
-    labels = rows.per_example(column)
-    if positive is None:
-        return {"labels": typed(labels)}
-    present = list(pd.unique(labels))
+def fields(rows: Rows, positive: str | bool | None) -> dict[str, Any]:
+    """The fields of `Dataset` for the labels, any order of the classes, and any probabilities."""
+    label = rows.roles.label
+    chances: Any = rows.fields.get("label_probabilities")
+    assert label
+    if chances is not None:
+        chances = (
+            pd.DataFrame(chances, columns=list(label.probabilities)).groupby(rows.owners).mean()
+        )
+    names = rows.per_example(label.name) if label.name else chances.idxmax(axis=1).to_numpy(object)
+    present = np.unique(typed(pd.unique(names))).astype(str).tolist()
+    found: dict[str, Any] = {"labels": typed(names)}
+    if positive is not None:
+        present = _positive_last(present, positive)
+        found["classes"] = typed(np.array(present, dtype=object)).tolist()
+    if chances is not None:
+        found["label_probabilities"] = _of_classes(rows, chances, present)
+    return found
+
+
+def _of_classes(rows: Rows, chances: Any, classes: list[str]) -> Floats:
+    """The probabilities of these classes, given that the example is of one of them."""
+    columns = list(chances)
+    for name in classes:
+        if len(NameIndex(columns).positions(name)) != 1:
+            problem = f"No column holds the probability of '{name}', only of {listed(columns)}."
+            raise InputError(problem, ("label_probabilities",))
+    order = [NameIndex(columns).positions(name)[0] for name in classes]
+    if others := [name for j, name in enumerate(columns) if j not in order]:
+        warn(
+            f"No example is labelled {listed(others)}, so the other classes share that probability."
+        )
+    own: Floats = chances.to_numpy()[:, order]
+    problem = (
+        "The probabilities give '{}' and every other class that is used no chance. Correct them."
+    )
+    rows.refuse(own.sum(axis=1)[rows.owners] == 0, rows.roles.answer, problem)
+    return np.asarray(own / own.sum(axis=1, keepdims=True))
+
+
+def _positive_last(present: list[str], positive: str | bool) -> list[str]:
     if len(present) > 2:
         raise InputError(
             f"There are {len(present)} classes ({listed(present)}). Choose two with `classes`, or"
@@ -71,8 +110,7 @@ def fields(rows: Rows, column: str, positive: str | bool | None) -> dict[str, An
             ("positive",),
         )
     last = _find_class(positive, present, "positive")
-    classes = typed(np.array(sorted(present, key=last.__eq__), dtype=object)).tolist()
-    return {"labels": typed(labels), "classes": classes}
+    return sorted(present, key=last.__eq__)
 
 
 def _find_class(name: str | bool, present: Sequence[str], key: str) -> str:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats
 from hedgerow.errors import InputError
@@ -14,7 +16,7 @@ from hedgerow.tables.roles.options import ColumnOptions
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(row)?id|index|row|#|no\.?|unnamed: \d+)|.*[a-z]I[Dd]")
 # In fewer rows, a real feature could count up or follow the label by chance.
-_ENOUGH_ROWS = 20
+_ENOUGH_ROWS, _ENOUGH_OTHERS = 20, 5
 
 
 def looks_like_id(name: str, values: Floats | None = None) -> bool:
@@ -38,21 +40,18 @@ def refuse_ids(rows: Rows, options: ColumnOptions) -> None:
 
 
 def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
-    roles, means = rows.roles, rows.fields["mean"]
-    answers = rows.columns[answer]
-    numeric = answers.dtype.kind == "f"
-    codes = np.zeros(len(answers), dtype=int) if numeric else pd.factorize(answers)[0]
-    by_class = means[np.unique(codes, return_index=True)[1]]
-    expected = answers[:100, None] if numeric else by_class[codes[:100]]
-    suspects = (means[:100] == expected).all(axis=0) & (len(means) >= _ENOUGH_ROWS)
-    for j in np.flatnonzero(suspects):
-        if numeric:
-            repeats = (means[:, j] == answers).all()
-        else:
-            repeats = np.ptp(by_class[:, j]) and (means[:, j] == by_class[codes, j]).all()
-        if repeats:
-            name, noun = roles.names()[j], "target" if numeric else "label"
-            warn(f"The feature '{name}' repeats the {noun}. Leave it out with `exclude`.")
+    roles, means, answers = rows.roles, rows.fields["mean"], rows.columns[answer]
+    is_number = answers.dtype.kind == "f"
+    keys = answers if is_number else pd.factorize(answers)[0]
+    # A few rows from all over the table clear nearly every feature.
+    few = np.arange(0, len(rows), 1 + len(rows) // 100)
+    for j, feature in enumerate(roles.features):
+        if _follows(means[few, j], keys[few], is_number) and _repeats(means[:, j], keys, is_number):
+            warn(
+                f"The feature '{feature.name}' repeats the {'target' if is_number else 'label'}."
+                " Leave it out with `exclude`.",
+                cure={"exclude": [feature.name]},
+            )
     if roles.id and not group:
         ids = pd.Series(rows.columns[roles.id][~rows.in_test_table])
         if len(repeated := ids[ids.duplicated() & (ids != "")]):
@@ -67,6 +66,22 @@ def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
     for column, names in subjects.items():
         for name in {"NA", "N/A", "#N/A", "NaN", "nan"}.intersection(names):
             warn(f"'{name}' counts as a value of '{column}'. Empty those cells if it is missing.")
+
+
+def _follows(values: Floats, answers: NDArray[Any], is_number: bool) -> bool:
+    """Whether the answer decides the value; for a number, in one direction, as a unit does."""
+    order = np.flatnonzero(~np.isnan(values))
+    order = order[np.argsort(answers[order], kind="stable")]
+    steps, is_tie = np.diff(values[order]), np.diff(answers[order]) == 0
+    monotone = (steps >= 0).all() or (steps <= 0).all()
+    return bool(not steps[is_tie].any() and (monotone or not is_number))
+
+
+def _repeats(values: Floats, answers: NDArray[Any], is_number: bool) -> bool:
+    """Whether the answer decides the value, in too many rows for chance."""
+    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    enough = counts.sum() >= _ENOUGH_ROWS and counts.sum() - counts.max() >= _ENOUGH_OTHERS
+    return bool(enough and _follows(values, answers, is_number))
 
 
 def warn_of_overlap(rows: Rows, is_test: Bools, columns: Iterable[str | None]) -> None:

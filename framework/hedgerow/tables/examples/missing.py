@@ -9,6 +9,7 @@ import numpy as np
 from hedgerow.arrays import Bools
 from hedgerow.errors import InputError
 from hedgerow.tables.examples.rows import Rows
+from hedgerow.tables.examples.targets import TARGET_ERRORS
 from hedgerow.tables.names import counted, listed, warn
 from hedgerow.tables.roles.options import Missing
 
@@ -29,8 +30,12 @@ class Gaps:
         names += [column for column, categories in roles.categories.items() for _ in categories]
         features = {names[j]: gaps[:, j] for j in np.flatnonzero(gaps.any(axis=0))}
         columns = {name: own for name, own in rows.columns.items() if name != roles.id}
-        if roles.target and roles.target.std and "target_error" in rows.fields:
-            columns[roles.target.std] = rows.fields["target_error"]
+        for field in (*TARGET_ERRORS, "label_probabilities"):
+            if field in rows.fields:
+                own = roles.target.errors() if roles.target else {"": "label_probabilities"}
+                column = own.get(field.removeprefix("target_")) or next(iter(own.values()))
+                values = rows.fields[field].reshape(len(rows), -1).sum(axis=1)
+                columns[column] = values + columns.get(column, 0)
         others = {
             n: np.isnan(own) if own.dtype.kind == "f" else own == "" for n, own in columns.items()
         }
@@ -41,6 +46,13 @@ class Gaps:
 
     def incomplete(self) -> Bools:
         return np.asarray(np.any([*self.features.values(), *self.others.values()], axis=0))
+
+    def lost_classes(self) -> list[str]:
+        """The classes that have no complete row."""
+        if not self.rows.roles.label:
+            return []
+        labels = self.rows.columns[self.rows.roles.answer]
+        return sorted(set(labels) - set(labels[~self.incomplete()]) - {""})
 
     def counts(self) -> dict[str, int]:
         return {name: int(mask.sum()) for name, mask in (self.features | self.others).items()}
@@ -105,6 +117,11 @@ def settle_missing(rows: Rows, choice: Missing, can_drop: bool = True) -> list[s
     incomplete = gaps.incomplete()
     if choice == "refuse" or incomplete.all():
         raise gaps.refusal(can_drop)
+    if lost := gaps.lost_classes():
+        warn(
+            f"`missing: drop` leaves out every row of the class {listed(map(repr, lost))}, which no"
+            " model can then predict. Set `missing: keep`, or `exclude` the features that it lacks."
+        )
     rows.keep(~incomplete)
     return [
         f"Left out {incomplete.sum():,} of {len(incomplete):,} rows, for {summary(gaps.counts())}."

@@ -1,4 +1,4 @@
-"""Signs that a column of errors was taken for something else, or in the wrong unit."""
+"""Signs that a column of errors, markers or units was left out or taken for something else."""
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping
@@ -7,40 +7,29 @@ from itertools import permutations, starmap
 import numpy as np
 
 from hedgerow.arrays import Floats
+from hedgerow.errors import InputError
+from hedgerow.tables.cells.grammar import Markers
 from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.cells.units import is_mixed
 from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import NameIndex, warn
-from hedgerow.tables.roles.columns import ColumnRoles, RoleColumns
+from hedgerow.tables.roles.columns import ColumnRoles, Feature
+from hedgerow.tables.roles.companions import find_companions
 from hedgerow.tables.roles.options import ColumnOptions
-from hedgerow.tables.roles.spellings import recognise
+from hedgerow.tables.roles.spellings import recognise, sigmas_in_name
 
 _MOST_TO_COMPARE = 500
 
 
 def warn_of_pairings(rows: Rows, options: ColumnOptions) -> None:
-    table, roles = rows.table, rows.roles
     for messages in (
         _as_features(rows, options),
-        _unread(table, roles, options),
-        _units(table, roles),
+        _unread(rows, options),
+        _misnamed(rows.table, rows.roles),
     ):
         if every := list(messages):
             more = f" The same goes for {len(every) - 1:,} more." if every[1:] else ""
             warn(every[0] + more)
-
-
-def errors_per_unit(table: RawTable, feature: RoleColumns) -> float | None:
-    """How many of the errors' unit make one of the value's: 1 unless the file says otherwise.
-
-    None if the two cannot be converted.
-    """
-    own, other = (table.units.get(c or "") for c in (feature.mean, feature.std or feature.plus))
-    if own is None or other is None or own == other:
-        return 1.0
-    try:
-        return float(f"{own.to(other):.12g}")
-    except (TypeError, ValueError):
-        return None
 
 
 def _as_features(rows: Rows, options: ColumnOptions) -> Iterator[str]:
@@ -75,34 +64,52 @@ def _small_twins(columns: Mapping[str, Floats]) -> dict[str, str]:
     return dict(ChainMap(*(pairs for pairs in alike if all(starmap(is_small, pairs.items())))))
 
 
-def _unread(table: RawTable, roles: ColumnRoles, options: ColumnOptions) -> Iterator[str]:
-    """Unused columns whose names say that they change what a feature means."""
-    used = NameIndex([*roles.wide_columns(), *options.exclude, *options.reserved()])
-    unused = [name for name in table.names if name not in used]
-    named = {own.mean: own for own in recognise(table.names, unused)}
-    for feature in filter(lambda feature: feature.mean in named, roles.features):
-        own = named[feature.mean]
-        if own.limit and not feature.limit:
-            yield (
-                f"'{own.limit}' may mark limits in '{own.mean}', which would be read as values."
-                " Name it as the `limit` under `columns`, or list it under `exclude`."
-            )
-        if feature.std and feature.std in (own.plus, own.minus):
+def _unread(rows: Rows, options: ColumnOptions) -> Iterator[str]:
+    """Columns that change what a value means, and that no option gives that role.
+
+    Those that surely would make it wrong are refused.
+    """
+    table, measured = rows.table, {f.mean: f for f in rows.roles.measured() if f.mean}
+    listed = [*options.exact, *(feature.name for feature in options.features)]
+    roled = [c for f in measured.values() for role, c in f.by_role().items() if role != "mean"]
+    settled = NameIndex([*options.exclude, *options.reserved(), *listed, *roled])
+    candidates = {name for name in table.names if name not in settled}
+    for mean, role, column, said, codes in find_companions(table, measured, candidates):
+        is_target = mean == rows.roles.answer
+        key = f"`target_{role}`" if is_target else f"the `{role}` under `columns` or `features`"
+        cure = f"Name it as {key}, or list it under `exclude`."
+        if getattr(measured[mean], role):
+            continue
+        if role == "unit" and is_mixed(said):
+            shown = " and ".join(map(repr, sorted(said)[:3]))
+            raise InputError(f"'{column}' gives '{mean}' in several units, {shown}. {cure}")
+        if role == "limit" and any(map(Markers().in_column, said)):
+            raise InputError(f"'{column}' marks limits in '{mean}', which are no values. {cure}")
+        if role == "limit" and codes:
+            yield f"'{column}' may mark limits in '{mean}', which would be read as values. {cure}"
+        if role == "detection_limit" and _has_blanks(rows, measured[mean]):
+            yield f"By '{column}', the blanks or zeros in '{mean}' may be non-detects. {cure}"
+
+
+def _has_blanks(rows: Rows, feature: Feature) -> bool:
+    is_target = feature.name == rows.roles.answer
+    j = 0 if is_target else rows.roles.features.index(feature)
+    values = rows.columns[feature.name] if is_target else rows.fields["mean"][:, j]
+    return not np.nan_to_num(values).all()
+
+
+def _misnamed(table: RawTable, roles: ColumnRoles) -> Iterator[str]:
+    """Errors whose names say that they are something else than one standard deviation."""
+    named = {own.mean: own for own in recognise(table.names)}
+    for feature in roles.measured():
+        own = named.get(feature.mean)
+        if own and feature.std and feature.std in (own.plus, own.minus):
             yield (
                 f"'{own.plus}' and '{own.minus}' look like the two sides of one error, but only one"
-                " is used. Name them as `plus` and `minus` under `columns`."
+                " is used. Name them as `plus` and `minus`."
             )
-
-
-def _units(table: RawTable, roles: ColumnRoles) -> Iterator[str]:
-    for feature in roles.features:
-        factor, error = errors_per_unit(table, feature), feature.std or feature.plus
-        # A `sigmas` of that order has taken the unit into account.
-        if factor != 1 and not (factor and 0.99 < (feature.sigmas or 1) / factor < 10):
-            cure = (
-                f'Set `sigmas: {{"{feature.name}": {factor:.12g}}}`.' if factor else "Check them."
-            )
+        elif feature.std and not feature.sigmas and (sigmas := sigmas_in_name(feature)):
             yield (
-                f"'{feature.mean}' is in {table.units[feature.mean or '']} and its error '{error}'"
-                f" in {table.units[error or '']}, but they are read as if in one unit. {cure}"
+                f"By its name, '{feature.std}' is {sigmas:g} standard deviations, but it is read as"
+                " one. Set `sigmas` to the right number."
             )

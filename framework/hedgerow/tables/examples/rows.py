@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Ints
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.tables.cells.numbers import numbers
 from hedgerow.tables.cells.parsing import read_cells
 from hedgerow.tables.cells.table import RawTable
-from hedgerow.tables.examples.correlations import correlated_spread
-from hedgerow.tables.examples.features import Arrays, read_fields, target_fields
+from hedgerow.tables.examples.answers import answer_columns, answer_fields
+from hedgerow.tables.examples.correlations import correlated_spread, with_target
+from hedgerow.tables.examples.features import feature_fields
 from hedgerow.tables.examples.sentinels import Watch
-from hedgerow.tables.roles.columns import ColumnRoles, Flag
+from hedgerow.tables.examples.values import Arrays
+from hedgerow.tables.roles.columns import ColumnRoles
 
-_DATA_FIELDS = ("mean", "std", "lower", "upper", "limits")
+_DATA_FIELDS = ("mean", "std", "minus", "plus", "lower", "upper", "limits")
 
 
 @dataclass(eq=False)
@@ -30,8 +33,8 @@ class Rows:
     tables : where the rows came from: one table, or the training and the test table.
     origins : (rows, 3). Each row's table, its line or row number there, and its position among all
         the rows that were read.
-    fields : what `read_fields` gives, and the errors that `target_fields` gives.
-    columns : the other columns by name, as text or as numbers.
+    fields : what `feature_fields` and `answer_fields` give, but for the answer itself.
+    columns : the answer and the other columns by name, as text or as numbers.
     """
 
     tables: Sequence[RawTable]
@@ -90,12 +93,12 @@ class Rows:
             for arrays in (self.fields, self.columns):
                 for name in arrays:
                     arrays[name] = arrays[name][rows]
-            vars(self).pop("_owners", None)
+            vars(self).pop("owners", None)
 
     def data(self, frame: Any = None) -> UncertainData:
-        """The examples. If the rows are a DataFrame's, each keeps the index of its first."""
+        """The examples. If the rows are a pandas DataFrame's, each keeps the index of its first."""
         data = self._replicated() if self.roles.replicates else self._single()
-        if frame is not None:
+        if hasattr(frame, "iloc"):
             data.index = frame.index[self.places[self.firsts]]
         return data
 
@@ -105,6 +108,9 @@ class Rows:
         if self.roles.correlations:
             pairs = self.fields["correlations"]
             data.spread = correlated_spread(data.std, pairs, self.roles, self._place)
+        if self.roles.target_correlations:
+            given = self.fields["target_correlations"]
+            data.target_correlations = with_target(data.std, given, self.roles)
         return data
 
     def _replicated(self) -> UncertainData:
@@ -117,8 +123,8 @@ class Rows:
                 "This is a limit, and a replicate must be a measurement. Use `group` in place of"
                 " `replicates`, which keeps such rows together as examples of their own.",
             )
-        ordered = self.fields["mean"][np.argsort(self._owners, kind="stable")]
-        stacks = np.split(ordered, np.cumsum(np.bincount(self._owners))[:-1])
+        ordered = self.fields["mean"][np.argsort(self.owners, kind="stable")]
+        stacks = np.split(ordered, np.cumsum(np.bincount(self.owners))[:-1])
         return UncertainData.from_replicates(stacks, **self._annotations())
 
     def _annotations(self) -> dict[str, Any]:
@@ -132,13 +138,17 @@ class Rows:
         key = self.roles.key
         return pd.Series(self.per_example(key), name=key) if key else None
 
+    def carried(self, columns: Sequence[str]) -> Any:
+        """The texts of the columns that `read_rows` was asked to `carry`, for each example."""
+        return pd.DataFrame({name: self.fields[f"text of {name}"][self.firsts] for name in columns})
+
     def per_example(self, column: str) -> NDArray[Any]:
         """A column's value for each example, on which its replicates must agree."""
         values, key, firsts = self.columns[column], self.roles.replicates, self.firsts
         if not key:
             return values
-        if (differs := values != values[firsts][self._owners]).any():
-            first = firsts[self._owners[differs.argmax()]]
+        if (differs := values != values[firsts][self.owners]).any():
+            first = firsts[self.owners[differs.argmax()]]
             self.refuse(
                 differs,
                 column,
@@ -153,12 +163,13 @@ class Rows:
         """The first row of each example."""
         if not self.roles.replicates:
             return np.arange(len(self))
-        return np.unique(self._owners, return_index=True)[1]
+        return np.unique(self.owners, return_index=True)[1]
 
     @cached_property
-    def _owners(self) -> Ints:
-        """The example of each replicate. Examples are in the order of their first rows."""
-        assert self.roles.replicates
+    def owners(self) -> Ints:
+        """The example of each row. Examples are in the order of their first rows."""
+        if not self.roles.replicates:
+            return np.arange(len(self))
         keys = pd.factorize(self.columns[self.roles.replicates])[0]
         owners: Ints = pd.factorize(2 * keys + self.in_test_table)[0]
         return owners
@@ -168,38 +179,40 @@ def read_rows(
     table: RawTable,
     roles: ColumnRoles,
     watch: Watch,
-    answered: bool = False,
     texts: Sequence[str] = (),
-    numbers: Sequence[str] = (),
+    carry: Sequence[str] = (),
     cells: int | None = None,
 ) -> Iterator[Rows]:
     """The rows, in blocks of about that many `cells`, or all in one.
 
-    They have the features, the label or the target if `answered`, and these further columns.
+    They have all the roles' columns, and further `texts` that name things. The cells of those
+    to `carry` may say anything, or nothing.
     """
-    if roles.id and roles.id not in table.index:
-        roles = replace(roles, id=None)
+    roles = roles.for_columns(table.index)
     needed, d = roles.wide_columns(), len(roles.names())
-    target, label = (roles.target, roles.label) if answered else (None, None)
-    texts = [*texts, *filter(None, [roles.key])]
-    flags: dict[str, list[Flag]] = {name: [] for name in [*roles.extras, *numbers]}
-    if label and label.threshold is not None:
-        flags[label.name] = label.flags
-    elif label:
-        texts.append(label.name)
-    numeric = [name for name, kind in needed.items() if kind == "number"]
-    numeric += [*flags, *(target.by_role().values() if target else ())]
+    texts, plain = (
+        [*texts, *filter(None, [roles.key])],
+        [*roles.extras, *filter(None, [roles.weight])],
+    )
+    numeric, worded = answer_columns(roles)
+    numeric = [name for name, kind in needed.items() if kind == "number"] + numeric
+    numeric += [*plain, *roles.target_correlations]
+    # One column must not be asked for under two spellings.
+    spelled = {table.position(name): name for name in [*numeric, *worded, *texts, *needed] if carry}
+    carried = {name: spelled.get(table.position(name), name) for name in carry}
     parts, count = list[Rows](), 0
-    for batch in read_cells(table, numeric, [*texts, *needed]):
-        fields = read_fields(batch, roles)
+    for batch in read_cells(table, numeric, [*worded, *texts, *needed, *carried.values()]):
+        fields = feature_fields(batch, roles) | answer_fields(batch, roles)
+        fields |= {f"text of {name}": batch.texts(column) for name, column in carried.items()}
         columns: Arrays = {name: batch.keys(name) for name in texts}
-        columns |= {name: batch.numbers(name, own) for name, own in flags.items()}
-        if target:
-            fields |= target_fields(batch, target)
-            columns[target.name] = fields.pop("target")
+        columns |= {name: numbers(batch, name) for name in plain}
+        columns |= {roles.answer: fields.pop("answer")} if roles.answer else {}
         positions = np.arange(count, count := count + len(batch.places))
         origins = np.column_stack([np.zeros_like(positions), batch.places, positions])
-        parts.append(Rows([table], roles, origins, fields, columns))
+        parts.append(rows := Rows([table], roles, origins, fields, columns))
+        if roles.weight:
+            problem = "{} is a negative weight. Correct it, or empty the cell."
+            rows.refuse(columns[roles.weight] < 0, roles.weight, problem)
         watch.see(batch.seen)
         if cells and sum(map(len, parts)) * d * (d if roles.correlations else 1) >= cells:
             yield Rows.joined(parts)

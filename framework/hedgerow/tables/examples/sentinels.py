@@ -8,7 +8,6 @@ real zeros leaves no gap, so neither is taken for one.
 import json
 import math
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
@@ -16,8 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from hedgerow.arrays import Floats
-from hedgerow.errors import DataWarning
-from hedgerow.tables.names import counted, listed
+from hedgerow.tables.names import counted, listed, warn
 from hedgerow.tables.roles.columns import ColumnRoles, Range
 
 _MOST_AT_ONE_END = 3
@@ -27,12 +25,6 @@ _FEWEST_LEVELS = 10
 #: A tail is heavy if it reaches this many interquartile ranges from the median.
 _HEAVY_TAIL = 3
 _MOST_ZEROS = 0.05
-
-
-class SentinelWarning(DataWarning):
-    """`flags` is the value of that option that would read the numbers as missing."""
-
-    flags: dict[str, list[float]]
 
 
 class Watch:
@@ -69,13 +61,14 @@ class Watch:
                 )
         if not flags:
             return []
-        warning = SentinelWarning(
+        sure = {name: [v for v in own if is_conventional(v)] for name, own in flags.items()}
+        warn(
             f"{listed(facts, between='; ')}. Such a number often stands for a missing cell, and as"
             " a value it misleads every model. If so,"
-            f" {cure.format(json.dumps(flags, ensure_ascii=False))}."
+            f" {cure.format(json.dumps(flags, ensure_ascii=False))}.",
+            cure={"flags": {name: own for name, own in sure.items() if own}},
+            offer={"flags": dict(flags)},
         )
-        warning.flags = dict(flags)
-        warnings.warn(warning, stacklevel=2)
         return [
             f"Numbers that may stand for missing cells were read as values, in {listed(flags)}."
         ]
@@ -160,6 +153,11 @@ class _Extremes:
         for value in without:
             keep &= sample != value
         return sample[keep]
+
+
+def is_conventional(value: float) -> bool:
+    """As 99, -9999, 888 and -32768 are, which far from all other values can only be codes."""
+    return _repeats_a_digit(value) or (_is_round(value) and (value < 0 or value % 10 != 0))
 
 
 def _repeats_a_digit(value: float) -> bool:

@@ -24,6 +24,8 @@ def names_things(sample: Sample, column: str) -> bool:
     """Whether a column holds text, or numbers that are names."""
     if column not in sample.numeric:
         return True
+    if sample.has_limits(column):
+        return False
     values = sample.values(column)
     serial = column.lower().endswith("id") and ((values % 1 == 0) & (values >= 1000)).all()
     named = serial or _SUBJECT.fullmatch(column) or looks_like_id(column, values)
@@ -57,7 +59,7 @@ def guess_keys(sample: Sample, columns: list[str], guess: Guess, has_errors: boo
     subjects = sorted(deciding, key=lambda name: -sizes[name])
     named = [name for name in repeated if _is_named_group(sample, name)]
     stated = (given.absolute_error, given.relative_error) != (None, None)
-    free = not (has_errors or stated or given.replicates or given.columns.by_role() or given.pivot)
+    free = not (has_errors or stated or given.replicates or given.columns.errors() or given.pivot)
     if free and subjects and subjects[0] not in named and _are_replicates(sample, subjects[0]):
         guess.options.pop("id", None)
         key = guess.options["replicates"] = subjects.pop(0)

@@ -6,9 +6,9 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from hedgerow.tables.guessing.columns import paired_columns
 from hedgerow.tables.guessing.keys import COUNTER, names_things
 from hedgerow.tables.guessing.sample import Guess, Sample
+from hedgerow.tables.roles.companions import find_companions
 from hedgerow.tables.roles.spellings import recognise
 
 #: A table with more columns of numbers than this is wide already.
@@ -26,11 +26,16 @@ def guess_pivot(sample: Sample, guess: Guess) -> bool:
     key, names = crossed
     others = [name for name in sample.free if name not in crossed]
     varying = [name for name in others if not sample.decides(key, name)]
+    accompanying = {companion.column for companion in sample.companions}
     measured = [n for n in varying if not names_things(sample, n) and not _counts(sample, n)]
+    measured = [name for name in measured if name not in accompanying]
     if not measured:
         return False
     values = max(measured, key=lambda name: _explained(sample, key, names, name))
-    columns = _companions(sample, values, varying)
+    columns = _errors(sample, values, varying) | {
+        own.role: own.column.replace(values, "{}", 1)
+        for own in find_companions(sample.cells.table, [values], others)
+    }
     pivot = {"names": names, "values": values}
     if set(measured) - {values, *(column.replace("{}", values) for column in columns.values())}:
         if np.median([_explained(sample, key, names, name) for name in measured]) > 0.5:
@@ -98,9 +103,9 @@ def _explained(sample: Sample, key: str, names: str, column: str) -> float:
     return share * (not recognise(["x", f"x {column}"]))  # A column such as SD is not the values.
 
 
-def _companions(sample: Sample, values: str, columns: list[str]) -> dict[str, str]:
+def _errors(sample: Sample, values: str, columns: list[str]) -> dict[str, str]:
     """The option `columns`, for the errors of the values: named after them, or just like SD."""
-    own = next((f for f in paired_columns(sample) if f.mean == values), None)
+    own = next((f for f in sample.with_errors if f.mean == values), None)
     if own and all(values in column for column in own.by_role().values()):
         roles = {role: column for role, column in own.by_role().items() if role != "mean"}
         return {role: column.replace(values, "{}", 1) for role, column in roles.items()}

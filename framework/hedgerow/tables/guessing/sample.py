@@ -10,12 +10,25 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats
-from hedgerow.plugin.validation import as_list
+from hedgerow.plugin.validation import as_list, build
 from hedgerow.tables.cells.formats import open_table
-from hedgerow.tables.cells.parsing import MISSING, Cells, NotANumberError, read_cells
+from hedgerow.tables.cells.grammar import MISSING, Markers
+from hedgerow.tables.cells.numbers import (
+    NotANumberError,
+    Readings,
+    has_errors,
+    look_numeric,
+    readings,
+)
+from hedgerow.tables.cells.parsing import Cells, read_cells
+from hedgerow.tables.cells.totals import without_totals
 from hedgerow.tables.names import NameIndex, listed
+from hedgerow.tables.roles.columns import COMPANION_ROLES, ColumnRoles, FeatureColumns
+from hedgerow.tables.roles.companions import Companion, find_companions
+from hedgerow.tables.roles.matching import match_roles, name_in, probability_columns
 from hedgerow.tables.roles.options import ReaderOptions
 from hedgerow.tables.roles.pivot import pivoted, plan_pivot
+from hedgerow.tables.roles.spellings import recognise
 
 _MOST_WORDS = 3
 _FEWEST_VALUES = 10
@@ -28,6 +41,26 @@ class Guess:
     options: dict[str, Any] = field(default_factory=dict)
     offers: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    #: The features, and the target or the label.
+    names: list[str] = field(default_factory=list)
+
+    def added_to(self, given: ReaderOptions) -> ReaderOptions:
+        guessed = {key: value for key, value in self.options.items() if value}
+        return build(ReaderOptions, given.get_params(deep=False) | guessed)
+
+    def add_flags(self, given: ReaderOptions, flags: dict[str, list[float]]) -> None:
+        """Read these numbers as missing in these features, and say so."""
+        known = self.added_to(given).flags
+        known = (
+            known
+            if isinstance(known, dict)
+            else dict.fromkeys(self.names if known != [] else [], known)
+        )
+        self.options["flags"] = known | {
+            n: [*as_list(known.get(n)), *own] for n, own in flags.items()
+        }
+        shown = listed(f"{code:.10g} in '{name}'" for name, own in flags.items() for code in own)
+        self.notes.append(f"Took {shown} for a missing value: see `flags`.")
 
 
 @dataclass
@@ -47,24 +80,26 @@ class Sample:
     answer: str
     numeric: list[str]
     flags: list[float | str]
-    _values: dict[str, Floats] = field(default_factory=dict)
+    _readings: dict[str, Readings | None] = field(default_factory=dict)
     _texts: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, given: ReaderOptions, guess: Guess) -> Self:
-        answer = given.label or given.target or ""
-        table = open_table(given.path, given, given.expected())
+        table = without_totals(open_table(given.path, given, given.expected()))
         table = pivoted(table, plan_pivot(table, given))
         unread = NameIndex(given.exclude if given.pivot else [])
         cells = next(read_cells(table, [], [n for n in table.names if n and n not in unread]))
-        own = given.flags.values() if isinstance(given.flags, dict) else [given.flags]
-        flags = [flag for listing in own for flag in as_list(listing)]
-        numeric = [name for name in cells.arrays if cells.look_numeric(name, flags)]
-        cells.decimal = given.decimal or cells.decimal_mark(numeric)
+        flags = _of_any_feature(given.flags)
+        numeric = [name for name in cells.arrays if look_numeric(cells, name, flags)]
+        cells.find_marks(numeric)
+        answer = given.label or given.target or min(probability_columns(table, given).values())
         sample = cls(given, cells, table.spelling(answer), numeric, flags)
         if not flags and (words := sample._words()):
             sample.flags = guess.options["flags"] = list(words)
-            guess.notes.append(f"Took {listed(map(repr, words))} for a missing value: see `flags`.")
+            guess.notes.append(
+                f"Took {listed(map(repr, words))} for a missing value. If it is a non-detect, move"
+                " it from `flags` to `upper_limits`."
+            )
         return sample
 
     @property
@@ -81,12 +116,13 @@ class Sample:
 
     def values(self, column: str) -> Floats:
         """A column's numbers; all NaN if some cell is none, for the real reading to report."""
-        if column not in self._values:
-            try:
-                self._values[column] = self.cells.measurements(column, self.flags).values
-            except NotANumberError:
-                self._values[column] = np.full(self.size, np.nan)
-        return self._values[column]
+        read = self._read(column)
+        return read.values if read else np.full(self.size, np.nan)
+
+    def has_limits(self, column: str) -> bool:
+        read = self._read(column)
+        marked = any(own.mean == column and own.role != "unit" for own in self.companions)
+        return marked or bool(read and read.limits is not None)
 
     def texts(self, column: str) -> NDArray[Any]:
         if column not in self._texts:
@@ -95,7 +131,49 @@ class Sample:
 
     def is_empty(self, column: str) -> bool:
         """Whether a column of numbers has none."""
-        return bool(np.isnan(self.values(column)).all() and column in self.cells.seen)
+        return self.is_readable(column) and bool(np.isnan(self.values(column)).all())
+
+    def is_readable(self, column: str) -> bool:
+        return self._read(column) is not None
+
+    @cached_property
+    def with_errors(self) -> list[FeatureColumns]:
+        """The values that have columns of errors."""
+        return recognise(self.numeric)
+
+    @cached_property
+    def companions(self) -> list[Companion]:
+        errors = {column for feature in self.with_errors for column in feature.errors().values()}
+        means = [name for name in self.numeric if name not in errors and not self.is_empty(name)]
+        means = [name for name in means if self.given.target or name != self.answer]
+        return find_companions(
+            self.cells.table, set(means), {*self.free, *self._accompanying} - errors
+        )
+
+    def roles(self, guess: Guess) -> ColumnRoles:
+        """What the options so far make of the columns."""
+        roles = match_roles(self.cells.table, guess.added_to(self.given), inline=self._inline)
+        guess.names = [feature.name for feature in roles.features] + [self.answer] * bool(
+            self.given.label or roles.target
+        )
+        return roles
+
+    @cached_property
+    def _markers(self) -> Markers:
+        upper, lower = map(_of_any_feature, (self.given.upper_limits, self.given.lower_limits))
+        return Markers(list(map(str, upper)), list(map(str, lower)))
+
+    @cached_property
+    def _inline(self) -> set[str]:
+        return {name for name in self.numeric if has_errors(self.cells, name)}
+
+    def _read(self, column: str) -> Readings | None:
+        if column not in self._readings:
+            try:
+                self._readings[column] = readings(self.cells, column, self.flags, self._markers)
+            except NotANumberError:
+                self._readings[column] = None
+        return self._readings[column]
 
     @cached_property
     def answers(self) -> NDArray[Any]:
@@ -112,18 +190,38 @@ class Sample:
 
     @cached_property
     def _claimed(self) -> NameIndex:
-        return NameIndex([*self.given.reserved(), *self.given.exclude])
+        chances = probability_columns(self.cells.table, self.given).values()
+        return NameIndex(
+            [*self.given.reserved(), *self.given.exclude, *chances, *self._accompanying]
+        )
+
+    @cached_property
+    def _accompanying(self) -> list[str]:
+        """The columns that the options already give as markers, detection limits or units."""
+        patterns = [own for role, own in self.given.patterns().items() if role in COMPANION_ROLES]
+        named = [getattr(f, role) for f in self.given.features for role in COMPANION_ROLES]
+        return [
+            n
+            for n in self.cells.arrays
+            if n in named or any(name_in(n, own) if "{}" in own else n == own for own in patterns)
+        ]
 
     def _words(self) -> list[str]:
-        """The few words, such as Undetermined, that recur among the numbers."""
+        """The few words, such as Failed, that recur among the numbers and are no limits."""
         words = Counter(
             text
             for name in self.free
-            if name in self.numeric and np.isnan(self.values(name)).all()
+            if name in self.numeric and not self.is_readable(name)
             if len(set(self.texts(name))) >= _FEWEST_VALUES
             for text in self.texts(name)
             if text.lower() not in MISSING and text[0].isalpha() and not any(map(str.isdigit, text))
+            if not self._markers.in_cell(text, has_number=False)
         )
-        self._values.clear()
+        self._readings.clear()
         recur = len(words) <= _MOST_WORDS and words.total() > len(words)
         return list(words) if recur else []
+
+
+def _of_any_feature(option: Any) -> list[Any]:
+    listings = option.values() if isinstance(option, dict) else [option]
+    return [item for listing in listings for item in as_list(listing)]

@@ -1,11 +1,14 @@
 """`ColumnRoles`: which columns make each feature. It is part of the format of saved models."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
 from hedgerow.errors import InputError
 from hedgerow.plugin.declared import Declared, param
+from hedgerow.tables.cells.grammar import Markers
+from hedgerow.tables.names import NameIndex
 
 PlusMinus = Literal["std", "bounds"]
 Kind = Literal["number", "text"]
@@ -20,7 +23,9 @@ SPREAD_ROLES = {
     "inverse_variance": "inverse variance",
     "percent": "percent error",
 }
-ROLES = ("mean", *SPREAD_ROLES, "lower", "upper", "plus", "minus", "limit")
+#: The roles of columns that say what a value is, and that only some features may have.
+COMPANION_ROLES = ("limit", "detection_limit", "unit")
+ROLES = ("mean", *SPREAD_ROLES, "lower", "upper", "plus", "minus", *COMPANION_ROLES)
 
 
 class RoleColumns(Declared):
@@ -35,10 +40,18 @@ class RoleColumns(Declared):
     variance: str | None = param("Its variance, in place of `std`.", default=None)
     inverse_variance: str | None = param("1 / variance, in place of `std`.", default=None)
     percent: str | None = param("Its `std` as a percentage of the value.", default=None)
-    limit: str | None = param("Markers such as < that make the value a limit.", default=None)
+    limit: str | None = param("Markers such as < or U that make the value a limit.", default=None)
+    detection_limit: str | None = param(
+        "The limit of a value that is blank, 0 or a word such as ND.", default=None
+    )
+    unit: str | None = param("The value's unit, if it changes from row to row.", default=None)
 
     def by_role(self) -> dict[str, str]:
         return {role: column for role in ROLES if (column := getattr(self, role))}
+
+    def errors(self) -> dict[str, str]:
+        """The columns of errors and bounds, by role."""
+        return {r: c for r, c in self.by_role().items() if r not in ("mean", *COMPANION_ROLES)}
 
     def spread_role(self) -> str | None:
         """The role of the column that gives the standard deviation."""
@@ -52,7 +65,11 @@ class RoleColumns(Declared):
             raise InputError(f"Give `{given[0]}` or `{given[1]}`, not both.")
 
     def spec(self) -> dict[str, Any]:
-        return {key: value for key, value in super().spec().items() if value not in (None, [])}
+        return {
+            key: value
+            for key, value in super().spec().items()
+            if value is not False and value not in (None, [])
+        }
 
 
 class FeatureColumns(RoleColumns):
@@ -76,6 +93,24 @@ class Feature(FeatureColumns):
     )
     upper_limits: list[str] = param("The markers of upper limits, if not <.", default=[])
     lower_limits: list[str] = param("The markers of lower limits, if not >.", default=[])
+    inverted: bool = param("Whether less signal is a higher number, as for a Ct.", default=False)
+    stated_limits: tuple[float | None, float | None] | None = param(
+        "The numbers for upper and for lower limits that have none.", default=None
+    )
+    blank_is_limit: bool = param("Whether a blank or a 0 is a non-detect.", default=False)
+    common_unit: str | None = param("The unit that each row is converted to.", default=None)
+    errors_per_unit: float | None = param(
+        "How many of the errors' unit make one of the value's.", default=None
+    )
+
+    @property
+    def markers(self) -> Markers:
+        return Markers(self.upper_limits, self.lower_limits, self.inverted)
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether its columns give an error for each direction."""
+        return self.plus != self.minus or bool(self.sigmas and self.mean and self.lower)
 
     def knowledge(self, plus_minus: PlusMinus) -> set[str]:
         """Which of "std" and "bounds" its columns give."""
@@ -105,9 +140,10 @@ class Pivoted(Declared):
 class Label(Declared):
     """How the column of classes is read."""
 
-    name: str = param("The column.")
+    name: str = param('The column; "" if there are only `probabilities`.')
     threshold: float | None = param("Splits a column of numbers in two classes.", default=None)
     flags: list[Flag] = param("What stands for a missing number.", default=[])
+    probabilities: dict[str, str] = param("The column of each class's probability.", default={})
 
 
 class ColumnRoles(Declared):
@@ -128,20 +164,49 @@ class ColumnRoles(Declared):
     usual: dict[str, Range] = param("The range of each column in training.", default={})
     target: Feature | None = param("The number to predict, read as a feature is.", default=None)
     label: Label | None = param("In place of `target`, the classes.", default=None)
+    weight: str | None = param("The column of each example's weight.", default=None)
+    target_correlations: dict[str, str] = param(
+        "Each column of correlations with the target's error, and its feature.", default={}
+    )
+    two_sided: bool = param("Whether `plus` and `minus` are kept, not averaged.", default=False)
 
     @property
     def answer(self) -> str:
         """The column of the target or of the label; "" if the layout has neither."""
-        answer = self.target or self.label
-        return answer.name if answer else ""
+        if self.label:
+            return self.label.name or "label"
+        return self.target.name if self.target else ""
 
     @property
     def key(self) -> str | None:
         """The column that names each example."""
         return self.replicates or self.id
 
+    def for_columns(self, present: NameIndex) -> Self:
+        """The roles for a table that may lack the id, or give x_std as x_minus and x_plus."""
+        roles = replace(self, id=self.id if self.id and self.id in present else None, features=[])
+        for feature in self.features:
+            minus, plus = f"{feature.name}_minus", f"{feature.name}_plus"
+            lacks_std = feature.std == f"{feature.name}_std" and feature.std not in present
+            if lacks_std and minus in present and plus in present and self.plus_minus == "std":
+                feature, roles.two_sided = replace(feature, std=None, minus=minus, plus=plus), True
+            roles.features.append(feature)
+        return roles
+
+    def without_answer(self) -> Self:
+        """The roles for a table whose label or target is not to be read."""
+        return replace(self, target=None, label=None, weight=None, target_correlations={})
+
     def spec(self) -> dict[str, Any]:
-        optional = ("correlations", "categories", "pivot", "usual", "target", "label")
+        optional: tuple[str, ...] = (
+            "correlations",
+            "categories",
+            "pivot",
+            "usual",
+            "target",
+            "label",
+        )
+        optional += ("weight", "target_correlations", "two_sided")
         return {key: value for key, value in super().spec().items() if value or key not in optional}
 
     def names(self) -> list[str]:
@@ -149,10 +214,13 @@ class ColumnRoles(Declared):
         indicators = [f"{name}={one}" for name, values in self.categories.items() for one in values]
         return [*(feature.name for feature in self.features), *indicators]
 
+    def measured(self) -> list[Feature]:
+        """The features, and the target if there is one."""
+        return [*self.features, *filter(None, [self.target])]
+
     def owners(self) -> dict[str, str]:
         """The feature, target or label that each column belongs to."""
-        measured = [*self.features, *filter(None, [self.target])]
-        owners = {column: f.name for f in measured for column in f.by_role().values()}
+        owners = {column: f.name for f in self.measured() for column in f.by_role().values()}
         return owners | ({self.answer: self.answer} if self.label else {})
 
     def columns(self) -> dict[str, Kind]:
@@ -168,7 +236,7 @@ class ColumnRoles(Declared):
         columns: dict[str, Kind] = {self.key: "text"} if self.key else {}
         for feature in self.features:
             for role, column in feature.by_role().items():
-                columns[column] = "text" if role == "limit" else "number"
+                columns[column] = "text" if role in ("limit", "unit") else "number"
         columns |= dict.fromkeys([*self.correlations, *self.extras], "number")
         return columns | dict.fromkeys(self.categories, "text")
 

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
 
 from hedgerow.errors import InputError, suggest, under
-from hedgerow.plugin.validation import as_list
-from hedgerow.tables.cells.parsing import distinct_texts, read_cells
+from hedgerow.tables.cells.parsing import distinct_texts
 from hedgerow.tables.cells.table import RawTable
-from hedgerow.tables.names import NameIndex, listed
-from hedgerow.tables.roles.columns import ColumnRoles, Feature, FeatureColumns, Label
+from hedgerow.tables.names import NameIndex, folded, listed, plain
+from hedgerow.tables.roles.columns import (
+    COMPANION_ROLES,
+    ColumnRoles,
+    Feature,
+    FeatureColumns,
+    Label,
+)
+from hedgerow.tables.roles.consistency import require_one_kind, require_use
 from hedgerow.tables.roles.options import ColumnOptions, by_feature
+from hedgerow.tables.roles.settings import FeatureSettings
+from hedgerow.tables.roles.spellings import is_own_quantity
 
 MAX_CATEGORIES = 100
 #: The roles that can have one column: an error for both sides, or cells such as 1.2 ± 0.3.
@@ -18,22 +25,16 @@ _MAY_SHARE = ({"plus", "minus"}, {"mean", "std"}, {"mean", "plus", "minus"})
 
 
 def match_roles(
-    table: RawTable,
-    options: ColumnOptions,
-    split: str | None = None,
-    inline_in: ColumnRoles | None = None,
+    table: RawTable, options: ColumnOptions, split: str | None = None, inline: Collection[str] = ()
 ) -> ColumnRoles:
-    """The roles of the table's columns. `split` is the column that marks the test rows.
+    """The roles of the table's columns.
 
-    With `inline_in`, the whole table is searched for features with cells such as 1 ± 0.1.
+    `split` is the column that marks the test rows, and `inline` are those with cells like 1 ± 0.1.
     """
-    means = [feature.mean for feature in inline_in.features if feature.mean] if inline_in else []
-    batches = read_cells(table, [], means) if means else ()
-    inline = {name for cells in batches for name in means if cells.has_errors(name)}
     return _Matcher(table, options, split, inline).roles()
 
 
-def _name_in(column: str, pattern: str) -> str | None:
+def name_in(column: str, pattern: str) -> str | None:
     """What "{}" stands for, if the column matches the pattern."""
     expression = "(.+)".join(map(re.escape, pattern.replace("_", " ").split("{}")))
     match = re.fullmatch(expression, column.replace("_", " "), re.IGNORECASE)
@@ -44,10 +45,23 @@ def pairs_in(column: str, pattern: str | None) -> Iterator[tuple[str, str]]:
     """What the two "{}" can stand for, if the column matches the pattern."""
     if pattern:
         before, between, after = pattern.split("{}")
-        both = _name_in(column, f"{before}{{}}{after}") or ""
+        both = name_in(column, f"{before}{{}}{after}") or ""
         for start in range(1, len(both)):
-            if second := _name_in(both[start:], f"{between}{{}}"):
+            if second := name_in(both[start:], f"{between}{{}}"):
                 yield both[:start], second
+
+
+def probability_columns(table: RawTable, options: ColumnOptions) -> dict[str, str]:
+    """The column of each class's probability."""
+    given, taken = options.label_probabilities, NameIndex([*options.reserved(), *options.exclude])
+    with under("label_probabilities"):
+        if isinstance(given, str):
+            found = {n: c for c in table.names if c not in taken and (n := name_in(c, given))}
+        else:
+            found = {name: table.spelling(column) for name, column in (given or {}).items()}
+        if given and len(found) < 2:
+            raise InputError(f"Name a column of {table.origin} for each of two or more classes.")
+    return {plain(name): column for name, column in found.items()}
 
 
 class _Matcher:
@@ -56,7 +70,7 @@ class _Matcher:
     ) -> None:
         self.table, self.options, self.inline = table, options, inline
         self.patterns = options.patterns()
-        self.marker = self.patterns.pop("limit", None)
+        self.companions = {r: self.patterns.pop(r) for r in COMPANION_ROLES if r in self.patterns}
         if not options.columns.lower:
             self.patterns.setdefault("mean", "{}")
         self.excluded = {j for name in options.exclude for j in table.index.positions(name)}
@@ -65,9 +79,23 @@ class _Matcher:
         for name, key in options.reserved().items():
             with under(key):
                 self.reserved[table.spelling(name)] = key
+        self.probabilities = probability_columns(table, options)
+        self.reserved |= dict.fromkeys(self.probabilities.values(), "label_probabilities")
 
     def roles(self) -> ColumnRoles:
-        options, spelling, features = self.options, self.table.spelling, self._features()
+        options, spelling, chosen = self.options, self.table.spelling, self._chosen()
+        settings = FeatureSettings(self.table, options, [feature.name for feature in chosen])
+        with under("features" if options.features else "columns"):
+            columns = [self._columns(given, settings) for given in chosen]
+        features = [settings.feature(f.name, own) for f, own in zip(chosen, columns, strict=True)]
+        target = self._target(settings)
+        settings.look_at_cells([*features, *filter(None, [target])])
+        pairs = self._correlations([feature.name for feature in features], target)
+        with_target = {
+            column: next(name for name in pair if name != target.name)
+            for column, pair in pairs.items()
+            if target and target.name in pair
+        }
         with under("categories"):
             categories = {
                 name: sorted(distinct_texts(self.table, name, MAX_CATEGORIES))
@@ -79,59 +107,53 @@ class _Matcher:
             replicates=options.replicates and spelling(options.replicates),
             id=spelling(options.id) if options.id and not options.replicates else None,
             extras=options.extras,
-            correlations=self._correlations([feature.name for feature in features]),
+            correlations={name: pair for name, pair in pairs.items() if name not in with_target},
             categories=categories,
-            **self._answer(),
+            target=target,
+            weight=options.weight and spelling(options.weight),
+            label=self._label(),
+            target_correlations=with_target,
+            two_sided=options.plus_minus == "std" and any(f.has_two_sides for f in features),
         )
-        _require_one_kind(roles)
-        _require_use(roles, options)
+        require_one_kind(roles)
+        require_use(roles, options)
         return roles
 
-    def _answer(self) -> dict[str, Any]:
-        options, spelling = self.options, self.table.spelling
-        flags, sigmas = options.of_answer("flags"), next(iter(options.of_answer("sigmas")), None)
-        if options.label:
-            threshold = getattr(options, "threshold", None)
-            return {"label": Label(name=spelling(options.label), threshold=threshold, flags=flags)}
-        if options.target:
-            name, std = (
-                spelling(options.target),
-                options.target_error and spelling(options.target_error),
-            )
-            return {"target": Feature(name=name, mean=name, std=std, flags=flags, sigmas=sigmas)}
-        return {}
-
-    def _features(self) -> list[Feature]:
-        options, chosen = self.options, self._chosen()
-        names = [feature.name for feature in chosen]
-        exact = by_feature("exact", dict.fromkeys(options.exact, True), names)
-        absolute, relative, upper, lower = (
-            by_feature(key, getattr(options, key), names)
-            for key in ("absolute_error", "relative_error", "upper_limits", "lower_limits")
+    def _label(self) -> Label | None:
+        options = self.options
+        if not (options.label or self.probabilities):
+            return None
+        return Label(
+            name=self.table.spelling(options.label) if options.label else "",
+            threshold=getattr(options, "threshold", None),
+            flags=options.of_answer("flags"),
+            probabilities=self.probabilities,
         )
-        answer = options.target or options.label
-        flags, sigmas = (
-            by_feature(key, getattr(options, key), [*names, *filter(None, [answer])])
-            for key in ("flags", "sigmas")
-        )
-        features = []
-        for j, given in enumerate(chosen):
-            stated = not exact[j] and (absolute[j], relative[j]) != (None, None)
-            with under("features" if options.features else "columns"):
-                columns = self._columns(given, bool(exact[j]), stated)
-            feature = Feature(name=given.name, **columns, flags=as_list(flags[j]))
-            if stated:
-                feature.error = (absolute[j] or 0.0, relative[j] or 0.0)
-            if stated or feature.knowledge(options.plus_minus):
-                feature.sigmas = sigmas[j]
-            if feature.limit:
-                feature.upper_limits = list(map(str, as_list(upper[j])))
-                feature.lower_limits = list(map(str, as_list(lower[j])))
-            features.append(feature)
-        return features
 
-    def _correlations(self, names: list[str]) -> dict[str, tuple[str, str]]:
-        index, pattern = NameIndex(names), self.options.columns.correlation
+    def _target(self, settings: FeatureSettings) -> Feature | None:
+        given = {role: name for role, (name, _) in self.options.target_columns().items()}
+        if not given:
+            return None
+        shared = {
+            r: c for r, c in self._companions(given["mean"]).items() if "{}" in self.companions[r]
+        }
+        columns = {role: self.table.spelling(name) for role, name in (shared | given).items()}
+        if columns["mean"] in self.inline and not self.options.target_error:
+            columns["std"] = columns["mean"]
+        return settings.feature(columns["mean"], columns)
+
+    def _companions(self, name: str) -> dict[str, str]:
+        """Only some features may have these columns."""
+        columns = {role: pattern.replace("{}", name) for role, pattern in self.companions.items()}
+        positions = self.table.index.positions
+        return {role: c for role, c in columns.items() if set(positions(c)) - self.excluded}
+
+    def _correlations(self, names: list[str], target: Feature | None) -> dict[str, tuple[str, str]]:
+        index = NameIndex([*names, target.name] if target and target.errors() else names)
+        names, pattern = (
+            [*names, target.name] if target else names,
+            self.options.columns.correlation,
+        )
         pairs = {
             column: pair
             for j, column in enumerate(self.table.names)
@@ -184,16 +206,16 @@ class _Matcher:
         table, found = self.table, dict[str, None]()
         patterns = sorted(set(self.patterns.values()) - {"{}"}, key=len, reverse=True) or ["{}"]
         for pattern in patterns:
-            if not any(_name_in(column, pattern) for column in table.names):
+            if not any(name_in(column, pattern) for column in table.names):
                 raise InputError(
                     f"No column of {table.origin} matches '{pattern}'. Its columns are:"
                     f" {listed(table.names, 20)}.",
                     ("columns",),
                 )
         for j, column in enumerate(table.names):
-            if self._marks_or_correlates(column):
+            if self._is_companion(column) or (patterns != ["{}"] and is_own_quantity(column)):
                 continue
-            name = next(filter(None, (_name_in(column, pattern) for pattern in patterns)), None)
+            name = next(filter(None, (name_in(column, pattern) for pattern in patterns)), None)
             if name and j not in self.excluded and self.reserved.keys().isdisjoint([name, column]):
                 found[name] = None
         # X_lo and x_hi are one feature, but B_err and b_err are two.
@@ -204,21 +226,24 @@ class _Matcher:
             by_columns.setdefault(positions, name)
         return list(by_columns.values())
 
-    def _marks_or_correlates(self, column: str) -> bool:
-        index, marker = self.table.index, self.marker or ""
-        if marker and "{}" not in marker and column == self.table.spelling(marker):
-            return True
-        marked = _name_in(column, marker) if "{}" in marker else None
+    def _is_companion(self, column: str) -> bool:
+        """Whether a column holds markers, detection limits, units or correlations."""
+        index = self.table.index
+        for pattern in self.companions.values():
+            owner = name_in(column, pattern) if "{}" in pattern else None
+            if (owner and owner in index) or folded(column) == folded(pattern):
+                return True
         pairs = pairs_in(column, self.options.columns.correlation)
-        return bool(marked and marked in index) or any(a in index and b in index for a, b in pairs)
+        return any(a in index and b in index for a, b in pairs)
 
-    def _columns(self, feature: FeatureColumns, exact: bool, stated: bool) -> dict[str, Any]:
+    def _columns(self, feature: FeatureColumns, settings: FeatureSettings) -> dict[str, str]:
         """The feature's column in each role, as the header spells it."""
         name, index = feature.name, self.table.index
+        exact, stated = settings.is_exact(name), settings.stated_error(name)
         columns = feature.by_role()
-        marker = columns.pop("limit", None)
-        if not marker and self.marker and self.marker.replace("{}", name) in index:
-            marker = self.marker.replace("{}", name)  # Only some features may have limits.
+        companions = self._companions(name) | {
+            r: columns.pop(r) for r in COMPANION_ROLES if r in columns
+        }
         if exact and columns.keys() - {"mean"}:
             raise InputError(f"'{name}' is `exact`, but has columns of errors. Keep one of them.")
         if not columns:
@@ -246,52 +271,4 @@ class _Matcher:
                 raise InputError(f"'{column}' has two roles in '{name}'. Give each its own column.")
         if list(columns) == ["mean"] and columns["mean"] in self.inline and not exact:
             columns |= dict.fromkeys(["plus", "minus"], columns["mean"])
-        return columns | {"limit": marker and self.table.spelling(marker)}
-
-
-def _require_one_kind(roles: ColumnRoles) -> None:
-    """Otherwise a model of bounds would take a feature with a std for exact, and the reverse."""
-    kinds = roles.knowledge()
-    if kinds and roles.replicates:
-        raise InputError(
-            "Replicates give each example's spread, so errors cannot be given too. Remove those,"
-            " or use `group` to keep such rows together as examples of their own.",
-            ("replicates",),
-        )
-    for feature in roles.features:
-        errors = feature.spread_role() or feature.plus
-        bounded = roles.plus_minus == "bounds" and (feature.plus or feature.error)
-        if feature.sigmas and ((errors and feature.lower) or bounded):
-            raise InputError(
-                f"It would apply to '{feature.name}', which also has hard bounds. Give errors or"
-                " `lower` and `upper` alone, and leave `plus_minus` at `std`.",
-                ("sigmas",),
-            )
-        own = feature.knowledge(roles.plus_minus)
-        if own and own != kinds:
-            raise InputError(
-                f"'{feature.name}' has no {(kinds - own).pop()}, but other features do. Give all"
-                " uncertain features the same kind of error.",
-                ("features",),
-            )
-        if feature.plus and (feature.spread_role() if roles.plus_minus == "std" else feature.lower):
-            raise InputError(
-                f"'{feature.name}' has its {roles.plus_minus} twice. Remove `plus` and `minus`, or"
-                " change `plus_minus`.",
-                ("columns",),
-            )
-
-
-def _require_use(roles: ColumnRoles, options: ColumnOptions) -> None:
-    """Refuse an option that would have no effect."""
-    marked = any(feature.limit for feature in roles.features)
-    if options.columns.limit and not marked:
-        problem = f"No feature has a column '{options.columns.limit}'. Correct or remove it."
-        raise InputError(problem, ("columns", "limit"))
-    for key in ("upper_limits", "lower_limits"):
-        if getattr(options, key) != [] and not marked:
-            raise InputError("Name the markers' column too, as `limit` under `columns`.", (key,))
-    if options.sigmas and not (roles.knowledge() or options.target_error):
-        raise InputError("No feature has errors for it to apply to. Remove it.", ("sigmas",))
-    if roles.correlations and "std" not in roles.knowledge():
-        raise InputError("Correlations need standard deviations. Give those too.", ("columns",))
+        return columns | {role: self.table.spelling(name) for role, name in companions.items()}

@@ -11,10 +11,18 @@ from hedgerow.plugin.declared import Declared, param
 from hedgerow.plugin.validation import as_list
 from hedgerow.tables.cells.table import FileOptions
 from hedgerow.tables.names import NameIndex, folded
-from hedgerow.tables.roles.columns import FeatureColumns, Flag, PlusMinus, RoleColumns
+from hedgerow.tables.roles.columns import (
+    COMPANION_ROLES,
+    FeatureColumns,
+    Flag,
+    PlusMinus,
+    RoleColumns,
+)
 
 Missing = Literal["refuse", "drop", "keep"]
 Flags = Flag | list[Flag] | dict[str, Flag | list[Flag]]
+_Limits = float | tuple[float | None, float | None]
+DetectionLimits = _Limits | dict[str, _Limits] | None
 _Size = Annotated[float, Field(ge=0)]
 _Positive = Annotated[float, Field(gt=0)]
 _Marker = str | bool
@@ -41,7 +49,23 @@ class ColumnOptions(Declared):
 
     label: str | None = param("The column of classes.", default=None)
     target: str | None = param("The column of numbers to predict, if not classes.", default=None)
-    target_error: str | None = param("The column of the target's errors.", default=None)
+    target_error: str | RoleColumns | None = param(
+        "The column of the target's standard deviations, or columns by role, such as"
+        " {minus: lo, plus: hi}.",
+        default=None,
+    )
+    target_limit: str | None = param("Markers that make the target a limit.", default=None)
+    target_detection_limit: str | None = param(
+        "The column with the limit of a target that is blank, 0 or a word such as ND.", default=None
+    )
+    target_unit: str | None = param("The column of the target's units.", default=None)
+    target_range: tuple[float | None, float | None] | None = param(
+        "The least and the greatest value that the target can have; null for none.", default=None
+    )
+    label_probabilities: str | dict[str, str] | None = param(
+        'For uncertain labels: a pattern in which "{}" is the class, or each class\'s column.',
+        default=None,
+    )
     weight: str | None = param("The column of each example's weight in training.", default=None)
     columns: Patterns = param(
         'Patterns for the columns of every feature, in which "{}" is its name.', default={}
@@ -82,14 +106,22 @@ class ColumnOptions(Declared):
         default=None,
     )
     correlations: dict[str, tuple[str, str]] = param(
-        "Columns of correlations that follow no pattern, each with its two features.", default={}
+        "Columns of correlations that follow no pattern, each with its two features, or a feature"
+        " and"
+        " the target.",
+        default={},
     )
     upper_limits: _Markers = param(
-        "What marks a value in a `limit` column as one that the truth is below, beside <: for all"
+        "What marks a value as one that the truth is below, beside the usual markers: for all"
         " features, or by feature. ? is any character.",
         default=[],
     )
     lower_limits: _Markers = param("The same for one that the truth is above.", default=[])
+    detection_limits: DetectionLimits = param(
+        "The limit of a non-detect that has no number: for all features, or by feature. A pair is"
+        " for cells below and above the measurable range.",
+        default=None,
+    )
     categories: list[str] = param(
         "Columns of text. Each of their values becomes an exact feature, 0 or 1.", default=[]
     )
@@ -105,13 +137,20 @@ class ColumnOptions(Declared):
             return as_list(value)
         return [item for name in value if folded(name) == answer for item in as_list(value[name])]
 
+    def target_columns(self) -> dict[str, tuple[str, str]]:
+        """The target's column in each role, and the key that names it."""
+        error = self.target_error
+        errors = error.by_role() if isinstance(error, RoleColumns) else {"std": error}
+        columns = {role: (name, "target_error") for role, name in errors.items()}
+        columns |= {r: (getattr(self, f"target_{r}"), f"target_{r}") for r in COMPANION_ROLES}
+        columns["mean"] = self.target, "target"
+        return {role: (name, key) for role, (name, key) in columns.items() if name}
+
     def reserved(self) -> dict[str, str]:
         """The columns that are named for another use than a feature's, each with its key."""
         keys = ("correlations", "extras", "categories", "weight", "id", "group", "replicates")
-        values = {
-            key: getattr(self, key) or [] for key in (*keys, "target_error", "target", "label")
-        }
-        return {
+        values = {key: getattr(self, key) or [] for key in (*keys, "label")}
+        return dict(self.target_columns().values()) | {
             name: key
             for key, names in values.items()
             for name in ([names] if isinstance(names, str) else names)
@@ -126,7 +165,7 @@ class ColumnOptions(Declared):
 
     def takes_every_column(self) -> bool:
         """Whether each column that has no other use is a feature."""
-        patterns = {pattern for role, pattern in self.patterns().items() if role != "limit"}
+        patterns = {own for role, own in self.patterns().items() if role not in COMPANION_ROLES}
         return not (self.features or patterns - {"{}"})
 
     def validate(self) -> None:
@@ -134,11 +173,14 @@ class ColumnOptions(Declared):
         texts = {folded(name) for name in (self.id, self.group, self.replicates) if name}
         if self.label and self.target:
             raise InputError("Give `label` for classes or `target` for a number.", ("target",))
-        if self.target_error and not self.target:
-            raise InputError("It needs a `target`.", ("target_error",))
+        self._validate_answer()
         answer = folded(self.label or self.target or "")
-        for key in ("label", "target", "target_error", "weight"):
-            if (name := getattr(self, key)) and folded(name) in texts:
+        for name, key in [
+            *self.target_columns().values(),
+            (self.label, "label"),
+            (self.weight, "weight"),
+        ]:
+            if name and folded(name) in texts:
                 raise InputError("It cannot also be the `id`, `group` or `replicates`.", (key,))
             if name and key not in ("label", "target") and folded(name) == answer:
                 raise InputError("It cannot also be the `label` or `target`.", (key,))
@@ -155,12 +197,28 @@ class ColumnOptions(Declared):
             problem = 'It must have "{}" twice, as in "{}_{}_corr". Or use `correlations`.'
             raise InputError(problem, ("columns", "correlation"))
         for role, pattern in self.patterns().items():
-            if pattern.count("{}") != 1 and (role != "limit" or "{}" in pattern):
+            if pattern.count("{}") != 1 and (role not in COMPANION_ROLES or "{}" in pattern):
                 raise InputError(
                     f"'{pattern}' must have \"{{}}\" once, for the feature's name, as in"
                     ' "{}_se". To name single columns, use `features`.',
                     ("columns", role),
                 )
+
+    def _validate_answer(self) -> None:
+        for key in ("error", "range", *COMPANION_ROLES):
+            if getattr(self, f"target_{key}") and not self.target:
+                raise InputError("It needs a `target`.", (f"target_{key}",))
+        error = self.target_error
+        if isinstance(error, RoleColumns) and not 0 < len(error.errors()) == len(error.by_role()):
+            raise InputError("Give only errors, such as {minus: lo, plus: hi}.", ("target_error",))
+        low, high = self.target_range or (None, None)
+        if low is not None and high is not None and low >= high:
+            raise InputError("Give the least value first, as in [0, null].", ("target_range",))
+        if (chances := self.label_probabilities) and self.target:
+            raise InputError("A `target` has no classes.", ("label_probabilities",))
+        if isinstance(chances, str) and chances.count("{}") != 1:
+            problem = 'It must have "{}" once, for the class, as in "p_{}".'
+            raise InputError(problem, ("label_probabilities",))
 
 
 class ReaderOptions(FileOptions, ColumnOptions):
@@ -180,18 +238,24 @@ class ReaderOptions(FileOptions, ColumnOptions):
 
     def validate(self) -> None:
         super().validate()
-        if not (self.label or self.target):
+        if not (self.label or self.target or self.label_probabilities):
             raise InputError("`label` is required: the column of classes. Or give a `target`.")
         for key in ("classes", "positive", "threshold"):
             if self.target and getattr(self, key) not in (None, []):
                 raise InputError("It is for a `label`, and a `target` has no classes.", (key,))
-        if self.threshold is not None and (self.classes or self.positive is not None):
-            problem = "It makes the classes, so remove `classes` and `positive`."
+        if self.threshold is not None and (
+            self.classes or self.positive is not None or self.label_probabilities
+        ):
+            problem = (
+                "It makes the classes, so remove `classes`, `positive` and `label_probabilities`."
+            )
             raise InputError(problem, ("threshold",))
 
     def expected(self) -> list[str]:
         """A column by which the header can be known."""
-        return [self.pivot.names if self.pivot else self.label or self.target or ""]
+        chances = self.label_probabilities or ""
+        chances = chances if isinstance(chances, str) else next(iter(chances.values()))
+        return [self.pivot.names if self.pivot else self.label or self.target or chances]
 
 
 def by_feature(key: str, value: Any, names: list[str]) -> list[Any]:

@@ -50,13 +50,14 @@ def pivoted(table: RawTable, pivot: Pivoted | None) -> RawTable:
 
 class _Wide:
     def __init__(self, table: RawTable, pivot: Pivoted) -> None:
-        self.table, self.pivot, self.notes = table, pivot, list(table.notes)
+        self.table, self.pivot = table, pivot
         self.made = pivot.wide_columns()
         used = table.positions([pivot.names, *pivot.columns]).values()
         self.kept = [name for j, name in enumerate(table.names) if j not in used]
         self.names = [*self.kept, *self.made]
 
         cells = self._read([pivot.key, pivot.names])
+        self.notes = list(table.notes)  # Only now, since reading can add to them.
         self.places, keys, names = cells.places, cells.keys(pivot.key), cells.texts(pivot.names)
         for column, texts in [(pivot.key, keys), (pivot.names, names)]:
             cells.refuse(texts == "", column, "is empty. Fill it in, or remove the row.")

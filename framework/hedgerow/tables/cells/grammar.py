@@ -1,0 +1,105 @@
+"""What a cell can say: a number, its error, a limit, or nothing.
+
+A *marker* is what stands around a number, as "ND<" does in ND<0.5. It may also fill a cell alone,
+or have a column of its own. It means the same in each place, for a feature and for the target.
+"""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from hedgerow.tables.names import plain
+
+#: How programs and people write a missing number, in lower case.
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--")
+
+#: The US Census's codes for a missing estimate or margin, for a margin of zero, and for the margin
+#: of a median that lies in an open-ended interval.
+CENSUS_MISSING = (-222222222, -333333333, -666666666, -888888888, -999999999)
+CENSUS_ZERO, CENSUS_OPEN_ENDED = -555555555, -333333333
+CENSUS_WORDS = ("**", "***", "(x)")
+
+# These patterns are for Arrow, and apply to texts in lower case.
+PLUS_MINUS = r"\s*(?:±|\+/?-)\s*"
+NUMBER = r"[-+\x{2212}]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?"
+CELL = (
+    rf"(?s)^(?P<before>\D*?)"
+    rf"(?:(?P<value>{NUMBER})(?:{PLUS_MINUS}(?P<error>{NUMBER}|\D+))?(?P<after>\D*))?$"
+)
+#: Other ways to write a cell. Five stars are the Census's margin of zero.
+SPELLINGS = {"^true$": "1", r"^(false|\*{5})$": "0", f"^{PLUS_MINUS}": "", r"\s*%$": ""}
+#: A number whose mark, put in for MARK, may or may not separate thousands.
+FRACTION = r"^[^\d.,]*\d*[MARK]\d+([eE][-+]?\d+)?([^\d.,]|$)"
+THOUSANDS = r"^[^\d.,]*[1-9]\d{0,2}[MARK]\d{3}([^\d.,eE]|$)"
+#: One whose commas surely separate thousands: 1,234,567, 1,234.5, or the top code 250,000+.
+GROUPED = r"^[^\d.,]*[1-9]\d{0,2},\d{3}(,\d{3}|\.\d|[-+]\s*$)"
+
+BELOW, MEASURED, ABOVE = -1, 0, 1
+#: Too little was there to measure. That is below the limit, but above it for a magnitude or a Ct.
+UNDETECTED = 2
+
+# These are for a marker's letters and signs alone: "N.D. (<)" is nd<.
+_LIMIT = (
+    "(the)?([lu]?lo[dqr]|[imp]?[dqr]l|l[dq]|mda|cutoff|range|limit(of[a-z]+)?"
+    "|(method)?(detection|quantification|quantitation|reporting)(limit|level)?)"
+)
+_LESS, _MORE = (
+    "<=?|≤|below|under|lessthan|lt|atmost",
+    ">=?|≥|above|over|(more|greater)than|gt|atleast",
+)
+_NOT_SEEN = (
+    "nd|(no[nt]?|un)detect(ed|able|ion)?|nonedetected|u[bj]?|[bj]u|trace|tr|d?nq"
+    f"|notquantifi(ed|able)|neg(ative)?|absent|b{_LIMIT}|({_LESS}){_LIMIT}"
+)
+_NO_CYCLE = "undet(ermined)?|noc[pqt]|noamp(lification)?"
+_IN_ANY_PLACE = {
+    UNDETECTED: f"({_NOT_SEEN})(at|{_LIMIT})?=?",
+    BELOW: f"({_NOT_SEEN}|oor)?({_LESS})({_NOT_SEEN})?"
+    "|(or|and)(less|lower|below|under)|-inf(inity)?",
+    ABOVE: f"({_NOT_SEEN}|{_NO_CYCLE}|oor)?({_MORE})({_LIMIT})?|{_NO_CYCLE}|tntc|a{_LIMIT}"
+    r"|(or|and)(more|higher|greater|older|above|over|up)|\+?inf(inity)?",
+    MEASURED: r"=|~|≈|j[-+]?",
+}
+_BESIDE_A_NUMBER = {BELOW: "-", ABOVE: r"\+", MEASURED: ""}
+# Beside a number, these could be units, such as ul and h.
+_IN_A_COLUMN = {
+    BELOW: "upper(limit)?|ul|left(censored)?",
+    ABOVE: "lower(limit)?|ll|right(censored)?",
+    MEASURED: "0|false|==|[bdehj]{1,3}[-+]?|est(imated)?|detect(ed)?|measured|uncensored",
+}
+
+
+class Markers(NamedTuple):
+    """How one column's markers are read: the user's own first, and then the usual ones.
+
+    `inverted` is for a scale on which less signal is a higher number.
+    """
+
+    upper: Sequence[str] = ()
+    lower: Sequence[str] = ()
+    inverted: bool = False
+
+    def in_cell(self, marker: str, has_number: bool) -> int | None:
+        """-1 if the true value is below, 1 if above, 0 if measured, and None for other text."""
+        sign = self._sign(marker, _BESIDE_A_NUMBER if has_number else {})
+        return sign if has_number else sign or None
+
+    def in_column(self, marker: str) -> int | None:
+        """The same in a column of markers. With the user's own, any other is a measurement."""
+        sign = self._sign(marker, _IN_A_COLUMN)
+        unknown = MEASURED if self.upper or self.lower or marker.lower() in MISSING else None
+        return unknown if sign is None else sign
+
+    def _sign(self, marker: str, further: dict[int, str]) -> int | None:
+        text = plain(marker.strip().lower())
+        for sign, own in [(BELOW, self.upper), (ABOVE, self.lower)]:
+            if text and any(fnmatchcase(text, plain(pattern.lower())) for pattern in own):
+                return sign
+        if text.isalpha() and "?" in "".join([*self.upper, *self.lower]):
+            return None  # Each letter is for another feature.
+        text = re.sub(r"[\s.,:/_()\[\]]|(?<=[a-z])-(?=[a-z])", "", text)
+        for sign, pattern in [*_IN_ANY_PLACE.items(), *further.items()]:
+            if re.fullmatch(pattern, text):
+                return (ABOVE if self.inverted else BELOW) if sign == UNDETECTED else sign
+        return None

@@ -1,0 +1,82 @@
+"""The rows' targets -> one for each example, as `Dataset` takes them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.errors import InputError
+from hedgerow.tables.examples.rows import Rows
+from hedgerow.tables.examples.values import Arrays
+from hedgerow.tables.names import counted
+
+TARGET_ERRORS = ("target_error", "target_minus", "target_plus")
+
+
+def training_targets(
+    rows: Rows, bounds: tuple[float | None, float | None] | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The fields of `Dataset` for a target that can be learned, and notes for the user."""
+    column = rows.roles.answer
+    values, limits = rows.columns[column], rows.fields.get("target_limits", 0)
+    for side, end in zip((-1, 1), bounds or (), strict=False):
+        if end is not None:
+            # A limit at the end that points outwards leaves no room for the true value.
+            outside = (side * values > side * end) | ((values == end) & (limits == side))
+            problem = f"lies outside `target_range`, which ends at {end:g}. Correct one of them."
+            rows.refuse(outside, column, f"{{}} {problem}")
+    fields, notes = target_fields(rows), []
+    values, n_limits = fields["target"], np.count_nonzero(fields.get("target_limits", 0))
+    if n_limits == len(values):
+        problem = "This target and every other is a limit, so none is measured. Add some that are."
+        rows.refuse(np.ones(len(rows), dtype=bool), column, problem)
+    if not (n_limits or np.ptp(values)):
+        raise InputError(
+            f"{rows.table.origin}, column '{column}': The target is constant, {values[0]:g} in"
+            " every row, so there is nothing to predict. Name another column.",
+            ("target",),
+        )
+    if n_limits:
+        upper, lower = (int(np.sum(fields["target_limits"] == side)) for side in (-1, 1))
+        notes.append(
+            f"Among {counted(len(values), 'target')} are {counted(upper, 'upper limit')} and"
+            f" {counted(lower, 'lower limit')}."
+        )
+    return fields | ({"target_range": bounds} if bounds else {}), notes
+
+
+def target_fields(rows: Rows) -> Arrays:
+    """Each example's target, with its errors and any limit. Missing ones are NaN."""
+    fields = {name: rows.fields[name] for name in TARGET_ERRORS if name in rows.fields}
+    fields["target"] = rows.columns[rows.roles.answer]
+    if np.any(limits := rows.fields.get("target_limits", 0)):
+        fields["target_limits"] = np.asarray(limits)
+    return _of_replicates(rows, fields) if rows.roles.replicates else fields
+
+
+def _of_replicates(rows: Rows, fields: Arrays) -> Arrays:
+    """The mean of each example's targets, and the standard error of that mean.
+
+    If every example's rows agree, each holds one measurement, which is only repeated. The mean of
+    values and upper limits is an upper limit.
+    """
+    grouped = pd.DataFrame(fields).groupby(rows.owners)
+    least, most, counts = grouped.min(), grouped.max(), grouped["target"].count().to_numpy()
+    joined = {name: grouped[name].mean().to_numpy() for name in fields}
+    if "target_limits" in fields:
+        low, high = (own["target_limits"].to_numpy() for own in (least, most))
+        problem = "Its replicates hold both an upper and a lower limit. Correct one."
+        rows.refuse((low * high < 0)[rows.owners], rows.roles.answer, problem)
+        joined["target_limits"] = np.sign(low + high).astype(np.int8)
+    if not (least["target"] < most["target"]).any():
+        return joined | {"target": least["target"].to_numpy()}
+
+    variances = grouped["target"].var().to_numpy()
+    pooled = np.nansum(variances * (counts - 1)) / (counts - 1).clip(0).sum()
+    stated = [name for name in TARGET_ERRORS if name in fields]
+    # A single replicate has no scatter of its own, and takes the usual one.
+    scatter = np.where(counts > 1, variances, 0 if stated else pooled)
+    for name in stated or ["target_error"]:
+        own = pd.Series(fields[name] ** 2).groupby(rows.owners).mean().to_numpy() if stated else 0
+        joined[name] = np.sqrt(np.maximum(own, scatter) / counts.clip(1))
+    return joined

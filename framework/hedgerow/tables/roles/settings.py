@@ -1,0 +1,132 @@
+"""What the options and the table's units say of each feature and of the target, beside columns."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hedgerow.errors import InputError
+from hedgerow.plugin.validation import as_list
+from hedgerow.tables.cells import units
+from hedgerow.tables.cells.grammar import ABOVE, BELOW
+from hedgerow.tables.cells.numbers import Readings, readings
+from hedgerow.tables.cells.parsing import read_cells
+from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.names import warn
+from hedgerow.tables.roles.columns import Feature
+from hedgerow.tables.roles.options import ColumnOptions, by_feature
+from hedgerow.tables.roles.spellings import is_inverted, units_in_names
+
+_OF_FEATURES = ("absolute_error", "relative_error")
+_ALSO_OF_ANSWERS = ("flags", "sigmas", "upper_limits", "lower_limits", "detection_limits")
+
+
+class FeatureSettings:
+    """Makes each `Feature`, from the options that can be given once for all or by name."""
+
+    def __init__(self, table: RawTable, options: ColumnOptions, names: Sequence[str]) -> None:
+        self._table, self._options = table, options
+        answer = options.target or options.label
+        every = [*names, *([table.spelling(answer)] if answer else [])]
+
+        def by_name(key: str, value: Any, names: Sequence[str]) -> dict[str, Any]:
+            if isinstance(value, dict):  # What is said of an excluded feature has no effect.
+                value = {
+                    name: own
+                    for name, own in value.items()
+                    if name in names or name not in options.exclude
+                }
+            return dict(zip(names, by_feature(key, value, list(names)), strict=True))
+
+        self._given = {
+            "exact": by_name("exact", dict.fromkeys(options.exact, True), names),
+            **{key: by_name(key, getattr(options, key), names) for key in _OF_FEATURES},
+            **{key: by_name(key, getattr(options, key), every) for key in _ALSO_OF_ANSWERS},
+        }
+
+    def is_exact(self, name: str) -> bool:
+        return bool(self._given["exact"].get(name))
+
+    def stated_error(self, name: str) -> tuple[float, float] | None:
+        absolute, relative = (self._given[key].get(name) for key in _OF_FEATURES)
+        if self.is_exact(name) or (absolute, relative) == (None, None):
+            return None
+        return absolute or 0.0, relative or 0.0
+
+    def feature(self, name: str, columns: dict[str, Any]) -> Feature:
+        given = {key: self._given[key][name] for key in _ALSO_OF_ANSWERS}
+        feature = Feature(
+            name=name,
+            **columns,
+            error=self.stated_error(name),
+            flags=as_list(given["flags"]),
+            upper_limits=list(map(str, as_list(given["upper_limits"]))),
+            lower_limits=list(map(str, as_list(given["lower_limits"]))),
+            blank_is_limit="detection_limit" in columns,
+            inverted=is_inverted(self._options.pivot.values if self._options.pivot else name),
+        )
+        if feature.error or feature.errors():
+            feature.sigmas = given["sigmas"]
+        self._match_units(feature)
+        return feature
+
+    def look_at_cells(self, features: Sequence[Feature]) -> None:
+        """Settle what depends on the first rows: common units, and what stated limits are for."""
+        stated = self._given["detection_limits"]
+        limited = [f for f in features if f.mean and stated[f.name] is not None]
+        means = [feature.mean for feature in limited if feature.mean]
+        texts = [*(f.limit for f in limited if f.limit), *(f.unit for f in features if f.unit)]
+        if not (means or texts):
+            return
+        cells = next(read_cells(self._table, means, texts))
+        for feature in features:
+            if feature.unit:
+                codes, written = cells.coded(feature.unit)
+                counts = np.bincount(codes) * (written != "")
+                feature.common_unit = written[counts.argmax()] or None
+        for feature, mean in zip(limited, means, strict=True):
+            read = readings(cells, mean, feature.flags, feature.markers)
+            feature.stated_limits = stated_limits(feature, stated[feature.name], read)
+            # Blanks stay gaps in a column that has another way to mark its non-detects.
+            feature.blank_is_limit |= read.limits is None and not feature.limit
+
+    def _match_units(self, feature: Feature) -> None:
+        """Bring the errors to the unit of the value, if the table states both."""
+        error = feature.std or feature.plus
+        own, other, limit = (
+            self._units.get(name or "") for name in (feature.mean, error, feature.detection_limit)
+        )
+        if own is not None and limit is not None and units.factor(own, limit) != 1:
+            raise InputError(
+                f"'{feature.mean}' is in {own}, but '{feature.detection_limit}' is in {limit}."
+                " Write"
+                " them in one unit."
+            )
+        if other is None or error == feature.mean:
+            return
+        if str(other) == "%" != str(own) and own is not None and feature.std:
+            feature.std, feature.percent = None, error
+        elif own is not None and (factor := units.factor(own, other)) != 1:
+            if factor is None:
+                warn(
+                    f"'{feature.mean}' is in {own} and its error '{error}' in {other}, which cannot"
+                    " be converted. They are read as if in one unit. Check them."
+                )
+            elif not (feature.sigmas and 0.99 < feature.sigmas / factor < 10):
+                feature.errors_per_unit = factor  # A `sigmas` of that order has converted them.
+
+    @cached_property
+    def _units(self) -> dict[str, Any]:
+        return units_in_names(self._table.names) | dict(self._table.units)
+
+
+def stated_limits(
+    feature: Feature, given: float | tuple[float | None, float | None], read: Readings | None = None
+) -> tuple[float | None, float | None]:
+    """One number is for the side on which the cells, or else the feature's non-detects, lie."""
+    if isinstance(given, tuple):
+        return given
+    sides = set() if not read or read.limits is None else set(read.limits[np.isnan(read.values)])
+    is_above = BELOW not in sides and (ABOVE in sides or feature.inverted)
+    return (None, given) if is_above else (given, None)
