@@ -35,26 +35,32 @@ def require_unmasked(values: Any, name: str) -> None:
 def in_unit_of(first: Any, values: Any, name: str, power: int = 1) -> Any:
     """The values in the unit of `first`, to that power. Without both units, they stay as given."""
     wanted, own = _unit_of(first), _unit_of(values)
+    if not hasattr(own, "function_unit"):  # A logarithm's error is in plain dex or mag.
+        wanted = getattr(wanted, "function_unit", wanted)
     if wanted is None or own is None or own == wanted**power:
         return values
     try:
-        factor = own.to(wanted**power)
+        converted = own.to(wanted**power, np.asarray(values))
     except (AttributeError, TypeError, ValueError):
         raise InputError(
             f"`{name}` is in '{own}', but the values are in '{wanted}'. Convert it first."
         ) from None
     mask = mask_of(values)
-    return np.ma.array(np.asarray(values) * factor, mask=False if mask is None else mask)
+    return np.ma.array(converted, mask=False if mask is None else mask)
+
+
+def column_names(table: Any) -> list[Any]:
+    """Those of a pandas or Polars frame or an Arrow table; none for an array."""
+    is_arrow = hasattr(type(table), "column_names")  # Its `columns` are the arrays themselves.
+    return list(table.column_names if is_arrow else getattr(table, "columns", ()))
 
 
 def require_aligned(first: Any, **others: Any) -> None:
     """DataFrames and Series are paired by position, which is a mistake if their labels disagree."""
-    if not hasattr(first, "iloc") or first.ndim != 2:
-        return
     for key, other in others.items():
-        if not hasattr(other, "iloc"):
-            continue
         require_same_columns(first, other, key)
+        if not (hasattr(first, "iloc") and first.ndim == 2 and hasattr(other, "iloc")):
+            continue
         if other.ndim == 1 and len(other) == first.shape[1] != len(first):
             _require_columns(key, list(other.index), list(first.columns))
         elif len(other) == len(first) and not _same_rows(other.index, first.index):
@@ -67,7 +73,7 @@ def require_aligned(first: Any, **others: Any) -> None:
 def require_same_columns(first: Any, other: Any, key: str) -> None:
     """Refuse two DataFrames whose columns are for the same features in different orders."""
     if hasattr(first, "columns") and hasattr(other, "columns"):
-        _require_columns(key, list(other.columns), list(first.columns))
+        _require_columns(key, column_names(other), column_names(first))
 
 
 def _unit_of(values: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from hedgerow.data.annotated import column_names
 from hedgerow.data.state import UNSAVED, State
 from hedgerow.data.uncertain import TableLayout, UncertainData, as_data
 from hedgerow.errors import InputError
@@ -34,7 +35,7 @@ class Inputs(State):
 
     def is_table(self, X: Any) -> bool:
         """Whether X is a DataFrame to be read by the layout, and not just the features' values."""
-        columns = list(getattr(X, "columns", ()))
+        columns = column_names(X)
         if not (self.layout and columns):
             return False
         # A table of just the features may still have flags, limits or cells such as 1.2 ± 0.3.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgerow.arrays import Bools, Floats, Ints, Rows, Signs
-from hedgerow.data.annotated import in_unit_of, require_aligned, require_same_columns
+from hedgerow.data.annotated import column_names, in_unit_of, require_aligned, require_same_columns
 from hedgerow.data.checks import Checker, as_floats, as_matrix
 from hedgerow.data.noise import Noise
 from hedgerow.data.replicates import Replicates
@@ -444,7 +444,7 @@ def as_data(values: Any) -> UncertainData:
 
 def _names(given: Iterable[str] | None, values: Any, count: int) -> tuple[str, ...] | None:
     if given is None:
-        columns = tuple(getattr(values, "columns", ()))
+        columns = tuple(column_names(values))
         return columns if columns and all(isinstance(name, str) for name in columns) else None
     names = tuple(map(str, given))
     if len(names) != count or len(set(names)) != count:

@@ -49,7 +49,7 @@ def test_intervals_get_bernstein(init):
 def test_a_number_gets_its_own_measures_and_a_tube_of_its_scale(init):
     columns = {"y": np.linspace(0, 1000, 24), "a": None, "a_err": None}
     config, _ = init(columns, answer="--target")
-    assert config["measures"] == ["rmse", "mae", "crps", "coverage"]
+    assert config["measures"] == ["rmse", "mae", "crps", "coverage", "interval_width"]
     assert (config["models"]["svm"]["C"], config["models"]["svm"]["epsilon"]) == (300, 30)
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -23,6 +25,25 @@ def test_errors_and_bounds_take_the_unit_of_the_mean(u):
     )
     with pytest.raises(InputError, match="`std` is in 's', but the values are in 'Jy'"):
         UncertainData([[2.0]] * u.Jy, std=1 * u.s)
+
+
+def test_the_error_of_a_logarithm_is_in_dex_or_magnitudes(u):
+    assert_allclose(UncertainData([[4.4]] * u.dex(u.cm / u.s**2), std=0.1 * u.dex).std, 0.1)
+    assert_allclose(UncertainData([[22.0]] * u.ABmag, std=[[30.0]] * u.mmag).std, 0.03)
+    assert_allclose(UncertainData([[22.0]] * u.ABmag, covariance=[[0.04]] * u.mag**2).std, 0.2)
+    in_metres = {"lower": [[2.3]] * u.dex(u.m / u.s**2), "upper": [[2.5]] * u.dex(u.m / u.s**2)}
+    data = UncertainData([[4.4]] * u.dex(u.cm / u.s**2), **in_metres)
+    assert_allclose(np.ravel(data.bounds), [4.3, 4.5])
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_of_any_library_names_its_features(make):
+    values = make({"a": [1.0, 2], "b": [3.0, 4]})
+    data = UncertainData(values, std=make({"a_err": [0.1, 0.2], "b_err": [0.3, 0.4]}))
+    assert data.feature_names == ("a", "b")
+    assert_allclose([data.mean, 10 * data.std], 2 * [[[1, 3], [2, 4]]])
+    with pytest.raises(InputError, match="another order"):
+        UncertainData(values, std=make({"b_err": [0.3, 0.4], "a_err": [0.1, 0.2]}))
 
 
 def test_a_masked_cell_is_missing(u):

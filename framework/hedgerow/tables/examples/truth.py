@@ -83,7 +83,8 @@ def read_labelled(
         for name, values in fields.items()
         if not np.isnan(values[pd.notna(truth)]).any()
     }
-    return Labelled(data, ids, truth, about.get("y_limits"), about, carried)
+    limits: Any = about.get("y_limits")
+    return Labelled(data, ids, truth, limits, about, carried)
 
 
 def read_truth(

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from hedgerow.data.annotated import column_names
 from hedgerow.tables.cells.units import split_unit
 from hedgerow.tables.names import folded, warn
 from hedgerow.tables.roles.columns import SPREAD_ROLES, FeatureColumns
@@ -163,7 +164,7 @@ def units_in_names(columns: Sequence[str]) -> dict[str, str]:
 
 def warn_of_error_columns(X: Any) -> None:
     """Warn if a DataFrame that is taken for exact values has a column named like an error bar."""
-    names = [name for name in getattr(X, "columns", ()) if isinstance(name, str)]
+    names = [name for name in column_names(X) if isinstance(name, str)]
     if feature := next((f for f in recognise(names) if f.mean), None):
         error, *_ = feature.errors().values()
         warn(
