@@ -1,38 +1,50 @@
-"""The real tables of the accuracy benchmarks, and the three ways to choose their test rows."""
+"""The real tables of the accuracy benchmarks, and the ways to choose their test rows."""
 
 import numpy as np
 import pandas as pd
 
 from hedgerow import ClassTarget, NumericTarget, UncertainData
-from hedgerow.data.noise import noisiness
 from hedgerow_plugins.sources.wdbc import WDBC
 
-HEADLINE = [
+CLASSES = [
     "quasars",
     "wdbc",
     "tess_toi",
     "chandra_muwclass",
     "kepler",
-    "acs_county_vote",
-    "dwarf_galaxy_abundances",
-]
-OTHERS = [
+    "presolar_sic",
     "wpbc",
     "parkinson",
+    "gse2187",
+    "acs_county_vote",
+    "dwarf_galaxy_abundances",
+    "vvds_star_galaxy",
     "zircon_strata",
     "mice_protein",
     "parkinson_little",
-    "gse2187",
     "pima",
     "china",
     "fungi",
 ]
-NUMBERS = ["quasar_redshift", "exoplanet_radius_reg", "boss_photoz_reg"]
+NUMBERS = [
+    "quasar_redshift",
+    "exoplanet_radius_reg",
+    "svi_tract_uninsured",
+    "boss_photoz_reg",
+    "vvds_photoz",
+]
 #: The tables on which the learners' defaults were chosen. The rest were kept for the final figures.
-CHOSE_DEFAULTS = [*HEADLINE[:4], "wpbc", "parkinson", "gse2187", *NUMBERS[:2]]
-TESTS = ["random", "degraded", "noisiest"]
+CHOSE_DEFAULTS = [*CLASSES[:9], *NUMBERS[:3]]
+LARGE = ["quasars", "presolar_sic", "vvds_star_galaxy"]
 
-MAX_TRAIN, MAX_TEST = 2000, 3000
+MAX_TRAIN, MAX_TEST, LARGE_TRAIN = 2000, 3000, 12_000
+
+
+def tests_of(name):
+    """The ways to choose a table's test rows. `pima` has no errors to sort by, or to multiply."""
+    if name == "pima":
+        return ["random"]
+    return ["random", "degraded", "noisiest"] + ["large"] * (name in LARGE)
 
 
 def load(folder, name):
@@ -79,21 +91,21 @@ def split(data, target, test, seed):
     """The training data and target, then the test data and target."""
     rng = np.random.default_rng(seed)
     if test == "noisiest":
-        order = np.argsort(noisiness(data), kind="stable")
+        order = np.argsort(data.noise.levels(), kind="stable")
         train, tested = order[: len(data) // 2], order[-len(data) // 5 :]
+    elif test == "large":
+        train, tested = np.split(rng.permutation(len(data)), [LARGE_TRAIN])
+        return data[train], target[train], data[tested[:LARGE_TRAIN]], target[tested[:LARGE_TRAIN]]
     else:
         held_out = target.holdout(0.3, seed)
         train, tested = np.flatnonzero(~held_out), np.flatnonzero(held_out)
     train, tested = rng.permutation(train)[:MAX_TRAIN], rng.permutation(tested)[:MAX_TEST]
-    new = data[tested]
-    if test == "degraded":
-        noise = np.sqrt(3**2 - 1) * new.std * rng.standard_normal(new.shape)
-        new = UncertainData(new.mean + noise, std=3 * new.std)
+    new = data[tested].degraded(3, rng) if test == "degraded" else data[tested]
     return data[train], target[train], new, target[tested]
 
 
 def _error_bars(frame, numeric):
-    features = [c for c in frame if c not in ("target", "group") and not c.endswith("_err")]
+    features = frame.filter(regex="^(?!target|group$|part$|corr_)(?!.*_err(_lo|_hi)?$)").columns
     std = frame.reindex(columns=[f"{name}_err" for name in features]).fillna(0).to_numpy()
     data, groups = UncertainData(frame[features], std=std), frame.get("group")
     if numeric:

@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import accuracy_lightgbm as lightgbm
+import accuracy_peers as peers
 import accuracy_tables as tables
 import click
 import numpy as np
@@ -52,7 +52,7 @@ def against_grid(folder, name, count):
     rows = np.random.default_rng(0).permutation(len(data))[:count]
     data, target = data[rows], target[rows]
     Auto().fitted(data[:200], target[:200], 0)  # So that no import is timed.
-    ours, theirs = (seconds(fit, data, target, 0) for fit in (Auto().fitted, lightgbm.tuned))
+    ours, theirs = (seconds(fit, data, target, 0) for fit in (Auto().fitted, peers.tuned))
     return {
         "Table": f"`{name}`",
         "N x d": f"{count:,} x {data.shape[1]}",
