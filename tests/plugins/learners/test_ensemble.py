@@ -89,7 +89,7 @@ def test_a_row_gets_the_same_answer_alone_and_from_a_file(noisy):
 
 def test_the_report_has_a_weight_for_each_member(noisy):
     weights = weights_of(noisy[2].learner_)
-    assert {"linear", "boosting", "boosting, no copies", "network", "mixture"} <= set(weights)
+    assert {"linear", "boosting", "exact splits", "network", "mixture"} <= set(weights)
     assert_allclose(np.sum(list(weights.values()), axis=0), 1, atol=0.01)
 
 

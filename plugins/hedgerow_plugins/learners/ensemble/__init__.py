@@ -2,11 +2,13 @@
 
 A fit reads in this order:
 
-    rows         merge repeated examples, and deal the folds
-    noise        scale, deconvolve, and make degraded copies
-    members      one model for each fold, from `columns`, a `likelihood`, and
-                 `trees`, a `network` or a `linear` model
-    blend        weigh the members by their predictions for held-out rows
+    rows           merge repeated examples, and deal the folds
+    noise          scale, deconvolve, and make degraded copies
+    censoring      find likely values for targets that are limits
+    members        one model for each fold, from `columns`, a `likelihood`, and `trees`,
+                   `exact_trees`, a `network` or a `linear` model
+    blend          combine the members, by `weighing` their predictions for held-out rows
+    extrapolation  keep a number within reach of the training targets
 """
 
 from hedgerow_plugins.learners.ensemble.learners import Auto, Boosting, Network

@@ -1,6 +1,8 @@
 """The fit and the prediction that `boosting`, `network` and `auto` share."""
 
+import itertools
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -14,28 +16,28 @@ from hedgerow import (
     Floats,
     Ints,
     Learner,
+    NumericTarget,
     Predictions,
     Target,
     UncertainData,
     param,
     progress,
 )
-from hedgerow_plugins.learners.ensemble.blend import (
-    Blend,
-    ClassBlend,
-    HeldOutSummaries,
-    NumberBlend,
-)
+from hedgerow_plugins.learners.ensemble.blend import Blend, ClassBlend, NumberBlend
+from hedgerow_plugins.learners.ensemble.censoring import completed_by_line
+from hedgerow_plugins.learners.ensemble.extrapolation import Extrapolation
 from hedgerow_plugins.learners.ensemble.gate import Gate
-from hedgerow_plugins.learners.ensemble.members import Recipe, TrainingSet
+from hedgerow_plugins.learners.ensemble.members import Member, Recipe, TrainingSet
 from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel
-from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows
+from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows, without_skew
+from hedgerow_plugins.learners.ensemble.weighing import HeldOutSummaries
 
 #: Copies are made until they hold about this many cells, but at least one of each kind.
 _COPIED_CELLS = 250_000
 _MAX_BLENDED_ROWS = 4000
-_NEGLIGIBLE_WEIGHT = 1e-9
-_CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 2048
+#: A member with less than this share of the result is not worth the time that it takes to predict.
+_LEAST_SHARE = 0.03
+_CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 4096
 
 
 class Ensemble(Learner):
@@ -45,6 +47,8 @@ class Ensemble(Learner):
     gives = ("probabilities", "quantiles")
     accepts_missing = True
     uses_limits = True
+    accepts_target_limits = True
+    uses_label_probabilities = True
 
     noise_model: bool = param(
         "Whether to deconvolve the measurements, and to train on degraded copies of them. Without"
@@ -67,22 +71,31 @@ class Ensemble(Learner):
             self.noise_ = NoiseModel.fit(data, target.weights, self.noise_model, rng)
             real, *copies = self._blocks(data, max(recipe.copies for recipe in recipes), rng)
             self.gate_ = Gate.fit(real, copies[:2]) if copies else None
-            training = TrainingSet([real, *copies], target, held_out_rows(target, seed))
-            self.members_ = [
-                recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")
-            ]
-            self.blend_ = self._fit_blend(recipes, training, rng)
-            if len(recipes) > 1:
-                self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes)})
-            self._drop_unused_members()
+            self.extrapolation_, completed = None, target.values
+            if isinstance(target, NumericTarget):
+                target = without_skew(target)
+                completed = completed_by_line(target, real.uncompressed)
+                measured = self.noise_.uncompressed(real.measured)
+                self.extrapolation_ = Extrapolation.fit(
+                    measured, real.uncompressed, target, completed
+                )
+            training = TrainingSet([real, *copies], target, completed, held_out_rows(target, seed))
+            members = [recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")]
+            self._fit_blend(recipes, members, training, rng)
             self.held_out_ = self._held_out_predictions(training, places)
 
     def predict(self, data: UncertainData) -> Predictions:
         step = int(np.clip(_CELLS_PER_BLOCK // data.shape[1], 1, _MAX_ROWS_PER_BLOCK))
-        starts = progress(range(0, len(data), step), "Predicting")
+        pooled = []
         with _thread_pools().limit(limits=1):
-            pooled = np.hstack([self._pooled(data[start : start + step]) for start in starts])
-        return self.blend_.predictions(pooled)
+            for start in progress(range(0, len(data), step), "Predicting"):
+                features = self.noise_.features(data[start : start + step])
+                summaries = np.array([member.summary(features) for member in self.members_])
+                pooled.append(self._pool(summaries, features))
+        return self.blend_.predictions(np.hstack(pooled))
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        super().set_state({"extrapolation_": None, **state})  # Files of format 2 have none.
 
     def _blocks(self, data: UncertainData, most: int, rng: np.random.Generator) -> list[Features]:
         """The real rows, and then each degraded copy of them."""
@@ -90,8 +103,12 @@ class Ensemble(Learner):
         return [self.noise_.features(data), *self.noise_.degraded_copies(data, count, rng)]
 
     def _fit_blend(
-        self, recipes: list[Recipe], training: TrainingSet, rng: np.random.Generator
-    ) -> Blend:
+        self,
+        recipes: list[Recipe],
+        members: list[Member],
+        training: TrainingSet,
+        rng: np.random.Generator,
+    ) -> None:
         """Fit the weights on held-out rows: the real ones, and a copy of each kind."""
         blocks, folds = training.blocks[:3], training.held_out
         folds = folds & (rng.random(folds.shape[1]) < _MAX_BLENDED_ROWS / folds.sum())
@@ -99,49 +116,49 @@ class Ensemble(Learner):
         target = training.target[np.tile(rows, len(blocks))]
         shares = np.repeat([1, 0.5, 0.5][: len(blocks)], len(rows))
         held_out = HeldOutSummaries(
-            summaries=np.dstack([self._held_out_summaries(block, folds) for block in blocks]),
+            recipes=recipes,
+            summaries=np.dstack([_held_out_summaries(members, block, folds) for block in blocks]),
             noisier=np.concatenate([self._noisier(block[rows]) for block in blocks]),
             target=replace(target, weights=target.weights * shares),
         )
-        start = np.array([[1.0, recipe.robust] for recipe in recipes]).T
-        kind = ClassBlend if self.n_classes_ else NumberBlend
-        blend = kind.fit(held_out, start / start.sum(axis=1, keepdims=True))
-        return blend if self.gate_ else replace(blend, weights=blend.weights[[0, 0]])
+        fit = ClassBlend.fit if self.n_classes_ else NumberBlend.fit
+        blend: Blend = fit(held_out)
+        used = blend.shares.max(axis=0) >= _LEAST_SHARE
+        self.members_ = list(itertools.compress(members, used))
+        self.blend_ = blend if used.all() else fit(held_out.of_members(used))
+        if len(recipes) > 1:
+            self.summary_ = FitSummary(tables={"The members' weights": self._table(recipes, used)})
 
-    def _table(self, recipes: list[Recipe]) -> dict[str, list[Any]]:
-        """Each member's share of the weights, whose sum only calibrates."""
-        weights = self.blend_.weights + _NEGLIGIBLE_WEIGHT
-        alike, noisier = (weights / weights.sum(axis=1, keepdims=True)).round(3).tolist()
-        table = {"member": [recipe.name for recipe in recipes], "weight": alike}
+    def _table(self, recipes: list[Recipe], used: Bools) -> dict[str, list[Any]]:
+        shares = np.zeros((2, len(recipes)))
+        shares[:, used] = self.blend_.shares
+        alike, noisier = shares.round(3).tolist()
+        table: dict[str, list[Any]] = {"member": [r.name for r in recipes], "weight": alike}
         return table | ({"weight on noisier rows": noisier} if self.gate_ else {})
-
-    def _drop_unused_members(self) -> None:
-        """A member of no weight is neither saved nor asked. One stays even if none has any."""
-        largest = self.blend_.weights.max(axis=0)
-        used = np.flatnonzero(largest >= min(_NEGLIGIBLE_WEIGHT, largest.max()))
-        self.members_ = [self.members_[index] for index in used]
-        self.blend_ = replace(self.blend_, weights=self.blend_.weights[:, used])
 
     def _held_out_predictions(self, training: TrainingSet, places: Ints) -> Floats:
         """Probabilities or values for the rows as given, with NaN where no fold held one out."""
         real, rows = training.blocks[0], np.nonzero(training.held_out)[1]
-        summaries = self._held_out_summaries(real, training.held_out)
-        found = self.blend_.predictions(self.blend_.pool(summaries, self._noisier(real[rows])))
+        summaries = _held_out_summaries(self.members_, real, training.held_out)
+        found = self.blend_.predictions(self._pool(summaries, real[rows]))
         outputs = found.probabilities if self.n_classes_ else found.values
         every_row = np.full((len(real) + 1, *outputs.shape[1:]), np.nan)
         every_row[rows] = outputs
         return every_row[places]
 
-    def _held_out_summaries(self, features: Features, folds: Bools) -> Floats:
-        return np.array([member.held_out_summary(features, folds) for member in self.members_])
-
     def _noisier(self, features: Features) -> Floats:
         return self.gate_.noisier(features) if self.gate_ else np.zeros(len(features))
 
-    def _pooled(self, data: UncertainData) -> Floats:
-        features = self.noise_.features(data)
-        summaries = np.array([member.summary(features) for member in self.members_])
-        return self.blend_.pool(summaries, self._noisier(features))
+    def _pool(self, summaries: Floats, features: Features) -> Floats:
+        pooled = self.blend_.pool(summaries, self._noisier(features))
+        if not self.extrapolation_:
+            return pooled
+        measured = self.noise_.uncompressed(features.measured)
+        return self.extrapolation_.apply(pooled, measured, features.uncompressed)
+
+
+def _held_out_summaries(members: list[Member], features: Features, folds: Bools) -> Floats:
+    return np.array([member.held_out_summary(features, folds) for member in members])
 
 
 @cache

@@ -1,57 +1,41 @@
-"""Weighing the members by how well they predict rows that they were not trained on.
-
-A member has two weights: one for rows like the training rows, and one for noisier rows. A row mixes
-them by its chance of being noisier. So a member that reads the class from the error bars can lead
-on like data, and give way when the error bars change.
-"""
+"""From the members' predictions to one: a blend of probabilities, or of quantiles."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import ndtri
 
-from hedgerow import ClassTarget, Floats, NumericTarget, Predictions, State, Target
+from hedgerow import ClassTarget, Floats, NumericTarget, Predictions, State
 from hedgerow_plugins.learners.ensemble import quantiles
+from hedgerow_plugins.learners.ensemble.censoring import completed_by_quantiles
 from hedgerow_plugins.learners.ensemble.likelihoods import Classes, softmax
+from hedgerow_plugins.learners.ensemble.weighing import (
+    HeldOutSummaries,
+    best_weights,
+    shares_of,
+    weighted,
+)
 
-#: How firmly the weights are drawn to their start, in units of one example's loss.
 _CLASS_PULL, _NUMBER_PULL = 5.0, 1.0
-_AVERAGED = 0.3
+_AVERAGED, _MAX_HEDGE = 0.3, 1 / 3
 _CALIBRATED_LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 #: With this many held-out rows, half of the calibration is applied.
 _HALF_CALIBRATED = 10
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOutSummaries:
-    """M members' predictions for N held-out rows, some of them degraded copies.
-
-    Attributes
-    ----------
-    summaries : (M, S, N).
-    noisier : (N,), each row's chance of being a copy.
-    """
-
-    summaries: Floats
-    noisier: Floats
-    target: Target
-
-    @property
-    def counts(self) -> Floats:
-        """Each row's weight, shared between like rows and noisier ones, (2, N)."""
-        counts: Floats = np.array([1 - self.noisier, self.noisier]) * self.target.weights
-        return counts
+_STEPS_WITH_LIMITS = 2
 
 
 class Blend(State, ABC):
     """`weights` are (2, M): for rows like the training rows, and for noisier ones."""
 
     weights: Floats
+
+    @property
+    def shares(self) -> Floats:
+        """Each member's share of the result, (2, M)."""
+        return shares_of(self.weights)
 
     @abstractmethod
     def predictions(self, pooled: Floats) -> Predictions:
@@ -68,30 +52,50 @@ class ClassBlend(Blend):
     The weights need not sum to 1, so they also calibrate the probabilities. A sum lets one member
     that is sure overrule the rest, which is costly far from the training data. So a share of the
     result is the plain weighted average of the probabilities.
+
+    Degraded copies stand for worse measurements of the same population. Noisier rows may as well be
+    another population, which their error bars give away. No training row can tell the two apart, so
+    a member that is hedged keeps its share on like rows, up to a third, on every row.
+
+    Attributes
+    ----------
+    prior : (K, 1), the classes' log shares.
+    hedges : (M,), the share of the result that each member keeps in that way.
     """
 
     prior: Floats
+    hedges: Floats | None = None
 
     @classmethod
-    def fit(cls, held_out: HeldOutSummaries, start: Floats) -> Self:
+    def fit(cls, held_out: HeldOutSummaries) -> Self:
         target = held_out.target
         assert isinstance(target, ClassTarget)
-        prior = Classes.fit(target.values, target.weights, len(target.classes)).prior[:, None]
-        truth = target.values == np.arange(len(prior))[:, None]
+        likelihood, truth = Classes.fit(target)
+        prior = likelihood.prior[:, None]
 
         def loss(evidence: Floats) -> tuple[Floats, Floats]:
             p = softmax(prior + evidence)
-            return -np.log((p * truth).sum(axis=0) + 1e-300), p - truth
+            return -(truth * np.log(p + 1e-300)).sum(axis=0), p - truth
 
         evidence = replace(held_out, summaries=_evidence(held_out.summaries, prior))
-        return cls(_best_weights(evidence, loss, start, _CLASS_PULL, sum_to_one=False), prior)
+        weights = best_weights(evidence, loss, _CLASS_PULL, sum_to_one=False)
+        hedged = [recipe.hedged and held_out.noisier.any() for recipe in held_out.recipes]
+        return cls(weights, prior, np.minimum(shares_of(weights)[0], _MAX_HEDGE) * hedged)
+
+    @property
+    def shares(self) -> Floats:
+        hedges = np.zeros(1) if self.hedges is None else self.hedges
+        shares: Floats = hedges + (1 - hedges.sum()) * shares_of(self.weights)
+        return shares
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
         added = softmax(
-            self.prior + _weighted(self.weights, _evidence(summaries, self.prior), noisier)
+            self.prior + weighted(self.weights, _evidence(summaries, self.prior), noisier)
         )
-        averaged = _weighted(self.weights + 1e-9, summaries, noisier)
+        averaged = weighted(self.weights + 1e-9, summaries, noisier)
         pooled: Floats = (1 - _AVERAGED) * added + _AVERAGED * averaged / averaged.sum(axis=0)
+        if self.hedges is not None:
+            pooled = (1 - self.hedges.sum()) * pooled + np.tensordot(self.hedges, summaries, 1)
         return pooled
 
     def predictions(self, pooled: Floats) -> Predictions:
@@ -110,12 +114,22 @@ class NumberBlend(Blend):
     scores: Floats
 
     @classmethod
-    def fit(cls, held_out: HeldOutSummaries, start: Floats) -> Self:
+    def fit(cls, held_out: HeldOutSummaries) -> Self:
+        """Limits are filled in from the blend so far, which is then fitted again, as in EM."""
         target = held_out.target
         assert isinstance(target, NumericTarget)
         # The members predict true values, and the held-out targets are measurements.
-        misses = np.array([quantiles.blurred(own, target.std) for own in held_out.summaries])
-        misses -= target.values
+        measured = np.array([quantiles.blurred(own, target.std) for own in held_out.summaries])
+        if not target.limits.any():
+            return cls._fit_misses(held_out, measured - target.values)
+        blend = cls(held_out.even_weights, np.tile(quantiles.SCORES[:, None], 2))
+        for _ in range(_STEPS_WITH_LIMITS):
+            values = completed_by_quantiles(target, blend.pool(measured, held_out.noisier))
+            blend = cls._fit_misses(held_out, measured - values)
+        return blend
+
+    @classmethod
+    def _fit_misses(cls, held_out: HeldOutSummaries, misses: Floats) -> Self:
         misses /= max((quantiles.MASSES @ np.abs(misses)).mean(axis=1).min(), 1e-100)
         levels, masses = quantiles.LEVELS[:, None], quantiles.MASSES[:, None]
 
@@ -125,14 +139,14 @@ class NumberBlend(Blend):
             return (masses * (size + lean * miss)).sum(axis=0), masses * (miss / size + lean)
 
         held_out = replace(held_out, summaries=misses)
-        weights = _best_weights(held_out, loss, start, _NUMBER_PULL, sum_to_one=True)
+        weights = best_weights(held_out, loss, _NUMBER_PULL, sum_to_one=True)
         weights /= weights.sum(axis=1, keepdims=True)
-        pooled = _weighted(weights, misses, held_out.noisier)
+        pooled = weighted(weights, misses, held_out.noisier)
         scores = [_calibrated_scores(pooled, counts) for counts in held_out.counts]
         return cls(weights, np.hstack(scores))
 
     def pool(self, summaries: Floats, noisier: Floats) -> Floats:
-        average = _weighted(self.weights, summaries, noisier)
+        average = weighted(self.weights, summaries, noisier)
         scores = self.scores @ [1 - noisier, noisier]
         return quantiles.interpolate(scores, quantiles.SCORES[:, None], average)
 
@@ -149,48 +163,6 @@ def _evidence(probabilities: Floats, prior: Floats) -> Floats:
 def _at_levels(pooled: Floats, levels: Floats) -> Floats:
     scores = ndtri(np.clip(levels, 1e-12, 1 - 1e-12))[:, None]
     return quantiles.interpolate(scores, quantiles.SCORES[:, None], pooled).T
-
-
-def _weighted(weights: Floats, summaries: Floats, noisier: Floats) -> Floats:
-    alike, degraded = np.tensordot(weights, summaries, 1)
-    mixed: Floats = alike + noisier * (degraded - alike)
-    return mixed
-
-
-def _best_weights(
-    held_out: HeldOutSummaries,
-    loss: Callable[[Floats], tuple[Floats, Floats]],
-    start: Floats,
-    pull: float,
-    *,
-    sum_to_one: bool,
-) -> Floats:
-    """Weights of at least 0. `loss` gives each row's loss and its gradient in the weighted sum."""
-    summaries, noisier, counts = held_out.summaries, held_out.noisier, held_out.target.weights
-    regimes = held_out.counts
-
-    def objective(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(start.shape)
-        losses, slopes = loss(_weighted(weights, summaries, noisier))
-        value = losses @ counts + pull * ((weights - start) ** 2).sum()
-        gradient = regimes @ np.einsum("msn,sn->nm", summaries, slopes) + 2 * pull * (
-            weights - start
-        )
-        return value / counts.sum(), gradient.ravel() / counts.sum()
-
-    sums = np.kron(np.eye(2), np.ones(start.shape[1]))
-    constraint = {"type": "eq", "fun": lambda flat: sums @ flat - 1, "jac": lambda flat: sums}
-    found = minimize(
-        objective,
-        start.ravel(),
-        jac=True,
-        method="SLSQP",
-        bounds=[(0, None)] * start.size,
-        constraints=[constraint] if sum_to_one else [],
-        options={"ftol": 1e-6, "maxiter": 50},
-    )
-    weights: Floats = found.x.reshape(start.shape).clip(0)
-    return weights
 
 
 def _calibrated_scores(misses: Floats, weights: Floats) -> Floats:

@@ -26,7 +26,8 @@ class TreeColumns(ColumnMap):
     """Values, error bars, principal axes, and the differences of closely correlated features.
 
     A tree cuts one column at a time, so it is given the combinations that it could not find: the
-    colours of a star, for one. A missing cell is below every threshold.
+    colours of a star, for one. A missing cell is below every threshold. A two-sided error bar is
+    given by its size and by its mean, which together fix both sides.
 
     Attributes
     ----------
@@ -46,15 +47,16 @@ class TreeColumns(ColumnMap):
         return replace(columns, kept=_varying(columns.of(features)))
 
     def of(self, features: Features) -> Floats:
-        values = features.denoised if self.denoised else features.values
+        values = features.denoised if self.denoised else features.measured
         combined = features.denoised @ self.combinations
-        table = np.hstack([values, combined, features.errors, features.limits])
+        shifts = features.skews * np.nan_to_num(features.errors)
+        table = np.hstack([values, combined, features.errors, features.limits, shifts])
         table = table if self.kept is None else table[:, self.kept]
         return np.where(np.isnan(table), -np.inf, table.clip(-1e30, 1e30))
 
 
 class SmoothColumns(ColumnMap):
-    """Denoised values, whitened principal axes, log error bars, and marks of gaps and limits.
+    """Denoised values, whitened principal axes, log error bars, gaps, limits and skews.
 
     Attributes
     ----------
@@ -78,7 +80,9 @@ class SmoothColumns(ColumnMap):
         table = np.hstack(blocks)
         kept = _varying(np.where(np.isnan(table), _column_means(table), table))
         # Error bars that hardly vary, and gaps that are rare, are not blown up to unit variance.
-        least = np.repeat([0, 1, 0.5, 1, 1][: len(blocks)], [block.shape[1] for block in blocks])
+        least = np.repeat(
+            [0, 1, 0.5, 1, 1, 0.5][: len(blocks)], [block.shape[1] for block in blocks]
+        )
         scale = np.maximum(np.nanstd(table[:, kept], axis=0), least[kept]) + 1e-12
         return cls(axes, floors, kept, np.nanmean(table[:, kept], axis=0), scale)
 
@@ -92,7 +96,8 @@ def _smooth_blocks(features: Features, axes: Floats, floors: Floats | None) -> l
     values, missing = features.denoised, np.isnan(features.values)
     if floors is None:
         return [values]
-    return [values, values @ axes, np.log(features.errors + floors), 1.0 * missing, features.limits]
+    log_errors = np.log(features.errors + floors)
+    return [values, values @ axes, log_errors, 1.0 * missing, features.limits, features.skews]
 
 
 def _axes(values: Floats) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from functools import partial
 from hedgerow import UncertainData, param
 from hedgerow_plugins.learners.ensemble.base import Ensemble
 from hedgerow_plugins.learners.ensemble.columns import SmoothColumns, TreeColumns
+from hedgerow_plugins.learners.ensemble.exact_trees import lightgbm_loads, train_exact_trees
 from hedgerow_plugins.learners.ensemble.likelihoods import FixedGaussians, FreeGaussians
 from hedgerow_plugins.learners.ensemble.linear import train_linear
 from hedgerow_plugins.learners.ensemble.members import LearnerRecipe, ModelRecipe, Recipe
@@ -28,15 +29,18 @@ TREES = ModelRecipe(
     copies=2,
     columns=partial(TreeColumns.fit, denoised=True),
     numbers=partial(NumericOutcome.fit, shape=FixedGaussians, components=26),
-    train=train_trees,
+    train=partial(train_trees, rate=0.25),
 )
-PLAIN_TREES = ModelRecipe(
-    name="boosting, no copies",
+EXACT_TREES = ModelRecipe(
+    name="exact splits",
     robust=False,
+    hedged=True,
     columns=partial(TreeColumns.fit, denoised=False),
     numbers=partial(NumericOutcome.fit, shape=FreeGaussians, components=1),
-    train=train_trees,
+    train=train_exact_trees,
 )
+#: Stands in for the one above on a machine where LightGBM cannot load.
+PLAIN_TREES = replace(EXACT_TREES, name="boosting, no copies", train=train_trees)
 LINEAR = ModelRecipe(
     name="linear",
     robust=True,
@@ -54,8 +58,8 @@ MIXTURE = LearnerRecipe(
 
 #: With fewer rows than this, held-out rows cannot tell whether anything beats a linear model.
 _MIN_ROWS_FOR_NONLINEAR = 50
-#: The most rows times squared features for which a mixture is worth its time.
-_MIXTURE_COST = 600_000
+#: A mixture is worth its time only up to these many rows, and rows times squared features.
+_MAX_MIXTURE_ROWS, _MIXTURE_COST = 1000, 600_000
 
 
 class Boosting(Ensemble):
@@ -98,13 +102,14 @@ class Auto(Ensemble):
         count, d = data.shape
         classes, nonlinear = self.n_classes_ is not None, count >= _MIN_ROWS_FOR_NONLINEAR
         noisy = self.noise_model and bool(data.knowledge)
+        few = count <= _MAX_MIXTURE_ROWS and count * d**2 <= _MIXTURE_COST
         suitable = {
             LINEAR: classes,
             PLAIN_LINEAR: classes and nonlinear,
             LINE: not classes,
             TREES: nonlinear,
-            PLAIN_TREES: nonlinear and (noisy or not classes),  # Or it would repeat the one above.
+            EXACT_TREES if nonlinear and lightgbm_loads() else PLAIN_TREES: nonlinear,
             NETWORK: nonlinear and count > d,
-            MIXTURE: nonlinear and classes and noisy and count * d**2 <= _MIXTURE_COST,
+            MIXTURE: nonlinear and classes and noisy and few,
         }
         return [recipe for recipe, suits in suitable.items() if suits]

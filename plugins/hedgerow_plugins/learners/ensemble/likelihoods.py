@@ -4,13 +4,15 @@ Any model can be trained on any likelihood. Outputs are (..., K, N), with the ex
 NumPy reduces slowly over a short last axis.
 """
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr
 
-from hedgerow import Floats, State
+from hedgerow import ClassTarget, Floats, State
 from hedgerow_plugins.learners.ensemble import quantiles
 
 #: Training is in single precision, and prediction in double.
@@ -30,16 +32,15 @@ def softmax(logits: Reals) -> Reals:
 
 
 class Likelihood(State, ABC):
-    """A loss for K outputs. Outputs of 0 stand for the training target's own distribution."""
+    """A loss for K outputs. Outputs of 0 stand for the training target's own distribution.
+
+    The methods take N targets as `truth`, (T, N), in a form that each likelihood sets.
+    """
 
     @property
     @abstractmethod
     def n_outputs(self) -> int:
         """K."""
-
-    @abstractmethod
-    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
-        """N targets and their errors, as the array (T, N) that the next two methods take."""
 
     @abstractmethod
     def loss(self, outputs: Reals, truth: Reals) -> Reals:
@@ -55,24 +56,27 @@ class Likelihood(State, ABC):
 
 
 class Classes(Likelihood):
-    """Outputs are added to the classes' log shares, `prior` (K,). Two classes need one output."""
+    """Outputs are added to the classes' log shares, `prior` (K,). Two classes need one output.
+
+    The truth is each example's probability of each class, and the loss is their cross-entropy.
+    """
 
     prior: Floats
 
     @classmethod
-    def fit(cls, values: NDArray[Any], weights: Floats, n_classes: int) -> Self:
-        counts = np.bincount(values, weights, n_classes) + 1e-3
-        return cls(np.log(counts / counts.sum()))
+    def fit(cls, target: ClassTarget) -> tuple[Self, Floats]:
+        """The likelihood, and the target as its truth."""
+        given = target.probabilities
+        truth = (np.eye(len(target.classes))[target.values] if given is None else given).T.copy()
+        counts = truth @ target.weights + 1e-3
+        return cls(np.log(counts / counts.sum())), truth
 
     @property
     def n_outputs(self) -> int:
         return 1 if len(self.prior) == 2 else len(self.prior)
 
-    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
-        return values == np.arange(len(self.prior))[:, None]  # type: ignore[no-any-return]
-
     def loss(self, outputs: Reals, truth: Reals) -> Reals:
-        losses: Reals = -np.log((softmax(self._logits(outputs)) * truth).sum(axis=-2) + _OUTLIER)
+        losses: Reals = -(truth * np.log(softmax(self._logits(outputs)) + _OUTLIER)).sum(axis=-2)
         return losses
 
     def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
@@ -94,6 +98,8 @@ class Classes(Likelihood):
 class Gaussians(Likelihood, ABC):
     """A mixture of C Gaussians for the true number. A target's error widens each of them.
 
+    The likelihood of a value is its density, and that of a limit is the probability beyond it.
+
     Attributes
     ----------
     means, stds : (C, 1). They start at equal steps through the training target's quantiles.
@@ -108,6 +114,10 @@ class Gaussians(Likelihood, ABC):
         edges = np.quantile(values, levels, weights=weights, method="inverted_cdf")[:, None]
         return cls((edges[1:] + edges[:-1]) / 2, 0.5 * np.diff(edges, axis=0) + _LEAST_STD)
 
+    @abstractmethod
+    def encode(self, values: Floats, errors: Floats, limits: Reals) -> Reals:
+        """N targets as the truth."""
+
 
 class FreeGaussians(Gaussians):
     """Outputs move each Gaussian's log weight, mean and log width: a mixture density model."""
@@ -116,26 +126,27 @@ class FreeGaussians(Gaussians):
     def n_outputs(self) -> int:
         return 3 * len(self.means)
 
-    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
-        return np.array([values, errors**2])
+    def encode(self, values: Floats, errors: Floats, limits: Reals) -> Reals:
+        return np.array([values, errors**2, limits])
 
     def loss(self, outputs: Reals, truth: Reals) -> Reals:
         shares, means, stds = self._mixture(outputs)
-        offsets, variances = truth[..., :1, :] - means, truth[..., 1:, :] + stds**2
-        losses: Reals = -np.log((shares * _density(offsets, variances)).sum(axis=-2))
+        values, noise, limits = np.split(truth, 3, axis=-2)
+        likelihoods = _observed(values - means, noise + stds**2, limits)[0]
+        losses: Reals = -np.log((shares * likelihoods).sum(axis=-2))
         return losses
 
     def derivatives(self, outputs: Reals, truth: Reals) -> tuple[Reals, Reals]:
         shares, means, stds = self._mixture(outputs)
-        offsets, variances = truth[..., :1, :] - means, truth[..., 1:, :] + stds**2
-        posterior = shares * _density(offsets, variances)
+        values, noise, limits = np.split(truth, 3, axis=-2)
+        variances = noise + stds**2
+        likelihoods, scores, squares = _observed(values - means, variances, limits)
+        posterior = shares * likelihoods
         posterior /= posterior.sum(axis=-2, keepdims=True)
-        precision, intrinsic = (
-            posterior / variances,
-            posterior * stds * (stds - _LEAST_STD) / variances,
-        )
-        surprise = np.minimum(offsets**2 / variances, 25)
-        gradient = [shares - posterior, -precision * offsets, intrinsic * (1 - surprise)]
+        precision = posterior / variances
+        intrinsic = precision * stds * (stds - _LEAST_STD)
+        moves = posterior * scores / np.sqrt(variances)
+        gradient = [shares - posterior, -moves, intrinsic * (1 - np.minimum(squares, 25))]
         curvature = [shares * (1 - shares), precision, 2 * intrinsic]
         return np.concatenate(gradient, axis=-2), np.concatenate(curvature, axis=-2)
 
@@ -161,8 +172,8 @@ class FixedGaussians(Gaussians):
     def n_outputs(self) -> int:
         return len(self.means) // 2
 
-    def encode(self, values: NDArray[Any], errors: Floats) -> Reals:
-        return _density(values - self.means, self.stds**2 + errors**2)
+    def encode(self, values: Floats, errors: Floats, limits: Reals) -> Reals:
+        return _observed(values - self.means, self.stds**2 + errors**2, limits)[0]
 
     def loss(self, outputs: Reals, truth: Reals) -> Reals:
         losses: Reals = -np.log((softmax(self._basis(outputs) @ outputs) * truth).sum(axis=-2))
@@ -189,8 +200,22 @@ class FixedGaussians(Gaussians):
         return basis
 
 
-def _density(offsets: Reals, variances: Reals) -> Reals:
-    """The normal density, up to a constant factor."""
-    exponent = np.maximum(-0.5 * offsets**2 / variances, -50)  # Underflow is slow.
-    density: Reals = np.exp(exponent) / np.sqrt(variances) + _OUTLIER
-    return density
+def _observed(offsets: Reals, variances: Reals, limits: Reals) -> tuple[Reals, Reals, Reals]:
+    """Under Gaussians of mean 0: each target's likelihood, its score z, and the square of that.
+
+    For a limit, the last two are expectations over the values beyond it. A density lacks its
+    constant factor.
+    """
+    stds = np.sqrt(variances)
+    scores = offsets / stds
+    squares = scores**2
+    heights = np.exp(np.maximum(-0.5 * squares, -50))  # Underflow is slow.
+    likelihoods = heights / stds
+    if limits.any():
+        cells = np.broadcast_to(limits != 0, scores.shape)
+        sides = np.broadcast_to(limits, scores.shape)[cells]
+        distances = (sides * scores[cells]).clip(-8, 8)
+        likelihoods[cells] = chances = ndtr(-distances)
+        hazards = np.exp(-0.5 * distances**2) / (math.sqrt(2 * math.pi) * chances)
+        scores[cells], squares[cells] = sides * hazards, 1 + distances * hazards
+    return likelihoods + _OUTLIER, scores, squares

@@ -30,10 +30,18 @@ _LEAST_PROBABILITY = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """The real rows and then each degraded copy of them, with the rows that each fit holds out."""
+    """What every member is fitted on.
+
+    Attributes
+    ----------
+    blocks : the real rows, and then each degraded copy of them.
+    completed : (N,), the target's values, with a likely one in place of each limit.
+    held_out : (F, N), the rows that each fit holds out.
+    """
 
     blocks: list[Features]
     target: Target
+    completed: Floats
     held_out: Bools
 
 
@@ -58,11 +66,13 @@ class Recipe(ABC):
     ----------
     name : what the report calls it.
     robust : whether it is meant for rows that are noisier than the training rows.
+    hedged : whether it keeps a say on noisier rows, whatever the degraded copies show.
     copies : the most degraded copies to train on. Together they weigh as much as the real rows.
     """
 
     name: str
     robust: bool
+    hedged: bool = False
     copies: int = 0
 
     @abstractmethod
@@ -90,21 +100,21 @@ class ModelRecipe(Recipe):
     """
 
     columns: Callable[[Features], ColumnMap]
-    numbers: Callable[[NumericTarget, list[Features]], tuple[Outcome, Reals]]
+    numbers: Callable[[NumericTarget, Floats, list[Features]], tuple[Outcome, Reals]]
     train: Callable[[Examples, np.random.Generator], list[FoldModel]]
 
     def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member:
         blocks, target = training.blocks[: 1 + self.copies], training.target
         columns, copies = self.columns(blocks[0]), len(blocks) - 1
         if isinstance(target, NumericTarget):
-            outcome, truth = self.numbers(target, blocks)
+            outcome, truth = self.numbers(target, training.completed, blocks)
         else:
             assert isinstance(target, ClassTarget)
             outcome, truth = ClassOutcome.fit(target, blocks)
         shares = [0.5] + [0.5 / copies] * copies if copies else [1.0]
         examples = Examples(
             table=np.vstack([columns.of(block).astype(np.float32) for block in blocks]),
-            truth=truth.clip(-1e12, 1e12).astype(np.float32) if truth.dtype != bool else truth,
+            truth=truth.clip(-1e12, 1e12).astype(np.float32),
             weights=np.outer(shares, target.weights).ravel().astype(np.float32),
             held_out=np.tile(training.held_out, len(blocks)),
             likelihood=outcome.likelihood,

@@ -20,6 +20,8 @@ _DECAY = 1.25
 _SELECTION = 4.0
 _ROUNDING = 0.04
 _CHECKS = 12
+#: Rows are predicted in blocks that fit in the processor's cache.
+_ROWS_PER_BLOCK = 256
 
 
 class Perceptron(FoldModel):
@@ -33,7 +35,9 @@ class Perceptron(FoldModel):
     biases: list[Reals]
 
     def outputs(self, table: Floats) -> Reals:
-        return self.activations(table.T)[-1]
+        starts = range(0, len(table), _ROWS_PER_BLOCK)
+        blocks = [self.activations(table[i : i + _ROWS_PER_BLOCK].T)[-1] for i in starts]
+        return np.hstack(blocks)
 
     def activations(self, inputs: Reals) -> list[Reals]:
         """The inputs, each hidden layer, and the outputs."""
@@ -42,8 +46,10 @@ class Perceptron(FoldModel):
             layer = weights @ layers[-1]
             layer += biases
             if weights is not self.weights[-1]:
-                layer += np.sqrt(layer * layer + 4 * _ROUNDING)
-                layer /= 2
+                root = layer * layer
+                root += 4 * _ROUNDING
+                layer += np.sqrt(root, out=root)
+                layer *= 0.5
             layers.append(layer)
         return layers
 

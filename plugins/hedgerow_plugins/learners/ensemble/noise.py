@@ -1,7 +1,7 @@
 """The noise model: what a measurement says of the true value, and how it might have been worse."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -23,19 +23,24 @@ _COMPONENTS, _ROWS_PER_COMPONENT, _STEPS = 4, 50, 15
 _TAIL_SHARE, _TAIL_WIDTH = 0.01, 10
 
 
-class Features(State):
-    """N examples as the members see them. Each array is (N, d), and all but the last are scaled.
+@dataclass(frozen=True, eq=False)
+class Features:
+    """N examples as the members see them. Each array is (N, d), on the features' robust scales.
 
     Attributes
     ----------
-    values, errors : the measurements and their standard deviations; NaN where they are missing.
+    measured : the values as they were given; NaN where they are missing.
+    values, errors : the same less the mean of their errors, and the errors' standard deviations.
+    skews : that mean over that standard deviation, which is 0 unless an error has two sides.
     limits : -1 or +1 where the true value is only known to be below or above the measurement.
     denoised : the posterior means of the true values.
     uncompressed : the same, without the compression of heavy tails, so linear in the user's units.
     """
 
+    measured: Floats
     values: Floats
     errors: Floats
+    skews: Floats
     limits: Floats
     denoised: Floats
     uncompressed: Floats
@@ -79,7 +84,7 @@ class NoiseModel(State):
         return replace(model, prior=vars(_with_tails(mixture)))
 
     def features(self, data: UncertainData) -> Features:
-        return self._features(Measurements.of(data, self.pooled))
+        return self._features(Measurements.of(data, self.pooled), _skews(data))
 
     def degraded_copies(
         self, data: UncertainData, count: int, rng: np.random.Generator
@@ -88,9 +93,9 @@ class NoiseModel(State):
 
         The added noise is a random multiple of the row's own error bars in every other copy, and of
         another row's in the rest. The first kind keeps what the pattern of a row's errors says of
-        its target, and the second teaches not to rely on it.
+        its target, and the second teaches not to rely on it. It is as lopsided as the cell's own.
         """
-        seen = Measurements.of(data, self.pooled)
+        seen, skews = Measurements.of(data, self.pooled), _skews(data)
         errors = np.sqrt(np.nan_to_num(seen.marginal_variances(), posinf=0.0))
         for index in range(count if errors.any() else 0):
             if index % 2:
@@ -98,11 +103,18 @@ class NoiseModel(State):
             else:
                 added = errors * rng.lognormal(0.5, 0.8, (len(seen), 1))
             added = added if seen.limits is None else np.where(seen.limits, 0.0, added)
-            values = seen.values + data.noise.draw(rng, added)
-            yield self._features(replace(seen, values=values, variances=seen.variances + added**2))
+            values = seen.values + data.noise.draw(rng, added) + skews * added
+            copy = replace(seen, values=values, variances=seen.variances + added**2)
+            yield self._features(copy, skews)
 
-    def _features(self, measured: Measurements) -> Features:
-        seen = self._scaled(measured)
+    def uncompressed(self, values: Floats) -> Floats:
+        """Undo the compression of heavy tails."""
+        restored = values.copy()
+        np.sinh(values.clip(-50, 50), out=restored, where=self.scale.compressed_)
+        return restored
+
+    def _features(self, unscaled: Measurements, skews: Floats) -> Features:
+        seen = self._scaled(unscaled)
         variances = seen.marginal_variances()
         missing = np.isinf(variances)
         limits = np.zeros(missing.shape) if seen.limits is None else seen.limits.astype(float)
@@ -111,11 +123,14 @@ class NoiseModel(State):
             prior = (Mixture if "weights" in self.prior else LowRankGaussian)(**self.prior)
             inexact = ((variances > 0) | (limits != 0)).any(axis=1)
             denoised[inexact] = prior.posterior(seen.take(inexact), "none").means
-        uncompressed = np.sinh(
-            denoised.clip(-50, 50), denoised.copy(), where=self.scale.compressed_
-        )
         values, errors = np.where(missing, np.nan, [seen.values, np.sqrt(variances)])
-        return Features(values, errors, limits, denoised, uncompressed)
+        measured = values
+        if skews.any():
+            shifts = skews * np.sqrt(np.where(missing, np.nan, unscaled.marginal_variances()))
+            measured = self.scale.apply(UncertainData(unscaled.values - shifts)).mean
+        return Features(
+            measured, values, errors, skews, limits, denoised, self.uncompressed(denoised)
+        )
 
     def _scaled(self, seen: Measurements) -> Measurements:
         """Each cell's noise is stretched as its error bar is, which keeps the correlations."""
@@ -129,6 +144,14 @@ class NoiseModel(State):
             seen.factors * stretch[:, None, :],
             seen.limits,
         )
+
+
+def _skews(data: UncertainData) -> Floats:
+    noise, skews = data.noise, np.zeros(data.shape)
+    if "two_sided" in noise.kinds:
+        is_measured = data.limits is None or data.limits == 0
+        np.divide(noise.shift, noise.std, out=skews, where=(noise.std > 0) & is_measured)
+    return skews
 
 
 def _with_tails(mixture: Mixture) -> Mixture:

@@ -26,9 +26,8 @@ class ClassOutcome(Outcome):
     @classmethod
     def fit(cls, target: ClassTarget, blocks: list[Features]) -> tuple[Self, Reals]:
         """The outcome, and the encoded targets of all the blocks' rows."""
-        likelihood = Classes.fit(target.values, target.weights, len(target.classes))
-        values = np.tile(target.values, len(blocks))
-        return cls(likelihood), likelihood.encode(values, np.zeros(len(values)))
+        likelihood, truth = Classes.fit(target)
+        return cls(likelihood), np.tile(truth, len(blocks))
 
     def summary(self, outputs: Reals, features: Features) -> Floats:
         return self.likelihood.summary(outputs)
@@ -37,8 +36,8 @@ class ClassOutcome(Outcome):
 class NumericOutcome(Outcome):
     """The number is `centre` + `scale` f(trend(x) + `spread` r), and the model learns r.
 
-    Where the target is close to linear in the features, the trend is that line, so predictions
-    follow it beyond the training data. Elsewhere a line would only blur the peaks of r.
+    Where the target is close to linear in the features, the trend is that line. Elsewhere a line
+    would only blur the peaks of r.
 
     Attributes
     ----------
@@ -55,26 +54,32 @@ class NumericOutcome(Outcome):
     def fit(
         cls,
         target: NumericTarget,
+        completed: Floats,
         blocks: list[Features],
         *,
         shape: type[Gaussians],
         components: int,
         linear: bool = False,
     ) -> tuple[Self, Reals]:
-        """The outcome, and the encoded targets of all the blocks' rows. `linear` forces a trend."""
+        """The outcome, and the encoded targets of all the blocks' rows.
+
+        `completed` has a likely value in place of each limit. `linear` forces a trend.
+        """
         x, weights = blocks[0].uncompressed, target.weights
-        numbers = UncertainData(target.values[:, None], std=target.std[:, None])
+        numbers = UncertainData(completed[:, None], std=target.std[:, None])
         scaler = RobustScale().fit(numbers)
-        linear = linear or is_straight(x, target.values, weights)
+        linear = linear or is_straight(x, completed, weights)
         scaler.compressed_ &= not linear
         scaled = scaler.apply(numbers)
         y, errors = scaled.mean[:, 0], scaled.std[:, 0]
 
         trend, real = Trend.fit(x, y, weights) if linear else (Trend(np.zeros(x.shape[1]), 0.0), y)
-        residuals = np.concatenate([real - (own.uncompressed - x) @ trend.slopes for own in blocks])
-        spread = max(1.25 * float(np.average(np.abs(real), weights=weights)), 1e-9)
+        spread = max(1.25 * target.mean(np.abs(real)), 1e-9)
         likelihood = shape.fit(real / spread, weights, components)
-        truth = likelihood.encode(residuals / spread, np.tile(errors / spread, len(blocks)))
+        given = real + (scaler.apply(UncertainData(target.values[:, None])).mean[:, 0] - y)
+        residuals = [given + (trend.at(x) - trend.at(own.uncompressed)) for own in blocks]
+        errors, limits = np.tile([errors / spread, target.limits], len(blocks))
+        truth = likelihood.encode(np.concatenate(residuals) / spread, errors, limits)
         units = float(scaler.centre_[0]), float(scaler.scale_[0]), bool(scaler.compressed_[0])
         return cls(likelihood, *units, trend, spread), truth
 

@@ -12,6 +12,7 @@ from hedgerow import Floats
 _TAIL = np.array([0.001, 0.004, 0.012])
 LEVELS = np.concatenate([_TAIL, np.arange(1, 40) / 40, 1 - _TAIL[::-1]])
 SCORES: Floats = ndtri(LEVELS)
+MEDIAN = len(LEVELS) // 2
 #: The probability that each level stands for. They sum to 1.
 MASSES = np.diff(np.concatenate([[0], (LEVELS[1:] + LEVELS[:-1]) / 2, [1]]))
 
@@ -32,7 +33,13 @@ def of_mixtures(shares: Floats, means: Floats, stds: Floats) -> Floats:
     """The quantiles (Q, N) of N mixtures of C Gaussians. Means and stds are (C, N) or (C, 1)."""
     steps = np.linspace(-3.3, 3.3, 7 if len(means) < 10 else 4)[:, None, None]
     points = np.sort(np.concatenate(means + steps * stds), axis=0)
-    below = np.einsum("c...,cg...->g...", shares, ndtr((points - means[:, None]) / stds[:, None]))
+    if means.shape[1] == 1:
+        below = ndtr((points - means.T) / stds.T) @ shares
+    else:
+        below = sum(
+            share * ndtr((points - mean) / std)
+            for share, mean, std in zip(shares, means, stds, strict=True)
+        )
     return interpolate(SCORES[:, None], ndtri(below.clip(1e-9, 1 - 1e-9)), points)
 
 
@@ -43,3 +50,10 @@ def blurred(quantiles: Floats, errors: Floats) -> Floats:
     widening = np.divide(np.hypot(width, errors), width, out=np.ones(len(width)), where=width > 0)
     widened: Floats = median + (quantiles - median) * widening
     return widened
+
+
+def widened(quantiles: Floats, stds: Floats) -> Floats:
+    """Add a symmetric doubt: at each level, in quadrature to the distance from the median."""
+    median, scores = quantiles[MEDIAN], SCORES[:, None]
+    wider: Floats = median + np.sign(scores) * np.hypot(quantiles - median, scores * stds)
+    return wider

@@ -4,7 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from hedgerow import Bools, Floats, InputError, Ints, NumericTarget, Target, UncertainData
+from hedgerow import (
+    Bools,
+    ClassTarget,
+    Floats,
+    InputError,
+    Ints,
+    NumericTarget,
+    Target,
+    UncertainData,
+)
 
 _FOLDS = 4
 # Past this many rows, two fits that each hold out a tenth are enough.
@@ -24,10 +33,9 @@ def canonical(data: UncertainData, target: Target) -> tuple[UncertainData, Targe
     counted, places = np.flatnonzero(target.weights), np.full(len(target), -1)
     data, target = data[counted], target[counted]
     lower, upper = data.bounds
-    features = _ranks(data.mean, data.std, upper - lower, data.limits)
+    features = _ranks(data.mean, data.std, upper - lower, data.limits, data.lean)
     grouped = len(np.unique(target.groups)) < len(target)
-    errors = target.std if isinstance(target, NumericTarget) else None
-    ranks = _ranks(features, target.values, errors, target.groups if grouped else None)
+    ranks = _ranks(features, target.values, *_details(target), target.groups if grouped else None)
 
     if len(ranks) > _MOSTLY_REPEATS * (ranks.max() + 1):
         rows = np.argsort(ranks, kind="stable")
@@ -45,6 +53,13 @@ def canonical(data: UncertainData, target: Target) -> tuple[UncertainData, Targe
     return data[rows], target, places
 
 
+def without_skew(target: NumericTarget) -> NumericTarget:
+    """Replace each two-sided error by a Gaussian with the same mean and variance."""
+    noise, lean = target.noise, np.zeros(len(target))
+    values, std = target.values + noise.shift[:, 0] * (target.limits == 0), noise.std[:, 0]
+    return replace(target, values=values, std=std, lean=lean, stated_range=target.range)
+
+
 def held_out_rows(target: Target, seed: int) -> Bools:
     """The rows that each of F fits holds out, (F, N). Too few groups to deal are ignored."""
     if target.groups.max() + 1 < _FOLDS:
@@ -52,6 +67,14 @@ def held_out_rows(target: Target, seed: int) -> Bools:
     many = len(target) > _MANY_ROWS
     folds = [fold for fold in target.folds(10 if many else _FOLDS, seed) if fold.any()]
     return np.array(folds[:2] if many else folds)
+
+
+def _details(target: Target) -> list[np.ndarray | None]:
+    """What else can tell two targets of one value apart."""
+    if isinstance(target, NumericTarget):
+        return [target.std, target.lean, target.limits]
+    assert isinstance(target, ClassTarget)
+    return [target.probabilities]
 
 
 def _ranks(*keys: Floats | Ints | np.ndarray | None) -> Ints:

@@ -13,7 +13,6 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from hedgerow import Bools, Floats, Ints, progress
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
@@ -27,7 +26,7 @@ _ROUNDS_PER_CHECK = 10
 _SKETCHED_OUTPUTS = 3
 #: A tree is grown on a sample of the rows, which grows as the root of their number.
 _MIN_SAMPLE = 1500
-_ROWS_PER_BLOCK = 256
+_CELLS_PER_BLOCK = 1 << 14
 
 
 class Trees(FoldModel):
@@ -44,19 +43,16 @@ class Trees(FoldModel):
     leaves: Reals
 
     def outputs(self, table: Floats) -> Reals:
-        count, depth = self.columns.shape
-        # The sparse product does not check its indices, so a file's shapes are checked here.
-        leaves = self.leaves.reshape(count << depth, self.leaves.shape[-1]).astype(float)
-        firsts = np.arange(count, dtype=np.int32)[:, None] << depth
-        outputs = np.empty((len(table), leaves.shape[1]))
-        for start in range(0, len(table), _ROWS_PER_BLOCK):
-            block = np.ascontiguousarray(table[start : start + _ROWS_PER_BLOCK].T, np.float32)
-            answers = block[self.columns] > self.thresholds.reshape(count, depth, 1)
-            reached = (_leaf_numbers(answers) + firsts).T.ravel()
-            starts = np.arange(block.shape[1] + 1, dtype=np.int32) * count
-            shape = block.shape[1], len(leaves)
-            indicator = csr_array((np.ones(len(reached)), reached, starts), shape)
-            outputs[start : start + _ROWS_PER_BLOCK] = indicator @ leaves
+        count, size, width = self.leaves.shape
+        columns = np.ascontiguousarray(table.T, np.float32)
+        leaves = self.leaves.reshape(-1, width).astype(float)
+        firsts = size * np.arange(count)[:, None]
+        outputs, step = np.zeros((len(table), width)), 1 + _CELLS_PER_BLOCK // max(1, len(table))
+        for start in range(0, count, step):
+            trees = slice(start, start + step)
+            answers = columns[self.columns[trees]] > self.thresholds[trees, :, None]
+            reached = firsts[trees] + _leaf_numbers(answers)
+            outputs += leaves.take(reached, axis=0, mode="clip").sum(axis=0)
         return outputs.T
 
 

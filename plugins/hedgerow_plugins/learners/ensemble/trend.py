@@ -1,4 +1,4 @@
-"""The straight line that a model of numbers starts from, and follows beyond the training data."""
+"""The straight line that a model of numbers starts from."""
 
 from typing import Self
 
@@ -13,10 +13,11 @@ _MAX_CHECKED_ROWS = 4000
 
 
 class Trend(State):
-    """The line x' `slopes` + `intercept`."""
+    """The line x' `slopes` + `intercept`, level beyond each feature's `edges`, (2, d)."""
 
     slopes: Floats
     intercept: float
+    edges: Floats | None = None
 
     @classmethod
     def fit(cls, x: Floats, y: Floats, weights: Floats) -> tuple[Self, Floats]:
@@ -33,10 +34,12 @@ class Trend(State):
         residuals /= np.maximum(1 - shares - kept @ left.T**2, 1e-12)
         best = np.argmin(residuals**2 @ shares)
         slopes = (singular / (singular**2 + _PENALTIES[best]) * projected) @ right
-        return cls(slopes, float(level - centre @ slopes)), residuals[best]
+        edges = np.array([x.min(axis=0), x.max(axis=0)])
+        return cls(slopes, float(level - centre @ slopes), edges), residuals[best]
 
     def at(self, x: Floats) -> Floats:
-        return x @ self.slopes + self.intercept
+        inside = x if self.edges is None else x.clip(*self.edges)
+        return inside @ self.slopes + self.intercept
 
 
 def is_straight(x: Floats, y: Floats, weights: Floats) -> bool:
