@@ -13,7 +13,7 @@ from pathlib import Path
 from mlflow.models import Model as MLflowModel
 from mlflow.models import ModelSignature
 from mlflow.pyfunc import add_to_model
-from mlflow.types import ParamSchema, ParamSpec
+from mlflow.types import ParamSchema
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.models.layouts import layout_of
@@ -57,8 +57,7 @@ def pack_model(row: CVResult, run: str, folder: Path) -> None:
 
     # The columns are not in the signature: MLflow would refuse whole numbers or CSV requests.
     columns = layout_of(Model.from_json(row.refit.model).inputs).columns()
-    params = ParamSchema([ParamSpec(name, kind, None) for name, kind in pyfunc.PARAMS.items()])
-    signature = ModelSignature(params=params)
+    signature = ModelSignature(params=ParamSchema(pyfunc.PARAMS))
     model = MLflowModel("model", run, signature=signature, metadata={"columns": columns})
     add_to_model(
         model, pyfunc.__name__, data="data", conda_env="conda.yaml", python_env="python_env.yaml"

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 from mlflow.exceptions import MlflowException
+from mlflow.types import ParamSpec
 
 from hedgerow.config.reading import parse_value
 from hedgerow.errors import InputError, under
@@ -15,8 +16,13 @@ from hedgerow.tracking.scoring import as_sent, current_request, with_nulls
 
 MODEL_FILE = "model.json"
 PLUGIN_FOLDER = "plugins"
-#: The options of `Model.explain`, with their MLflow types. Text is YAML, as on the command line.
-PARAMS = {"uncertainty": "string", "coverage": "double", "priors": "string"}
+#: The options of `Model.explain`. Text is YAML, as on the command line.
+PARAMS = [
+    ParamSpec("uncertainty", "string", None),
+    ParamSpec("coverage", "double", None),
+    ParamSpec("priors", "string", None),
+    ParamSpec("quantiles", "double", [], shape=(-1,)),
+]
 
 
 class _Pyfunc:

@@ -69,8 +69,8 @@ class Records:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._results = comparison, comparison.results
         self._metric, self._param = Keys(), Keys()
-        for measure in self._results.measures:  # First, so that they keep their names.
-            self._metric(measure)
+        # First, so that they keep their names.
+        self.measures = [self._metric(measure) for measure in self._results.measures]
         self.rank = self._metric("rank", "own")
         origin = default_registry().origin
         self._provenance = {
@@ -117,9 +117,16 @@ class Records:
         return changes or ["no change"]
 
     def children(self) -> Iterator[tuple[CVResult, Record]]:
-        for ranking in self._comparison.rankings:
-            for rank, row in enumerate(ranking.rows, start=1):
-                yield row, self._child(row, ranking, rank)
+        """The recommended rows first, and then the others by their rank in their setting."""
+        places = [
+            (rank, row, ranking)
+            for ranking in self._comparison.rankings
+            for rank, row in enumerate(ranking.rows, start=1)
+        ]
+        for rank, row, ranking in sorted(
+            places, key=lambda at: (at[1] is not at[2].recommended, at[0])
+        ):
+            yield row, self._child(row, ranking, rank)
 
     def columns(self) -> list[tuple[str, str]]:
         """The table's columns, as (kind, key). Params sort as text, so numbers are metrics."""
@@ -130,7 +137,7 @@ class Records:
             else ("params", self._param(key))
             for key in dict.fromkeys(key for row in rows for key in row.swept)
         ]
-        measures = [("metrics", self._metric(measure)) for measure in self._results.measures]
+        measures = [("metrics", key) for key in self.measures]
         marks = [("tags", RECOMMENDED), ("tags", "hedgerow.status")]
         return [("metrics", self.rank), *measures, *swept, *marks]
 

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -44,7 +45,7 @@ def log_execution(
     cure = f"The results in {folder} are whole, and the same command logs them without fitting."
     with store.client(cure) as client:
         experiment = store.experiment_id(client, comparison.results.experiment.name)
-        log = _Log(client, experiment, folder)
+        log = _Log(client, experiment, folder, records.measures)
         log.end_abandoned()
         table = link("", experiment, log.execution)
         head = records.parent(log.earlier(records.rank), table)
@@ -60,9 +61,13 @@ def log_execution(
 
 
 class _Log:
-    def __init__(self, client: Any, experiment: str, folder: Path) -> None:
-        self._client, self._experiment = client, experiment
+    def __init__(self, client: Any, experiment: str, folder: Path, measures: list[str]) -> None:
+        self._client, self._experiment, self._measures = client, experiment, measures
+        self._began = _now()
         self.execution = uuid.uuid4().hex[:12]
+        # MLflow's own list has the latest run first, and stops at 100. So each starts a little
+        # earlier than the one logged before it, and the list opens on the recommended model.
+        self._starts = count(self._began, -1)
         place = f"{socket.gethostname()}:{folder.resolve()}"
         self._source = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]
 
@@ -107,24 +112,34 @@ class _Log:
             model = client.create_logged_model(self._experiment, name, run, tags, params)
             client.log_model_artifacts(model.model_id, folder)
             client.log_outputs(run, [LoggedModelOutput(model.model_id, 0)])
+            client.log_batch(run, self._metrics(record, model.model_id))
             client.finalize_logged_model(model.model_id, "READY")
             return str(model.model_uri)
 
     @contextmanager
     def run(self, record: Record) -> Iterator[str]:
         """The id of a run that is open inside the block, and ends whatever happens there."""
-        client, now = self._client, _now()
+        client, start = self._client, next(self._starts)
         record = record.tagged({SOURCE: self._source, EXECUTION: self.execution}).clipped()
-        run = client.create_run(self._experiment, now, record.tags, record.name).info.run_id
+        run = client.create_run(self._experiment, start, record.tags, record.name).info.run_id
         try:
             yield run
-            metrics = [Metric(key, value, now, step) for key, value, step in record.metrics]
-            client.log_batch(run, metrics, [Param(*pair) for pair in record.params.items()])
+            client.log_batch(
+                run, self._metrics(record), [Param(*pair) for pair in record.params.items()]
+            )
             client.set_terminated(run, record.status)
         except BaseException:
             with suppress(Exception):  # If the store is gone, the next execution does this.
                 client.set_terminated(run, "KILLED")
             raise
+
+    def _metrics(self, record: Record, model: str | None = None) -> list[Any]:
+        """A model gets only the measures. Its run keeps one copy, since the times are the same."""
+        return [
+            Metric(key, value, self._began, step, model_id=model)
+            for key, value, step in record.metrics
+            if model is None or key in self._measures
+        ]
 
 
 def _now() -> int:

@@ -39,6 +39,7 @@ def preset_table(
         "columnWidths": {_NAME: min(max(120, 45 + 6 * longest), 300), _CREATED: 75, **widths},
         "orderByKey": next(iter(widths)),
         "orderByAsc": True,
+        "runsHiddenMode": "SHOW_ALL",  # Or the charts would show the first ten.
     }
     named = {"name": "Latest execution, ranked", "createdAt": now, "state": json.dumps(state)}
     for key, view in [(execution, state), (_IN_MENU, named), (_LATEST, state)]:
