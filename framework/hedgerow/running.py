@@ -20,7 +20,10 @@ from hedgerow.experiment.results import Results, file_name
 from hedgerow.experiment.runner import run_plan
 from hedgerow.plugin.blame import blamed
 from hedgerow.streams import any_text_printable
+from hedgerow.tracking.execution import Logged
+from hedgerow.tracking.loggers import Logger, logger
 from hedgerow.tracking.store import Store
+from hedgerow.tracking.view import link
 
 _say = partial(print, flush=True)
 
@@ -87,7 +90,8 @@ def run(
     store.check(experiment.name)
     path = Path(out or Path("results", file_name(experiment.name)))
     folder = OutputFolder(path, _inputs(experiment, path, assignments), force)
-    with folder.claimed(lambda: _say(f"Waiting for another run in {folder.path}.")):
+    waiting = partial(_say, f"Waiting for another run in {folder.path}.")
+    with folder.claimed(waiting), logger(store, plan.count_fits()) as begin_logging:
         if not (out or force):
             folder.require_owner(experiment)
         fit = partial(run_plan, folder=folder, jobs=jobs, scheduler=scheduler, fresh=fresh)
@@ -95,7 +99,7 @@ def run(
         fit_more = partial(fit, description="Twins and importances")
         results = follow_up(Results.of(experiment, plan, fits), fit_more)
         with _seldom_collecting():
-            _report(results, folder, store)
+            _say_logged(_report(results, folder, begin_logging), store)
     return summary_table(results)
 
 
@@ -108,17 +112,19 @@ def _inputs(experiment: Experiment, out: Path, assignments: Sequence[str]) -> li
     return named if rerun else [config, *named]
 
 
-def _report(results: Results, folder: OutputFolder, store: Store) -> None:
-    """Write the files and print the comparison. MLflow comes last, so its failure loses nothing."""
+def _report(results: Results, folder: OutputFolder, begin_logging: Logger) -> Logged:
+    """Write the files and print the comparison. MLflow ends last, so its failure loses nothing."""
     from rich.console import Console
 
     from hedgerow.reports.comparison import Comparison
     from hedgerow.reports.page import report_files
     from hedgerow.reports.terminal import print_comparison
+    from hedgerow.tracking.records import execution_of
 
     comparison, config = Comparison.of(results), results.experiment.document.path
     files: dict[str, str | bytes] = {**result_files(results)}
     try:
+        finish_logging = begin_logging(execution_of(comparison, folder.path))
         files |= report_files(comparison)
     except Exception:  # A figure that cannot be drawn must not cost the numbers.
         folder.publish(files, config)
@@ -126,11 +132,10 @@ def _report(results: Results, folder: OutputFolder, store: Store) -> None:
     folder.publish(files, config)
     print_comparison(comparison, Console())
     _say(f"Report: {folder.path / 'report.html'}")
+    return finish_logging(list(files))
 
-    from hedgerow.tracking.runs import log_execution
-    from hedgerow.tracking.view import link
 
-    logged = log_execution(store, comparison, folder.path, files)
+def _say_logged(logged: Logged, store: Store) -> None:
     if store.address:
         _say(f"MLflow: {link(store.address, logged.experiment, logged.execution)}")
     else:

@@ -1,28 +1,47 @@
-"""What MLflow calls to load a logged model. Those models name this module, so it cannot move."""
+"""A saved model as an MLflow model: the same JSON file, and no pickle.
 
+Logged models name this module as their loader, so it cannot move.
+"""
+
+import json
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from mlflow.exceptions import MlflowException
-from mlflow.types import ParamSpec
+from mlflow.models import Model as MLflowModel
+from mlflow.models import ModelSignature
+from mlflow.pyfunc import add_to_model
+from mlflow.types import ParamSchema, ParamSpec
 
 from hedgerow.config.reading import parse_value
 from hedgerow.errors import InputError, under
 from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
 from hedgerow.plugin.registry import default_registry
+from hedgerow.tracking.execution import MODEL_FILE, PLUGIN_FOLDER, PackedModel
 from hedgerow.tracking.scoring import as_sent, current_request, with_nulls
 
-MODEL_FILE = "model.json"
-PLUGIN_FOLDER = "plugins"
 #: The options of `Model.explain`. Text is YAML, as on the command line.
-PARAMS = [
+_PARAMS = [
     ParamSpec("uncertainty", "string", None),
     ParamSpec("coverage", "double", None),
     ParamSpec("priors", "string", None),
     ParamSpec("quantiles", "double", [], shape=(-1,)),
 ]
+
+
+def write_model(packed: PackedModel, run: str, folder: Path) -> None:
+    """`mlflow.pyfunc.save_model` takes ten times as long, which a sweep would pay for every row."""
+    # The columns are not in the signature: MLflow would refuse whole numbers or CSV requests.
+    signature = ModelSignature(params=ParamSchema(_PARAMS))
+    model = MLflowModel("model", run, signature=signature, metadata={"columns": packed.columns})
+    add_to_model(model, __name__, data="data", conda_env="conda.yaml", python_env="python_env.yaml")
+    for name, content in (
+        packed.files | {"MLmodel": json.dumps(model.to_dict(), indent=2)}
+    ).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 class _Pyfunc:
