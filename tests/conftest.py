@@ -90,7 +90,13 @@ def store(empty_store, tmp_path, monkeypatch):
     return uri
 
 
-@pytest.fixture(scope="module")  # Before `offline` empties the PATH, which its launcher needs.
+@pytest.fixture
+def no_figures(monkeypatch):
+    """For runs in tests of something else, since drawing takes most of a small run's time."""
+    monkeypatch.setattr("hedgerow.reports.page.draw_figures", lambda comparison: [])
+
+
+@pytest.fixture(scope="module")
 def browser():
     """Chromium, which can reach this machine alone."""
     from playwright.sync_api import expect, sync_playwright

@@ -44,7 +44,9 @@ def check_runs(count):
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
-def test_a_moved_and_then_a_copied_project_work_in_their_new_places(tmp_path, monkeypatch):
+def test_a_moved_and_then_a_copied_project_work_in_their_new_places(
+    tmp_path, monkeypatch, no_figures
+):
     with tarfile.open(Path(__file__).with_name("project.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     moved, copied = (tmp_path / "project").rename(tmp_path / "moved é"), tmp_path / "copied"

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -35,7 +36,7 @@ def write_study(folder):
 
 
 @pytest.fixture
-def study(tmp_path, monkeypatch):
+def study(tmp_path, monkeypatch, no_figures):
     """The command that runs one model on a small table, in a new working folder."""
     write_study(tmp_path)
     monkeypatch.chdir(tmp_path)
@@ -56,11 +57,10 @@ def logged(tmp_path_factory, empty_store):
     return SimpleNamespace(folder=folder, cells=cells, summary=summary, client=client, runs=runs)
 
 
-@pytest.fixture
-def offline(tmp_path, monkeypatch):
-    """Keeps MLflow's servers local: they contact any Docker daemon whose client they find."""
-    tools = tmp_path / "tools"
-    tools.mkdir()
+@pytest.fixture(scope="session")
+def offline(tmp_path_factory):
+    """Variables for MLflow's servers, which contact any Docker daemon whose client they find."""
+    tools = tmp_path_factory.mktemp("tools")
     (tools / "bash").symlink_to(shutil.which("bash"))
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{tools}")
-    monkeypatch.setenv("MLFLOW_MODEL_CATALOG_URI", "")
+    local = {"PATH": f"{Path(sys.executable).parent}:{tools}", "MLFLOW_MODEL_CATALOG_URI": ""}
+    return os.environ | local

@@ -51,7 +51,8 @@ def ask(logged, offline):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["-m", model_uri(logged), "--env-manager", "local", "--port", str(port)]
-    server = subprocess.Popen(["mlflow", "models", "serve", *options], start_new_session=True)
+    command = ["mlflow", "models", "serve", *options]
+    server = subprocess.Popen(command, env=offline, start_new_session=True)
 
     opener = build_opener(ProxyHandler({}))
 

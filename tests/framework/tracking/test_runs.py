@@ -41,6 +41,23 @@ def test_a_collapsed_fit_is_flagged_and_ranked_last(logged):
     assert (run.data.metrics["collapsed"], run.data.metrics["rank"]) == (1, 5)
 
 
+def test_mlflows_own_order_is_the_parent_then_the_recommended_run_then_the_ranks(logged):
+    parent, first, *rest = logged.runs.values()  # As a search gave them: the latest first.
+    ranks = [run.data.metrics["rank"] for run in rest]
+
+    assert (parent.info.run_name, first.data.tags["hedgerow.recommended"]) == ("study", "true")
+    assert ranks == sorted(ranks)
+
+
+def test_the_listed_model_has_the_measures_which_its_run_holds_once(logged):
+    run = next(run for run in logged.runs.values() if "hedgerow.recommended" in run.data.tags)
+    [model] = logged.client.search_logged_models([run.info.experiment_id])
+
+    measures = {key: run.data.metrics[key] for key in ("expected_error", "robust_error")}
+    assert {metric.key: metric.value for metric in model.metrics} == measures
+    assert len(logged.client.get_metric_history(run.info.run_id, "robust_error")) == 1
+
+
 def test_the_parent_run_has_the_verdict_and_the_files(logged):
     parent = logged.runs["study"]
     files = {file.path for file in logged.client.list_artifacts(parent.info.run_id)}

@@ -1,8 +1,7 @@
-"""Stores that are new, absent or dying, with real processes."""
+"""Stores that are new or absent, and processes that log to them."""
 
-import re
 import socket
-from contextlib import ExitStack
+import time
 from pathlib import Path
 
 import pytest
@@ -12,9 +11,7 @@ from mlflow import MlflowClient
 import hedgerow
 from forking import exit_code, started
 from hedgerow.cli import main
-from hedgerow.tracking import database, runs
-from hedgerow.tracking.server import serving
-from hedgerow.tracking.store import Store
+from hedgerow.tracking import database, loggers
 
 
 def statuses(uri):
@@ -68,25 +65,34 @@ def test_another_mlflows_schema_is_found_before_any_fit(study, store, revision, 
     assert not Path("results").exists()
 
 
-@pytest.mark.usefixtures("offline")
-def test_a_server_takes_runs_and_if_it_dies_midway_the_results_are_whole(study, store, monkeypatch):
-    def invoke(*arguments):
-        return CliRunner().invoke(main, [*arguments, "--tracking-uri", server.address])
+@pytest.fixture
+def long_run(study, monkeypatch):
+    """A command whose runs another process logs."""
+    monkeypatch.setattr(loggers, "_LONG_RUN", 0)
+    return study
 
-    with ExitStack() as stack:
-        server = stack.enter_context(serving(Store.at(store), 0))
-        server.wait_until_ready()
-        assert invoke(*study, "--set", "name=older").exit_code == invoke(*study).exit_code == 0
-        links = re.findall(r"(\w+): http\S+/experiments/(\d)/", invoke("ui").output)
-        assert links == [("study", "2"), ("older", "1")]
 
-        summary = Path("results/study/summary.csv").read_text()
-        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-        monkeypatch.setattr(runs, "pack_model", lambda *_: stack.close())  # With two runs open.
-        failed = invoke(*study)
+def test_a_long_run_is_logged_whole_by_another_process(long_run, store, monkeypatch):
+    monkeypatch.setattr(loggers, "_log_here", None)
+    said = CliRunner().invoke(main, long_run).stdout
+    client = MlflowClient(store)
+    parent, child = client.search_runs([client.get_experiment_by_name("study").experiment_id])
 
-    assert failed.exit_code == 1
-    assert "Reusing 4 of 4 results" in failed.stdout
-    assert "are whole, and the same command logs them" in failed.stderr
-    assert Path("results/study/summary.csv").read_text() == summary
-    assert statuses(store) == ["FINISHED"] * 2 + ["RUNNING"] * 2
+    assert statuses(store) == ["FINISHED"] * 2
+    assert "report.html" in [file.path for file in client.list_artifacts(parent.info.run_id)]
+    assert f"models:/{client.get_run(child.info.run_id).outputs.model_outputs[0].model_id}" in said
+
+
+def test_ctrl_c_while_it_logs_leaves_no_run_running(long_run, store, monkeypatch):
+    def interrupted(comparison):
+        deadline = time.monotonic() + 120
+        while statuses(store) != ["FINISHED", "RUNNING"]:  # The parent waits for the files.
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+        raise KeyboardInterrupt
+
+    MlflowClient(store).create_experiment("study", Path("mlartifacts").resolve().as_uri())
+    monkeypatch.setattr("hedgerow.reports.page.draw_figures", interrupted)
+
+    assert CliRunner().invoke(main, long_run).exit_code == 130
+    assert statuses(store) == ["FINISHED", "KILLED"]

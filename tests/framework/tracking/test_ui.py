@@ -1,26 +1,41 @@
-"""The preset table has a format that is internal to MLflow, so only a browser can vouch for it."""
+"""A real server. The ranked table's format is internal to MLflow, so a browser checks it."""
 
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from mlflow import MlflowClient
 from playwright.sync_api import expect
 
 from hedgerow.cli import main
+from hedgerow.tracking import runs
 
 pytestmark = pytest.mark.xdist_group("logged")
 
 
-@pytest.fixture
-def link(logged, offline):
+@pytest.fixture(scope="module")
+def ui(logged, offline, tmp_path_factory):
+    """`hedgerow ui` in a copy of the project. Its start is slow, so the tests share it."""
+    folder = shutil.copytree(logged.folder, tmp_path_factory.mktemp("ui") / "copy")
     command = [sys.executable, "-m", "hedgerow", "ui", "--port", "0"]
-    with subprocess.Popen(command, cwd=logged.folder, stdout=subprocess.PIPE, text=True) as ui:
-        yield ui.stdout.readline().strip()
-        ui.terminate()
+    with subprocess.Popen(command, cwd=folder, env=offline, stdout=subprocess.PIPE) as process:
+
+        def stop(*_):
+            process.terminate()
+            process.wait()
+
+        link = process.stdout.readline().decode().strip()
+        yield SimpleNamespace(link=link, store=f"sqlite:///{folder / 'mlflow.db'}", stop=stop)
+        stop()
 
 
-def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(browser, logged, link):
+def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(browser, logged, ui):
+    link = ui.link
     page = browser.new_page(viewport={"width": 1600, "height": 900})
 
     def cell(row, heading):
@@ -60,6 +75,29 @@ def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(brow
     page.goto(f"{artifacts}/figures/geometry.png")
     page.reload()
     expect(page.get_by_role("img", name="figures/geometry.png")).to_be_visible()
+
+
+def test_a_server_takes_runs_and_if_it_dies_midway_the_results_are_whole(study, ui, monkeypatch):
+    """It comes last of those that use the server."""
+
+    def invoke(*arguments):
+        return CliRunner().invoke(main, [*arguments, "--tracking-uri", ui.link.partition("/#")[0]])
+
+    assert invoke(*study, "--set", "name=new").exit_code == 0
+    links = re.findall(r"(\w+): http\S+/experiments/(\d)/", invoke("ui").output)
+    assert links == [("new", "2"), ("study", "1")]
+
+    summary = Path("results/new/summary.csv").read_text()
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    monkeypatch.setattr(runs, "write_model", ui.stop)  # With two runs open.
+    failed = invoke(*study, "--set", "name=new")
+
+    assert failed.exit_code == 1
+    assert "Reusing 4 of 4 results" in failed.stdout
+    assert "are whole, and the same command logs them" in failed.stderr
+    assert Path("results/new/summary.csv").read_text() == summary
+    statuses = sorted(run.info.status for run in MlflowClient(ui.store).search_runs(["2"]))
+    assert statuses == ["FINISHED"] * 2 + ["RUNNING"] * 2
 
 
 def test_without_results_it_says_what_to_do(tmp_path, monkeypatch):
