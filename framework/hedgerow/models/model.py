@@ -29,6 +29,7 @@ from hedgerow.models.effects import effects_table
 from hedgerow.models.layouts import layout_from, layout_of
 from hedgerow.models.new_table import NewTableMethods
 from hedgerow.models.pipeline import PipelineLearner
+from hedgerow.models.remeasure import expected_gains, new_error_bars
 from hedgerow.models.storage import dump_parts, parse_parts, reading
 from hedgerow.plugin.declared import plain
 from hedgerow.plugin.validation import build
@@ -277,6 +278,27 @@ class Model(NewTableMethods):
             columns = explain.without_guarantees(columns)
         frame = explain.with_index(explain.with_ids(pd.DataFrame(columns), ids), X)
         return frame, Tally.for_comparing(rows.at) if rows else None
+
+    def remeasure(self, X: Any, std: Any) -> Any:
+        """Say what measuring each cell again is expected to gain.
+
+        Parameters
+        ----------
+        X : N examples.
+        std : the error bars that a new measurement would have: a mapping from the features that
+            can be measured, such as {"u": 0.02}; or a number, or an array of shape (d,) or (N, d).
+
+        Returns
+        -------
+        A DataFrame with the index of X and a column for each feature: the expected fall in the log
+        loss, or for a number in the CRPS. It is NaN for a feature that `std` leaves out.
+        """
+        import pandas as pd
+
+        data, names = self._read(X)[0], self.inputs.names
+        errors = new_error_bars(std, names, len(data))
+        gains = expected_gains(self._point_predictions, data, errors, self.training.profile)
+        return explain.with_index(pd.DataFrame(gains, columns=names), X)
 
     def effects(self, coverage: float = 0.95) -> Any:
         """Give each true feature's effect on the target, for a learner that estimates them.
