@@ -32,16 +32,16 @@ def require_replaceable(
     for source in filter(Path.exists, inputs):
         if path.exists() and path.samefile(source):
             raise InputError(f"{path} is also an input, and would be lost. {cure}")
-    if path.is_file() and path.stat().st_size and not _recognizes(is_own, path):
+    if not is_replaceable(path, is_own):
         raise InputError(
             f"{path} exists, and was edited or not written by this command, so it would be lost."
             f" {cure}"
         )
 
 
-def _recognizes(is_own: Callable[[Path], bool], path: Path) -> bool:
+def is_replaceable(path: Path, is_own: Callable[[Path], bool]) -> bool:
     try:
-        return is_own(path)
+        return not (path.is_file() and path.stat().st_size) or is_own(path)
     except (OSError, ValueError):  # A file that cannot be read as the command's own is not.
         return False
 
@@ -89,6 +89,12 @@ def _synced(path: Path) -> Iterator[IO[bytes]]:
         os.fsync(file.fileno())
 
 
+def remove_drafts(folder: Path) -> None:
+    """Clear away what `replacing` had begun in processes that were killed."""
+    for draft in folder.rglob(f".{'[0-9a-f]' * 32}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
 def move_all(moves: Iterable[tuple[Path, Path]]) -> None:
     """Make each move, from and to. If one fails or is interrupted, undo those before it."""
     begun = []
@@ -125,16 +131,19 @@ def defused(frame: Any, header: bool = True) -> tuple[Any, list[str]]:
     """A copy with an apostrophe before text that looks like a formula; and each such text."""
     import pandas as pd
 
-    changed = []
+    def needs_guard(cell: object) -> bool:
+        return isinstance(cell, str) and bool(_FORMULA.match(cell))
 
-    def guarded(cell: object) -> object:
-        if not (isinstance(cell, str) and _FORMULA.match(cell)):
-            return cell
-        changed.append(cell)
-        return f"'{cell}"
-
-    safe = frame.copy()
+    safe, changed = frame.copy(), []
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        cells = map(guarded, frame[name].tolist())
-        safe[name] = pd.Series(cells, index=frame.index, dtype=object)
-    return safe.rename(columns=guarded) if header else safe, changed
+        if found := list(filter(needs_guard, cells := frame[name].tolist())):
+            changed += found
+            guarded = [f"'{cell}" if needs_guard(cell) else cell for cell in cells]
+            safe[name] = pd.Series(guarded, index=frame.index, dtype=object)
+    names = {name: f"'{name}" for name in frame if header and needs_guard(name)}
+    return safe.rename(columns=names), [*changed, *names]
+
+
+def undefused(cell: str) -> str:
+    """The text of a cell before `defused`."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell[1:]) else cell

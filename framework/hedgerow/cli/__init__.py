@@ -11,7 +11,18 @@ import click
 from hedgerow.errors import HedgerowError, InputError
 from hedgerow.streams import any_text_printable
 
-_COMMANDS = ["init", "check", "run", "ui", "predict", "plugins", "schema"]
+_COMMANDS = [
+    "init",
+    "check",
+    "run",
+    "ui",
+    "predict",
+    "sample",
+    "estimate",
+    "adapt",
+    "plugins",
+    "schema",
+]
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 

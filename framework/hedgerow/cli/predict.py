@@ -5,30 +5,32 @@ from pathlib import Path
 
 import click
 
-from hedgerow.cli.options import (
-    FILE,
-    SHARE,
-    force_option,
-    model_argument,
-    parsed,
-    reading_option,
-    table_argument,
-    table_settings,
-)
+from hedgerow.cli import options
 from hedgerow.cli.plugins import plugin_option
-from hedgerow.files import require_replaceable
+from hedgerow.cli.run import interruptible
 
 
 @click.command("predict")
-@model_argument
-@table_argument
-@click.option("--out", type=FILE, help="Write this .csv or .parquet file, in place of stdout.")
+@options.model_argument
+@options.table_argument
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="Write this .csv or .parquet file, in place of stdout; or, if TABLE is a folder, this"
+    " folder.",
+)
 @click.option(
     "--coverage",
-    type=SHARE,
+    type=options.SHARE,
     metavar="SHARE",
     help="Add `label_set`, which holds the true class this often, such as 0.9. For a number, set"
     " how often it is between `lower` and `upper`.",
+)
+@click.option(
+    "--quantiles",
+    callback=options.numbers,
+    metavar="LEVELS",
+    help="Add these quantiles of a number, such as 0.16,0.5,0.84.",
 )
 @click.option(
     "--priors",
@@ -42,40 +44,58 @@ from hedgerow.files import require_replaceable
     " Default: the data's own.",
 )
 @click.option(
+    "--remeasure",
+    metavar="ERRORS",
+    help="Add the feature that is most worth measuring again, given the error bars that a new"
+    " measurement would have, such as '{u: 0.02, g: 0.01}'.",
+)
+@click.option(
     "--verbatim",
     is_flag=True,
     help="In CSV, put no apostrophe before text that a spreadsheet would take for a formula.",
 )
-@force_option
+@options.jobs_option
+@options.scheduler_option
+@options.force_option
 @plugin_option
-@reading_option
+@options.reading_option
 def command(
     model: Path,
     table: Path,
     out: Path | None,
     coverage: float | None,
+    quantiles: list[float] | None,
     priors: str | None,
     uncertainty: str | None,
+    remeasure: str | None,
     verbatim: bool,
+    jobs: int,
+    scheduler: str | None,
     force: bool,
     assignments: Sequence[str],
 ) -> None:
     """Predict each example in a table, and say how far to trust it, as CSV on stdout.
 
-    MODEL is a file from a run's `models` folder. TABLE has the columns that it was trained on, in
-    any order.
+    MODEL is a file from a run's `models` folder. TABLE is a file, or a folder of Parquet files,
+    with the columns that the model was trained on, in any order.
     """
     from hedgerow.interfaces.uncertainty import UncertaintyModel
-    from hedgerow.models.model import Model
-    from hedgerow.predicting.table import is_predictions, predict_table
+    from hedgerow.predicting.jobs import Predict
+    from hedgerow.predicting.predict import comparison_notes, predict_table
+    from hedgerow.workers import Workers
 
-    if out:
-        require_replaceable(out, [model, table], is_predictions, force)
-    options = {
-        "uncertainty": parsed("uncertainty", uncertainty, UncertaintyModel),
-        "priors": parsed("priors", priors),
+    explaining = {
+        "uncertainty": options.parsed("uncertainty", uncertainty, UncertaintyModel),
+        "priors": options.parsed("priors", priors),
         "coverage": coverage,
+        "quantiles": quantiles,
     }
-    settings = table_settings(assignments)
-    for note in predict_table(Model.load(model), table, out, settings, options, verbatim):
-        click.echo(note, err=True)
+    with interruptible(options.STOPPED):
+        fitted, new = options.opened(model, table, assignments)
+        errors = options.parsed("remeasure", remeasure)
+        job = Predict(model=fitted, options=explaining, remeasure=errors)
+        summary = predict_table(
+            new, job, out, Workers(jobs, scheduler), inputs=[model], verbatim=verbatim, force=force
+        )
+    options.say([*summary.notes, *comparison_notes(fitted, summary)])
+    options.say([f"Wrote {out}."] if out else [])

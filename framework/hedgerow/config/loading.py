@@ -127,7 +127,7 @@ class _Loader:
     candidates: int = 0
 
     def sweep_point(self, tree: dict[str, Any], point: Point, assigned: _Setters) -> SweepPoint:
-        fixed = ("name", "plugins", "sweep")
+        fixed = ("name", "plugins", "sweep", "apply")
         with _varied(tree, point, "sweep", fixed, assigned) as (varied, setters):
             models = varied.get("models")
             config = build(Config, varied | ({"models": {}} if models else {}), self.context)

@@ -1,5 +1,6 @@
 """The keys of a config."""
 
+from hedgerow.config.apply import Apply
 from hedgerow.config.models import Grid, ModelConfig, Tuning
 from hedgerow.config.splits import Split
 from hedgerow.errors import InputError, suggest
@@ -32,6 +33,7 @@ class Config(Declared):
         default=[],
     )
     sweep: Grid = param("Values to try for any key above, for all models.", default=None)
+    apply: Apply | None = param("A new table for the recommended model.", default=None)
 
     @property
     def measure_labels(self) -> list[str]:

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hedgerow.errors import InputError
 from hedgerow.files import defused, replacing, writing
+from hedgerow.predicting.table import PARQUET_SUFFIXES
 
 _BYTES_IN_MEMORY = 1 << 25
 
@@ -31,7 +33,9 @@ class CSVSink:
             frame, changed = defused(frame, header=is_first)
             self._count += len(changed)
             self._changed = self._changed or changed[:1]
-        self._file.write(frame.to_csv(index=False, header=is_first, lineterminator="\n").encode())
+        if is_first:
+            self._file.write(frame[:0].to_csv(index=False, lineterminator="\n").encode())
+        self._file.write(_csv_lines(frame))
 
     def notes(self) -> list[str]:
         cells = "1 cell" if self._count == 1 else f"{self._count:,} cells"
@@ -41,6 +45,27 @@ class CSVSink:
             " Parquet with --out."
             for example in self._changed
         ]
+
+
+def _csv_lines(frame: Any) -> Any:
+    """The bytes of pandas' CSV, ten times as fast. Arrow's own writer would quote all text."""
+    columns = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1).columns
+    *cells, last = (_csv_cells(column.combine_chunks()) for column in columns)
+    lines = pc.binary_join_element_wise(*cells, pc.binary_join_element_wise(last, "", "\n"), ",")
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+
+
+def _csv_cells(values: Any) -> Any:
+    if pa.types.is_boolean(values.type):
+        return pc.if_else(values, "True", "False").fill_null("")
+    texts = values.cast(pa.string())
+    if pa.types.is_floating(values.type):  # So that a column of whole numbers is read as floats.
+        whole = pc.and_(pc.equal(values, pc.floor(values)), pc.less(pc.abs(values), 1e10))
+        texts = pc.if_else(whole, pc.binary_join_element_wise(texts, "0", "."), texts)
+    elif pc.any(special := pc.match_substring_regex(texts, '[",\r\n]')).as_py():
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+        texts = pc.if_else(special, quoted, texts)
+    return texts.fill_null("")
 
 
 class ParquetSink:
@@ -66,8 +91,13 @@ class ParquetSink:
         return []
 
 
+def names_a_file(out: Path) -> bool:
+    """Whether `out` is for one table, and not for a folder of them."""
+    return out.is_file() or (not out.is_dir() and out.suffix.lower() in (".csv", *PARQUET_SUFFIXES))
+
+
 @contextmanager
-def opened_sink(path: Path | None, verbatim: bool) -> Iterator[CSVSink | ParquetSink]:
+def opened_sink(path: Path | None, verbatim: bool = False) -> Iterator[CSVSink | ParquetSink]:
     """For the file, by its suffix, or else for stdout. After an error, neither gets anything."""
     if path is None:
         with tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
@@ -78,7 +108,7 @@ def opened_sink(path: Path | None, verbatim: bool) -> Iterator[CSVSink | Parquet
     elif path.suffix.lower() == ".csv":
         with writing(path), replacing(path) as file:
             yield CSVSink(file, verbatim)
-    elif path.suffix.lower() in (".parquet", ".pq"):
+    elif path.suffix.lower() in PARQUET_SUFFIXES:
         with writing(path), replacing(path) as file, closing(ParquetSink(file)) as sink:
             yield sink
     else:
