@@ -1,17 +1,19 @@
 """What goes into a deconvolution, and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from hedgerow import Floats, Ints, UncertainData
+from hedgerow import Bools, Floats, InputError, Ints, NumericTarget, UncertainData
 
 #: How much of each posterior covariance to compute.
 SpreadForm = Literal["none", "diagonal", "full"]
 
 _MARGINAL_STEPS = 20
+# Tables give correlations to two digits or so.
+_ROUNDED_CORRELATION = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,15 @@ class Measurements:
         variances, factors = noise.covariance_parts(pooled)
         if factors.size:  # Keeps a huge correlated noise from breaking Cholesky.
             variances = variances + 1e-12 * noise.std**2
-        values, variances = np.where(missing, 0.0, data.mean), np.where(missing, np.inf, variances)
+        values = data.mean
+        if data.lean is not None:  # A two-sided error counts by its mean and its variance.
+            values = values + noise.shift * (data.limits is None or data.limits == 0)
+        values, variances = np.where(missing, 0.0, values), np.where(missing, np.inf, variances)
         return cls(values, variances, factors, data.limits)
+
+    @classmethod
+    def exact(cls, values: Floats) -> "Measurements":
+        return cls(values, np.broadcast_to(0.0, values.shape), values[:, None][:, :0])
 
     def __len__(self) -> int:
         return len(self.values)
@@ -48,15 +57,51 @@ class Measurements:
         arrays = self.values[:, kept], self.variances[:, kept], self.factors[:, :, kept]
         return Measurements(*arrays, None if self.limits is None else self.limits[:, kept])
 
-    def with_feature(self, values: Floats | float, variances: Floats | float) -> "Measurements":
+    def with_feature(
+        self, values: Floats | float, variances: Floats | float, limits: ArrayLike = 0
+    ) -> "Measurements":
         """With one more feature at the end, whose noise is independent of the others'."""
         d = self.values.shape[1]
+        own = np.zeros(self.values.shape, np.int8) if self.limits is None else self.limits
         return Measurements(
             np.insert(self.values, d, values, axis=1),
             np.insert(self.variances, d, variances, axis=1),
             np.insert(self.factors, d, 0.0, axis=2),
-            None if self.limits is None else np.insert(self.limits, d, 0, axis=1),
+            np.insert(own, d, limits, axis=1) if own.any() or np.any(limits) else None,
         )
+
+    def with_target(self, target: NumericTarget, data: UncertainData) -> "Measurements":
+        """With the target at the end. `data` has the same examples and features as these."""
+        std, correlations = target.noise.std[:, 0], data.target_correlations
+        values = target.values + target.noise.shift[:, 0] * (target.limits == 0)
+        seen = self.with_feature(values, std**2, target.limits)
+        if correlations is None or not (correlations.any() and std.any()):
+            return seen
+        gaps = np.isinf(seen.variances)
+        covariances = replace(seen, variances=np.where(gaps, 0.0, seen.variances)).covariances()
+        sizes = np.sqrt(np.einsum("ijj->ij", covariances))
+        scaled = covariances / np.maximum(sizes[:, :, None] * sizes[:, None], 1e-300)
+        scaled[:, -1, :-1] = scaled[:, :-1, -1] = correlations * (sizes[:, :-1] * std[:, None] > 0)
+        _require_possible(scaled, data)
+        factors = square_roots(scaled) * sizes[:, None]
+        return replace(seen, variances=np.where(gaps, np.inf, 1e-12 * sizes**2), factors=factors)
+
+    def measured(self) -> Bools:
+        """Which cells are neither missing nor limits, (N, d)."""
+        present: Bools = np.isfinite(self.variances)
+        return present if self.limits is None else present & (self.limits == 0)
+
+    def covariances(self) -> Floats:
+        """Each example's noise covariance, (N, d, d), where no value is missing."""
+        own = self.variances[:, :, None] * np.eye(self.values.shape[1])
+        return own + self.factors.mT @ self.factors
+
+    def noise_times(self, vector: Floats) -> Floats:
+        """Each of those covariances times one vector, (N, d)."""
+        if not self.factors.size:
+            return self.variances * vector
+        shared: Floats = np.einsum("ik,ikj->ij", self.factors @ vector, self.factors)
+        return self.variances * vector + shared
 
     def marginal_variances(self) -> Floats:
         """The diagonal of each example's noise covariance, (N, d)."""
@@ -93,6 +138,26 @@ class Measurements:
                 if abs(variance[j] - last) < 0.01 * last:
                     break
         return centre, variance
+
+
+def square_roots(covariances: Floats) -> Floats:
+    """For each of N covariances, which may be singular, an F such that it is F'F."""
+    variances, axes = np.linalg.eigh(covariances)
+    roots: Floats = np.sqrt(np.maximum(variances, 0))[:, :, None] * axes.mT
+    return roots
+
+
+def _require_possible(correlations: Floats, data: UncertainData) -> None:
+    """Refuse correlations of the features' and the target's errors that no errors can have."""
+    if (impossible := np.linalg.eigvalsh(correlations)[:, 0] < -_ROUNDED_CORRELATION).any():
+        own = correlations[impossible.argmax(), -1, :-1]
+        names = data.feature_names or [f"x{j}" for j in range(len(own))]
+        listed = ", ".join(f"'{names[j]}' ({own[j]:.2g})" for j in np.flatnonzero(own))
+        raise InputError(
+            f"In {impossible.sum():,} of {len(data):,} examples, the target's error cannot have the"
+            f" correlations given, as with {listed}. Correct them, or give the correlations between"
+            " those features' errors too."
+        )
 
 
 class Posterior:

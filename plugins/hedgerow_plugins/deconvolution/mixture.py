@@ -109,9 +109,7 @@ class Mixture:
 
 def _restore_exact_cells(posterior: Posterior, seen: Measurements) -> None:
     """Undo the rounding in cells that were measured without noise."""
-    exact = seen.marginal_variances() == 0
-    if seen.limits is not None:
-        exact &= seen.limits == 0
+    exact = (seen.marginal_variances() == 0) & seen.measured()
     np.copyto(posterior.means, seen.values, where=exact)
     if posterior.variances.size:
         posterior.variances[exact] = 0

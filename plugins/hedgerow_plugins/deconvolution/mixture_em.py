@@ -84,8 +84,7 @@ def fit_mixture(
         units = toward.weights @ toward.means, np.diag(covariance)
         anchor = covariance / np.sqrt(np.outer(units[1], units[1]))
     seen = seen.standardized(*units)
-    start = Mixture(np.ones(1), np.zeros((1, d)), anchor[None])
-    overall = run_em(start, seen, weights, Penalty(anchor, d / 2 + 1), _OVERALL_STEPS)
+    overall = _overall(seen, weights, anchor)
 
     k = min(components, supported_components(len(seen), d))
     anchor = overall.covariances[0] if toward is None else anchor
@@ -93,6 +92,13 @@ def fit_mixture(
     starts = (_split(overall, seen, weights, k, rng) for _ in range(restarts if k > 1 else 1))
     fits = [run_em(start, seen, weights, penalty, steps) for start in starts]
     return Mixture.blend(fits, np.ones(len(fits))).unstandardized(*units)
+
+
+def fit_gaussian(seen: Measurements, weights: Floats) -> Mixture:
+    """A quick fit of one Gaussian."""
+    centre, variances = seen.feature_moments()
+    seen, weights = seen.standardized(centre, variances), weights / weights.mean()
+    return _overall(seen, weights, np.eye(len(centre))).unstandardized(centre, variances)
 
 
 def require_narrow(d: int) -> None:
@@ -113,6 +119,11 @@ def _training_sample(
     if len(rows) > _MAX_EXAMPLES:
         rows = np.sort(rng.choice(rows, _MAX_EXAMPLES, replace=False))
     return seen.take(rows), weights[rows] / weights[rows].mean()
+
+
+def _overall(seen: Measurements, weights: Floats, anchor: Floats) -> Mixture:
+    start = Mixture(np.ones(1), np.zeros((1, len(anchor))), anchor[None])
+    return run_em(start, seen, weights, Penalty(anchor, len(anchor) / 2 + 1), _OVERALL_STEPS)
 
 
 def _split(

@@ -4,6 +4,7 @@ from hedgerow import SVM, CalibratedLearner, PipelineLearner
 from hedgerow_plugins.learners.certified import Certified
 from hedgerow_plugins.learners.constant import Constant
 from hedgerow_plugins.learners.ensemble import Auto, Boosting, Network
+from hedgerow_plugins.learners.errors_in_variables import ErrorsInVariables
 from hedgerow_plugins.learners.mixture import MixtureLearner
 from hedgerow_plugins.learners.scikit_learn import ScikitLearn
 
@@ -14,6 +15,7 @@ __all__ = [
     "CalibratedLearner",
     "Certified",
     "Constant",
+    "ErrorsInVariables",
     "MixtureLearner",
     "Network",
     "PipelineLearner",

@@ -4,7 +4,16 @@ from typing import Literal
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Ints, NotAvailableError, Transform, UncertainData, param
+from hedgerow import (
+    Floats,
+    InputError,
+    Ints,
+    NotAvailableError,
+    Transform,
+    UncertainData,
+    Units,
+    param,
+)
 from hedgerow_plugins.deconvolution import (
     LowRankGaussian,
     Measurements,
@@ -69,6 +78,12 @@ class Denoise(Transform):
             covariance=posterior.covariances if full else None,
             feature_names=data.feature_names,
             extras=data.extras,
+        )
+
+    def map_units(self, units: Units) -> Units:
+        raise NotAvailableError(
+            "After `denoise`, effects would be corrected for the noise twice. Remove it:"
+            " `errors_in_variables` takes errors, limits and gaps as they are."
         )
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:

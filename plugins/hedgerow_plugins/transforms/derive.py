@@ -6,7 +6,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Ints, NotAvailableError, Transform, UncertainData, param
+from hedgerow import (
+    Floats,
+    InputError,
+    Ints,
+    NotAvailableError,
+    Transform,
+    UncertainData,
+    Units,
+    param,
+)
 from hedgerow_plugins.transforms.derive_expressions import Expression, parse, position_of
 from hedgerow_plugins.transforms.replicates import with_replicates
 
@@ -45,6 +54,20 @@ class Derive(Transform):
         outputs = self._outputs()
         with np.errstate(all="ignore"):
             return (self._of_replicates if data.replicates else self._of_means)(data, outputs)
+
+    def map_units(self, units: Units) -> Units:
+        """A new feature is one that the user asked for, so its units are its expression's."""
+        outputs, is_scaled = self._outputs(), (units.shift != 0) | (units.scale != 1)
+        shift, scale = np.zeros(len(outputs)), np.ones(len(outputs))
+        for k, (name, expression) in enumerate(outputs.items()):
+            if (j := expression.feature) is not None:
+                shift[k], scale[k] = units.shift[j], units.scale[j]
+            elif is_scaled[list(expression.features())].any():
+                raise NotAvailableError(
+                    f"'{name}' is derived from rescaled features, so its effect would not be in"
+                    " your units. Put `derive` first."
+                )
+        return Units(list(outputs), shift, scale)
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         outputs, pulled = self._outputs().values(), np.zeros(data.shape)

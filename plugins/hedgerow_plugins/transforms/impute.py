@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow import Floats, Ints, Transform, UncertainData
+from hedgerow import Floats, Ints, NotAvailableError, Transform, UncertainData, Units
 
 
 class Impute(Transform):
@@ -17,9 +17,18 @@ class Impute(Transform):
     def learn(self, data: UncertainData, labels: Ints | None) -> None:
         counts = np.count_nonzero(~np.isnan(data.mean), axis=0)
         self.means_: Floats = np.nansum(data.mean, axis=0) / np.maximum(counts, 1)
+        self.filled_ = bool((counts < len(data)).any())
 
     def apply(self, data: UncertainData) -> UncertainData:
         return data.filled(self.means_)
+
+    def map_units(self, units: Units) -> Units:
+        if self.filled_:
+            raise NotAvailableError(
+                "`impute` passed off means as measurements, which biases effects. Remove it:"
+                " `errors_in_variables` takes gaps."
+            )
+        return units
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         return np.where(np.isnan(data.mean), 0.0, directions)

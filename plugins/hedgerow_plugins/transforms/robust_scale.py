@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow import FactorSpread, Floats, Ints, NotAvailableError, Transform, UncertainData, param
+from hedgerow import (
+    FactorSpread,
+    Floats,
+    Ints,
+    NotAvailableError,
+    Transform,
+    UncertainData,
+    Units,
+    param,
+)
 from hedgerow_plugins.transforms.replicates import with_replicates
 
 
@@ -46,6 +55,14 @@ class RobustScale(Transform):
             fields |= {"lower": self._compress(data.lower), "upper": self._compress(data.upper)}
         fields |= self._compress_spread(data)
         return UncertainData(self._compress(data.mean), limits=data.limits, **fields)
+
+    def map_units(self, units: Units) -> Units:
+        if self.compressed_.any():
+            raise NotAvailableError(
+                f"`robust_scale` compresses '{units.names[self.compressed_.argmax()]}', so its"
+                " effect is no slope in its own units. Use `standardize`, or `derive` its logarithm."
+            )
+        return units.map_features(shift=-self.centre_, scale=1 / self.scale_)
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         if self.compressed_.any():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Ints, Transform, UncertainData, param
+from hedgerow import Floats, InputError, Ints, Transform, UncertainData, Units, param
 
 
 class Select(Transform):
@@ -24,6 +24,9 @@ class Select(Transform):
 
     def apply(self, data: UncertainData) -> UncertainData:
         return data.map_features(keep=self.kept_)
+
+    def map_units(self, units: Units) -> Units:
+        return units.map_features(keep=self.kept_)
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         pulled = np.zeros(data.shape)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Ints, Transform, UncertainData, param
+from hedgerow import Floats, InputError, Ints, Transform, UncertainData, Units, param
 
 
 class SphericalNoise(Transform):
@@ -37,6 +37,9 @@ class SphericalNoise(Transform):
             feature_names=data.feature_names,
             extras=data.extras,
         )
+
+    def map_units(self, units: Units) -> Units:
+        return units
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         return directions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hedgerow import Floats, Ints, Transform, UncertainData
+from hedgerow import Floats, Ints, Transform, UncertainData, Units
 
 
 class Standardize(Transform):
@@ -22,6 +22,9 @@ class Standardize(Transform):
 
     def apply(self, data: UncertainData) -> UncertainData:
         return data.map_features(shift=-self.centre_, scale=1 / self.scale_)
+
+    def map_units(self, units: Units) -> Units:
+        return units.map_features(shift=-self.centre_, scale=1 / self.scale_)
 
     def pull_back(self, data: UncertainData, directions: Floats) -> Floats:
         return directions / self.scale_

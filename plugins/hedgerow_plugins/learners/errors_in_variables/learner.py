@@ -1,0 +1,168 @@
+"""The `errors_in_variables` learner."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hedgerow import (
+    FitSummary,
+    Floats,
+    InputError,
+    Learner,
+    NumericTarget,
+    Predictions,
+    Target,
+    UncertainData,
+)
+from hedgerow_plugins.deconvolution import Measurements, Mixture
+from hedgerow_plugins.deconvolution.mixture_em import MAX_FEATURES, fit_gaussian
+from hedgerow_plugins.learners.errors_in_variables.fitting import Estimation
+from hedgerow_plugins.learners.errors_in_variables.screening import Screen
+
+_PRIOR_EXAMPLES = 5000
+_OVERSTATED = (
+    "The examples lie closer to the line than their error bars allow. If those are too large, or"
+    " correlated with the target's, the effects are overcorrected. Check them."
+)
+
+
+class ErrorsInVariables(Learner):
+    """Linear or logistic regression on the true features, whose effects noise does not flatten.
+
+    `effects()` gives the slopes or odds ratios with their intervals. They come from estimating
+    equations that assume no distribution for the true values. Limits and gaps are imputed from a
+    likelihood. To predict, it applies the effects to the best guess at an example's true features.
+    """
+
+    name = "errors_in_variables"
+    targets = ("classes", "numbers")
+    gives = ("probabilities", "quantiles")
+    accepts_missing = True
+    uses_limits = True
+    accepts_target_limits = True
+
+    def check(self, data: UncertainData, target: Target) -> None:
+        _screened(*_counted(data, target))
+
+    def fit(self, data: UncertainData, target: Target, seed: int) -> None:
+        data, target = _counted(data, target)
+        screen = _screened(data, target)
+        self.features_ = screen.kept
+        self.centre_, self.scale_ = screen.centre[screen.kept], screen.scale[screen.kept]
+        data, weights = self._standardized(data), target.weights / target.weights.mean()
+        self.pooled_ = data.noise.pooled_variances()
+        rows = np.random.default_rng(0).permutation(len(data))[:_PRIOR_EXAMPLES]
+        prior = fit_gaussian(Measurements.of(data[rows], self.pooled_), weights[rows])
+        self.prior_ = vars(prior)
+
+        seen, groups = _measurements(data), np.unique(target.groups, return_inverse=True)[1]
+        estimation = Estimation(
+            weights, groups, prior.covariances[0], errors_are_known=not data.replicates
+        )
+        if isinstance(target, NumericTarget):
+            self.labels_ = None
+            self.line_, naive = estimation.fit_number(seen.with_target(target, data))
+        else:
+            self.labels_, labels = np.unique(target.values, return_inverse=True)
+            self.line_, naive, separating, is_complete = estimation.fit_classes(seen, labels)
+            named = screen.kept[separating[:-1]]
+            reason = f"The classes are separated by {screen.listed(named)}: the odds are infinite."
+            screen = screen.flagged(screen.kept if is_complete else named, reason)
+
+        reliabilities = np.full(len(screen.names), np.nan)
+        reliabilities[screen.kept] = _reliabilities(seen, weights)
+        self.effects_ = replace(
+            screen.expanded(self.line_),
+            naive=replace(screen.expanded(naive), scatter=None),
+            reliabilities=reliabilities,
+            classes=self.labels_,
+            notes=screen.notes,
+        )
+        if (
+            self.line_.scatter is not None
+            and self.line_.scatter @ [1, 4] < -1e-12 * target.values.var()
+        ):
+            self.summary_ = FitSummary(advice=_OVERSTATED)
+
+    def predict(self, data: UncertainData) -> Predictions:
+        from scipy.special import softmax, stdtrit
+
+        if self.labels_ is None:
+            assert self.line_.scatter is not None
+            means, variances = self._predictors(data, self.line_.estimates, self.line_.covariance)
+            std, freedom = np.sqrt(variances + self.line_.scatter.max()), np.max(self.line_.freedom)
+            return Predictions(
+                values=means[:, 0],
+                quantiles=lambda levels: means + std[:, None] * stdtrit(freedom, levels),
+                of_true_target=True,
+            )
+        every = np.pad(self.line_.estimates, [(1, 0), (0, 0)])
+        logits, variances = self._predictors(data, every - every.mean(axis=0))
+        # Doubt of the true features flattens the odds, by the probit approximation.
+        pairwise = 2 * variances[:, None] / (len(every) - 1)
+        probabilities = np.zeros((len(data), self.n_classes_ or 0))
+        probabilities[:, self.labels_] = softmax(logits / np.sqrt(1 + np.pi * pairwise / 8), axis=1)
+        return Predictions(probabilities=probabilities)
+
+    def _predictors(
+        self, data: UncertainData, coefficients: Floats, covariance: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """The posterior means of C linear predictors, (N, C), and their variances' sum, (N,)."""
+        seen = Measurements.of(self._standardized(data), self.pooled_)
+        points, variances = np.ones((len(data), len(self.features_) + 1)), np.empty(len(data))
+        products = coefficients[:, :-1].T @ coefficients[:, :-1]
+        for rows, components, _, _ in Mixture(**self.prior_).blocks(seen):
+            points[rows, :-1] = components.means()[:, 0].T
+            variances[rows] = np.einsum("jk,jkn->n", products, components.covariances()[:, :, 0])
+        variances = np.maximum(variances, 0)
+        if covariance is not None:
+            variances += np.maximum(np.einsum("ij,cjk,ik->i", points, covariance, points), 0)
+        return np.einsum("ij,cj->ic", points, coefficients), variances
+
+    def _standardized(self, data: UncertainData) -> UncertainData:
+        return data.map_features(keep=self.features_, shift=-self.centre_, scale=1 / self.scale_)
+
+
+def _counted(data: UncertainData, target: Target) -> tuple[UncertainData, Target]:
+    counts = target.weights > 0
+    return (data, target) if counts.all() else (data[counts], target[counts])
+
+
+def _screened(data: UncertainData, target: Target) -> Screen:
+    """Refuse what no effects can be fitted to."""
+    count, d = data.shape
+    if d >= MAX_FEATURES or count < d + 3:
+        names = data.feature_names or [f"x{j}" for j in range(d)]
+        raise InputError(
+            f"`errors_in_variables` takes under {MAX_FEATURES} features, and three more examples"
+            f" than features. The data has {count:,} examples of {d:,} features, '{names[0]}' to"
+            f" '{names[-1]}'. List the few whose effects you want under `features`."
+        )
+    if np.ptp(target.groups) == 0:
+        raise InputError("All examples are in one group, so no effect has a standard error.")
+    if np.ptp(target.values) == 0:
+        raise InputError("The target never varies, so nothing has an effect on it.")
+    screen = Screen.of(data)
+    if not len(screen.kept):
+        raise InputError("Every feature is constant, so none has an effect to estimate.")
+    return screen
+
+
+def _measurements(data: UncertainData) -> Measurements:
+    """Replicates keep their own covariance, which is unbiased. A single one has the pooled."""
+    seen = Measurements.of(data, np.zeros(data.shape[1]))
+    if not data.replicates:
+        return seen
+    pooled = (data.replicates.present() == 1) * data.noise.pooled_variances()
+    return replace(seen, variances=seen.variances + pooled)
+
+
+def _reliabilities(seen: Measurements, weights: Floats) -> Floats:
+    """1 - (the errors' mean variance) / (the measured values' variance), leaving out the gaps."""
+    noise = seen.marginal_variances()
+    gaps = np.isinf(noise)
+    shares = weights[:, None] * ~gaps
+    shares /= shares.sum(axis=0)
+    variances = (shares * seen.values**2).sum(axis=0) - (shares * seen.values).sum(axis=0) ** 2
+    lost: Floats = (shares * np.where(gaps, 0, noise)).sum(axis=0) / variances
+    return np.maximum(1 - lost, 0)
