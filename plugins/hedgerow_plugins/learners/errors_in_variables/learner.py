@@ -17,6 +17,10 @@ from hedgerow import (
 from hedgerow_plugins.deconvolution import Measurements, Mixture
 from hedgerow_plugins.deconvolution.mixture_em import MAX_FEATURES, fit_gaussian
 from hedgerow_plugins.learners.errors_in_variables.fitting import Estimation
+from hedgerow_plugins.learners.errors_in_variables.predicting import (
+    predict_numbers,
+    predict_probabilities,
+)
 from hedgerow_plugins.learners.errors_in_variables.screening import Screen
 
 _PRIOR_EXAMPLES = 5000
@@ -42,7 +46,10 @@ class ErrorsInVariables(Learner):
     accepts_target_limits = True
 
     def check(self, data: UncertainData, target: Target) -> None:
-        _screened(*_counted(data, target))
+        data, target = _counted(data, target)
+        _screened(data, target)
+        if isinstance(target, NumericTarget) and data.target_correlations is not None:
+            Measurements.of(data).with_target(target, data)
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         data, target = _counted(data, target)
@@ -85,39 +92,15 @@ class ErrorsInVariables(Learner):
             self.summary_ = FitSummary(advice=_OVERSTATED)
 
     def predict(self, data: UncertainData) -> Predictions:
-        from scipy.special import softmax, stdtrit
-
+        seen, prior = (
+            Measurements.of(self._standardized(data), self.pooled_),
+            Mixture(**self.prior_),
+        )
         if self.labels_ is None:
-            assert self.line_.scatter is not None
-            means, variances = self._predictors(data, self.line_.estimates, self.line_.covariance)
-            std, freedom = np.sqrt(variances + self.line_.scatter.max()), np.max(self.line_.freedom)
-            return Predictions(
-                values=means[:, 0],
-                quantiles=lambda levels: means + std[:, None] * stdtrit(freedom, levels),
-                of_true_target=True,
-            )
-        every = np.pad(self.line_.estimates, [(1, 0), (0, 0)])
-        logits, variances = self._predictors(data, every - every.mean(axis=0))
-        # Doubt of the true features flattens the odds, by the probit approximation.
-        pairwise = 2 * variances[:, None] / (len(every) - 1)
+            return predict_numbers(self.line_, prior, seen)
         probabilities = np.zeros((len(data), self.n_classes_ or 0))
-        probabilities[:, self.labels_] = softmax(logits / np.sqrt(1 + np.pi * pairwise / 8), axis=1)
+        probabilities[:, self.labels_] = predict_probabilities(self.line_, prior, seen)
         return Predictions(probabilities=probabilities)
-
-    def _predictors(
-        self, data: UncertainData, coefficients: Floats, covariance: Floats | None = None
-    ) -> tuple[Floats, Floats]:
-        """The posterior means of C linear predictors, (N, C), and their variances' sum, (N,)."""
-        seen = Measurements.of(self._standardized(data), self.pooled_)
-        points, variances = np.ones((len(data), len(self.features_) + 1)), np.empty(len(data))
-        products = coefficients[:, :-1].T @ coefficients[:, :-1]
-        for rows, components, _, _ in Mixture(**self.prior_).blocks(seen):
-            points[rows, :-1] = components.means()[:, 0].T
-            variances[rows] = np.einsum("jk,jkn->n", products, components.covariances()[:, :, 0])
-        variances = np.maximum(variances, 0)
-        if covariance is not None:
-            variances += np.maximum(np.einsum("ij,cjk,ik->i", points, covariance, points), 0)
-        return np.einsum("ij,cj->ic", points, coefficients), variances
 
     def _standardized(self, data: UncertainData) -> UncertainData:
         return data.map_features(keep=self.features_, shift=-self.centre_, scale=1 / self.scale_)
