@@ -22,6 +22,7 @@ from .errors import SolverError as SolverError
 from .errors import suggest as suggest
 from .estimators.any_learner import UncertainClassifier as UncertainClassifier
 from .estimators.any_learner import UncertainRegressor as UncertainRegressor
+from .interfaces.effects import Effects as Effects
 from .interfaces.guarantee import Guarantee as Guarantee
 from .interfaces.learner import FitSummary as FitSummary
 from .interfaces.learner import Learner as Learner
@@ -31,6 +32,7 @@ from .interfaces.source import DataSource as DataSource
 from .interfaces.tags import Tags as Tags
 from .interfaces.transform import Transform as Transform
 from .interfaces.uncertainty import UncertaintyModel as UncertaintyModel
+from .interfaces.units import Units as Units
 from .interfaces.wrapper import Wrapper as Wrapper
 from .models.calibration import CalibratedLearner as CalibratedLearner
 from .models.model import Model as Model
