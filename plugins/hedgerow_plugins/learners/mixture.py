@@ -30,7 +30,7 @@ class MixtureLearner(Learner):
 
     Each class has its own mixture, and Bayes' rule gives the probabilities. For a number, one
     mixture covers the features and the target together, and gives the true target's distribution.
-    It takes at most 64 columns.
+    A limit counts by the probability beyond it. It takes at most 64 columns.
     """
 
     name = "mixture"
@@ -38,6 +38,7 @@ class MixtureLearner(Learner):
     gives = ("probabilities", "quantiles")
     accepts_missing = True
     uses_limits = True
+    accepts_target_limits = True
 
     components: int = param(
         "The most Gaussians to mix; each needs 2 d examples. Above 1, `robust_scale` comes first.",
@@ -64,7 +65,8 @@ class MixtureLearner(Learner):
         self.widening_ = 1.0
         seen = self._measurements(data)
         if isinstance(target, NumericTarget):
-            self._fit_number(seen.with_feature(target.values, target.std**2), target.weights, seed)
+            joint = seen.with_target(target, data.map_features(keep=self.features_))
+            self._fit_number(joint, target.weights, seed)
         else:
             self._fit_classes(seen, target, seed)
 

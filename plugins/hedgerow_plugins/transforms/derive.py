@@ -28,7 +28,8 @@ class Derive(Transform):
     With J the derivatives at an example's mean, its covariance S becomes J S J'. That is exact for
     sums and differences, and otherwise holds while the errors are small. Bounds follow by interval
     arithmetic, and replicates are mapped one by one. A limit stays one, in the direction that J
-    gives; a feature that two limits push in opposite directions is missing.
+    gives; a feature that two limits push in opposite directions is missing. Two-sided errors
+    combine into the two-sided error that has their sum's mean and variance.
     """
 
     name = "derive"
@@ -126,14 +127,21 @@ class Derive(Transform):
         if data.limits is not None:
             fields["limits"] = np.column_stack([_limits(data, own) for own in gradients])
             mean[np.isnan(fields["limits"])] = np.nan
-        if data.lower is not None:
-            fields |= self._bounds(data, outputs, mean)
+        slopes = [
+            {j: np.where(np.isfinite(s * values), s, 0) for j, s in gradient.items()}
+            for gradient, values in zip(gradients, mean.T, strict=True)
+        ]
         if data.spread:
-            slopes = [
-                {j: np.where(np.isfinite(s * values), s, 0) for j, s in gradient.items()}
-                for gradient, values in zip(gradients, mean.T, strict=True)
-            ]
             fields |= self._spread(data, slopes)
+            sizes = fields["std"] if "std" in fields else np.linalg.norm(fields["factors"], axis=1)
+            if data.target_correlations is not None:
+                shared = _summed(slopes, data.target_correlations * data.noise.std)
+                fields["target_correlations"] = (shared / np.where(sizes, sizes, 1)).clip(-1, 1)
+            if data.lean is not None:
+                differences = _summed(slopes, data.noise.plus - data.noise.minus)
+                fields |= {"std": None} | _two_sided(mean, sizes, differences)
+        if data.lower is not None:
+            fields |= self._bounds(data, outputs, fields["mean"])
         return UncertainData(**fields, feature_names=outputs, extras=data.extras)
 
     def _bounds(
@@ -148,7 +156,7 @@ class Derive(Transform):
     def _spread(self, data: UncertainData, slopes: list[dict[int, Floats]]) -> dict[str, Floats]:
         """J S J' as `std` where that is all of it or all that is wanted, and else as `factors`."""
         assert data.spread
-        (count, d), std = data.shape, data.std
+        (count, d), std = data.shape, data.noise.std
         independent = data.spread.diagonal() is data.spread
         uses = Counter(j for own in slopes for j in own)
         shared = any(std[:, j].any() for j, times in uses.items() if times > 1)
@@ -160,7 +168,7 @@ class Derive(Transform):
                 f"The covariances of {count:,} examples with {len(slopes):,} features pass the"
                 f" limit of {_MAX_COVARIANCE_CELLS >> 27} GiB. Set `covariance: diagonal`."
             )
-        roots = data.spread.as_factors(d)
+        roots = std[:, None] * np.eye(d) if independent else data.noise.covariance_parts()[1]
         columns = (sum(s[:, None] * roots[:, :, j] for j, s in own.items()) for own in slopes)
         if self.covariance == "diagonal":
             return {"std": np.column_stack([np.linalg.norm(own, axis=1) for own in columns])}
@@ -185,3 +193,21 @@ def _limits(data: UncertainData, gradient: dict[int, Floats]) -> Floats:
     pushes = np.array([np.sign(slope) * data.limits[:, j] for j, slope in gradient.items()])
     up, down = (pushes > 0).any(axis=0), (pushes < 0).any(axis=0)
     return np.where(up & down, np.nan, 1.0 * up - down)
+
+
+def _summed(slopes: list[dict[int, Floats]], cells: Floats) -> Floats:
+    """J times each example's cells."""
+    return np.column_stack([sum(s * cells[:, j] for j, s in own.items()) for own in slopes])
+
+
+def _two_sided(mean: Floats, std: Floats, differences: Floats) -> dict[str, Floats]:
+    """The split normal errors of this `std`, whose plus - minus are these `differences`.
+
+    Their mean is sqrt(2 / pi) (plus - minus), and their variance (1 - 2 / pi) (plus - minus)^2 +
+    plus minus. A sum can lean further than any such error, and the value then moves by the rest.
+    """
+    most = std / np.sqrt(1 - 2 / np.pi)
+    kept = differences.clip(-most, most)
+    total = np.sqrt(kept**2 + 4 * (1 - 2 / np.pi) * (most**2 - kept**2))
+    moved = mean + np.sqrt(2 / np.pi) * (differences - kept)
+    return {"mean": moved, "minus": (total - kept) / 2, "plus": (total + kept) / 2}

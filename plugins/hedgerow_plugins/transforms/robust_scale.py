@@ -22,7 +22,8 @@ class RobustScale(Transform):
 
     A feature whose scaled values still spread widely becomes asinh(x), which is x near the median
     and a logarithm far from it. Its error s becomes (asinh(x + s) - asinh(x - s)) / 2, and keeps
-    its correlations. Bounds, limits and replicates are mapped like values.
+    its correlations. Bounds, limits, replicates and the ends of a two-sided error are mapped like
+    values.
     """
 
     name = "robust_scale"
@@ -50,17 +51,18 @@ class RobustScale(Transform):
             return data
         if data.replicates:
             return with_replicates(data, self._compress(data.replicates.values), data.feature_names)
-        fields: dict[str, Any] = {"feature_names": data.feature_names, "extras": data.extras}
+        unchanged = "feature_names", "extras", "limits", "target_correlations"
+        fields: dict[str, Any] = {name: getattr(data, name) for name in unchanged}
         if data.lower is not None and data.upper is not None:
             fields |= {"lower": self._compress(data.lower), "upper": self._compress(data.upper)}
         fields |= self._compress_spread(data)
-        return UncertainData(self._compress(data.mean), limits=data.limits, **fields)
+        return UncertainData(self._compress(data.mean), **fields)
 
     def map_units(self, units: Units) -> Units:
         if self.compressed_.any():
             raise NotAvailableError(
                 f"`robust_scale` compresses '{units.names[self.compressed_.argmax()]}', so its"
-                " effect is no slope in its own units. Use `standardize`, or `derive` its logarithm."
+                " effect is no slope in its units. Use `standardize`, or `derive` its logarithm."
             )
         return units.map_features(shift=-self.centre_, scale=1 / self.scale_)
 
@@ -79,6 +81,13 @@ class RobustScale(Transform):
         if not data.spread:
             return {}
         mean, std = np.nan_to_num(data.mean), data.std
+        if data.lean is not None:
+            ends = np.array([mean - data.noise.minus, mean + data.noise.plus])
+            minus, plus = np.abs(self._compress(ends) - self._compress(mean))
+            sides = {"minus": minus, "plus": plus}
+            if isinstance(data.spread, FactorSpread):
+                return sides | {"covariance": data.covariance}  # It gives only the correlations.
+            return sides
         width = np.abs(self._compress(mean + std) - self._compress(mean - std))
         new = np.where(self.compressed_, width / 2, std)
         if not isinstance(data.spread, FactorSpread):

@@ -130,8 +130,8 @@ def two_sided(rng, truth):
 def test_each_kind_of_error_is_corrected_for(rng, measure):
     truth = 2 + rng.gamma(4, 0.5, (3000, 2))
     X, signal = measure(rng, truth), truth @ [1, -0.5] - 2
-    effects = regressor(X, rng.normal(signal, 0.3)).effects(0.99)
-    assert_holds(effects, [1, -0.5, -2], [0.2, 0.2, 1.1])
+    effects = regressor(X, rng.normal(signal, 0.3)).effects(1 - 0.01 / 21)  # 21 must hold at once.
+    assert_holds(effects, [1, -0.5, -2], [0.27, 0.27, 1.5])
     assert effects.naive.iloc[0] < effects.lower.iloc[0]
 
     _, lower, upper = log_odds(X, rng.random(3000) < expit(signal))

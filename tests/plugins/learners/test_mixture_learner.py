@@ -99,3 +99,25 @@ def test_a_target_may_have_two_peaks(rng):
     new = UncertainData([[1.0]], std=0.1)
     np.testing.assert_allclose(model.predict_quantiles(new, [0.15, 0.65]), [[-4, 6]], atol=0.3)
     assert model.predict(new)[0] == pytest.approx(3, abs=0.8)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_line_with_half_its_targets_censored_keeps_its_slope_and_scatter(rng, side):
+    truth = rng.normal(size=(4000, 1))
+    y = rng.normal(2 * truth[:, 0], 1)
+    beyond = side * y > 0
+    X = UncertainData(rng.normal(truth, 0.3), std=0.3)
+    model = regressor(LINE).fit(X, np.where(beyond, 0, y), y_limits=side * beyond)
+    quantiles = model.predict_quantiles(UncertainData([[-1.0], [1.0]], std=0.0), [0.16, 0.5])
+    np.testing.assert_allclose(quantiles, [[-3, -2], [1, 2]], atol=0.12)
+
+
+def test_the_targets_error_may_have_two_sides_and_go_with_a_features(rng):
+    truth, shared = rng.normal(size=(2, 4000))
+    X = UncertainData((truth + 0.6 * shared)[:, None], std=0.6, target_correlations=1.0)
+    new = UncertainData([[0.0], [1.0]], std=0.0)
+    y = rng.normal(truth / 2, 0.2)
+    correlated = regressor(LINE).fit(X, y + 0.6 * shared, y_std=0.6)
+    np.testing.assert_allclose(correlated.predict(new), [0, 0.5], atol=0.06)
+    lopsided = regressor(LINE).fit(truth[:, None], y - np.abs(shared), y_minus=0.0, y_plus=1.0)
+    np.testing.assert_allclose(lopsided.predict(new), [0, 0.5], atol=0.06)

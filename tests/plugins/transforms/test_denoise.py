@@ -146,3 +146,13 @@ def test_using_limits_beats_dropping_them_and_taking_them_for_values(rng, compon
 
     dropped, as_values = error(np.where(censored, np.nan, measured)), error(reported)
     assert error(reported, -1 * censored) < 0.6 * min(dropped, as_values)
+
+
+@pytest.mark.parametrize("components", [1, 2])
+def test_a_two_sided_error_moves_the_value_toward_its_longer_side(rng, components):
+    fitted = Denoise(components=components).fit(rng.normal(0, 2, (2000, 1)))
+    data = UncertainData([[0.0], [0.0]], minus=[[0.3], [0.9]], plus=[[0.9], [0.3]])
+    grid = np.linspace(-6, 6, 2001)
+    density = np.exp(-(grid**2) / 8 - (grid / np.where(grid > 0, 0.9, 0.3)) ** 2 / 2)
+    exact = np.average(grid, weights=density)
+    np.testing.assert_allclose(fitted.transform(data).mean[:, 0], [exact, -exact], atol=0.04)

@@ -102,3 +102,26 @@ def test_a_bad_expression_is_refused(text, message):
     data = UncertainData(mean, std=1, lower=mean, upper=mean + 1, feature_names=NAMES)
     with pytest.raises(InputError, match=message):
         derived(data, {"x": text})
+
+
+def test_a_falling_function_swaps_the_sides_of_an_error():
+    data = UncertainData([[4, 1, 1]], minus=[[0.1, 0, 0]], plus=[[3, 0, 0]], feature_names=NAMES)
+    new = derived(data, {"negated": "-2 * u"}, keep=["u"])
+    sides = [new.mean[0], new.noise.minus[0], new.noise.plus[0]]
+    assert_allclose(sides, [[4, -8], [0.1, 6], [3, 0.2]])
+
+
+@pytest.mark.parametrize("expression", ["u - 2 * g", "u + g + r"])
+def test_a_sum_of_two_sided_errors_keeps_its_mean_and_variance(rng, expression):
+    data = UncertainData(np.ones((100_000, 3)), minus=0.2, plus=1.0, feature_names=NAMES)
+    truths = UncertainData(data.mean - data.noise.draw(rng), feature_names=NAMES)
+    new, sampled = (derived(own, {"sum": expression}, keep=False) for own in (data[:1], truths))
+    moments = [(new.mean + new.noise.shift).item(), new.noise.std.item()]
+    assert_allclose(moments, [sampled.mean.mean(), sampled.mean.std()], atol=0.02)
+
+
+def test_correlations_with_the_targets_error_follow():
+    data = UncertainData(
+        [[20, 19, 17]], std=[[3, 4, 0]], target_correlations=[[0.5, -0.25, 0]], feature_names=NAMES
+    )
+    assert_allclose(derived(data, COLOURS).target_correlations, [[0.5, -0.25, 0, 0.5, -0.25]])

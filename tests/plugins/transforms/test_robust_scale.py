@@ -45,3 +45,11 @@ def test_sets_pass_through_only_while_it_is_linear(fitted):
     np.testing.assert_allclose(linear.pull_back(data, directions), 1 / 34)
     with pytest.raises(NotAvailableError, match="top-level `prepare`"):
         fitted.pull_back(data, directions)
+
+
+def test_two_sides_and_correlations_with_the_target_are_kept(fitted):
+    data = UncertainData([[118, 118]], minus=34.0, plus=68.0, target_correlations=0.4)
+    mapped, (low, value, high) = fitted.transform(data), np.arcsinh([1, 2, 4])
+    np.testing.assert_allclose(mapped.noise.minus, [[1, value - low]])
+    np.testing.assert_allclose(mapped.noise.plus, [[2, high - value]])
+    np.testing.assert_allclose(mapped.target_correlations, 0.4)
