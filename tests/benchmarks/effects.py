@@ -1,0 +1,181 @@
+"""The bias, coverage, efficiency and speed of `errors_in_variables`, by simulation.
+
+OMP_NUM_THREADS=1 python tests/benchmarks/effects.py [--only NAME] [--repeats N] [--cache FOLDER]
+"""
+
+import time
+import warnings
+from itertools import product
+
+import click
+import numpy as np
+from effects_problems import EFFECTS, NOISES, Problem
+from joblib import Memory
+from printing import markdown
+
+from hedgerow import NumericTarget, UncertainData
+from hedgerow_plugins.learners import ErrorsInVariables, MixtureLearner
+
+BATCH = 10
+WIDTHS = (1, 5)
+KINDS = {"number": False, "classes": True}
+
+
+def effects(data, target):
+    return ErrorsInVariables().fitted(data, target, 0).effects_
+
+
+def batch(problem, start):
+    """For each fit and feature: the estimate, its 95% interval, and the same of the naive fit."""
+    fits = [effects(*problem.draw(seed)) for seed in range(start, start + BATCH)]
+    parts = [[f.estimates, *f.ends(0.95), f.naive.estimates, *f.naive.ends(0.95)] for f in fits]
+    return np.array(parts)[:, :, 0, :-1]
+
+
+def likelihood_batch(problem, start):
+    """The slopes of the Gaussian likelihood, which is the right one for "Uneven"."""
+    corners = UncertainData(np.eye(problem.d + 1, problem.d), std=0.0)
+    fits = (
+        MixtureLearner(components=1).fitted(*problem.draw(seed), 0)
+        for seed in range(start, start + BATCH)
+    )
+    heights = np.array([fit.predictions(corners).values for fit in fits])
+    return heights[:, :-1] - heights[:, -1:]
+
+
+def held(lower, upper, truth):
+    return np.mean((lower <= truth) & (truth <= upper))
+
+
+def summary(fits):
+    """The median estimate of the effect of 1, and how often its interval holds."""
+    estimates, lower, upper = fits[:, :3, 0].T
+    return f"{np.median(estimates):.2f}, {held(lower, upper, 1):.1%}"
+
+
+def by_noise(cell):
+    columns = list(product(KINDS, WIDTHS))
+    return [
+        {"Noise": noise} | {f"{kind}, {d}": cell(noise, d, KINDS[kind]) for kind, d in columns}
+        for noise in NOISES
+    ]
+
+
+def many_rows(repeat):
+    rows = by_noise(lambda noise, d, classes: summary(repeat(Problem(noise, 500, d, classes))))
+    for row in rows:
+        row["Ignoring it"] = summary(repeat(Problem(row["Noise"], 500, 1))[:, 3:])
+    return rows
+
+
+def few_rows(repeat):
+    def cell(noise, d, classes):
+        fits = repeat(Problem(noise, 50, d, classes))
+        return f"{summary(fits)}, {np.isinf(fits[:, 2, 0]).mean():.0%} unbounded"
+
+    return by_noise(cell)
+
+
+def bystander(repeat):
+    """How often an exact feature with no effect is significant; and when the noise is ignored."""
+
+    def cell(noise, d, classes):
+        fits = repeat(Problem(noise, 500, d, classes, bystander=True))[:, :, -1].T
+        return f"{1 - held(*fits[1:3], 0):.1%} ({1 - held(*fits[4:], 0):.0%})"
+
+    return by_noise(cell)
+
+
+def limits(repeat):
+    cases = {"Target": (False, "target"), "Feature": (False, "feature")}
+    cases["Feature, classes"] = (True, "feature")
+    columns = {
+        f"{name}, {d}": [repeat(Problem(noise, 500, d, *case)) for noise in NOISES]
+        for (name, case), d in product(cases.items(), WIDTHS)
+    }
+    return [
+        {"Noise": noise}
+        | {name: summary([*fits, np.concatenate(fits)][k]) for name, fits in columns.items()}
+        for k, noise in enumerate([*NOISES, "All"])
+    ]
+
+
+def efficiency(repeat):
+    rows = []
+    for d in WIDTHS:
+        problem = Problem("Uneven", 500, d)
+        both = repeat(problem)[:, 0], repeat(problem, likelihood_batch)
+        ours, theirs = (np.sqrt(np.mean((slopes - EFFECTS[:d]) ** 2)) for slopes in both)
+        errors = {"RMSE": f"{ours:.4f}", "The likelihood's": f"{theirs:.4f}"}
+        rows.append({"Features": str(d), **errors, "Ratio": f"{ours / theirs:.2f}"})
+    return rows
+
+
+def odr_batch(problem, start):
+    """Our slope and that of orthogonal distance regression, with errors on both axes."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        from scipy import odr
+
+    (noise, scatter), slopes = problem, []
+    for seed in range(start, start + BATCH):
+        rng = np.random.default_rng(seed)
+        truth = rng.normal(size=200)
+        x_std, y_std = rng.uniform(*noise, (2, 200))
+        x, y = rng.normal(truth, x_std), rng.normal(rng.normal(truth, scatter), y_std)
+        ours = effects(UncertainData(x[:, None], std=x_std), NumericTarget.of(y, std=y_std))
+        theirs = odr.ODR(odr.RealData(x, y, x_std, y_std), odr.unilinear, np.polyfit(x, y, 1))
+        slopes.append([ours.estimates[0, 0], theirs.run().beta[0]])
+    return np.array(slopes)
+
+
+def against_odr(repeat):
+    rows = []
+    for noise, scatter in product([(0.5, 0.5), (0.1, 0.9)], [0.0, 0.5]):
+        ours, theirs = np.sqrt(np.mean((repeat((noise, scatter), odr_batch) - 1) ** 2, axis=0))
+        case = {"Errors": "{} to {}".format(*noise), "Scatter": str(scatter)}
+        rows.append(case | {"RMSE": f"{ours:.4f}", "scipy.odr": f"{theirs:.4f}"})
+    return rows
+
+
+def speed(count):
+    """The best of three times, against NumPy's least squares on the same table."""
+
+    def seconds(run):
+        starts_and_ends = [(time.perf_counter(), run(), time.perf_counter()) for _ in range(3)]
+        return min(end - start for start, _, end in starts_and_ends)
+
+    def row(noise):
+        rng = np.random.default_rng(0)
+        truth, measured, std = NOISES[noise](rng, rng.normal(size=(count, 10)))
+        y, design = rng.normal(truth.sum(axis=1)), np.c_[measured, np.ones(count)]
+        data, target = UncertainData(measured, std=std), NumericTarget.of(y)
+        ours = seconds(lambda: effects(data, target))
+        theirs = seconds(lambda: np.linalg.lstsq(design, y))
+        times = {"Hedgerow": f"{ours:.2f} s", "Least squares": f"{theirs:.2f} s"}
+        return {f"Noise, {count:,} x 10": noise, **times, "Ratio": f"{ours / theirs:.1f}"}
+
+    return [row(noise) for noise in ("Even", "Uneven", "25% of the measured value")]
+
+
+TABLES = {f.__name__: f for f in (many_rows, few_rows, bystander, limits, efficiency, against_odr)}
+
+
+@click.command(help=__doc__)
+@click.option("--only", type=click.Choice([*TABLES, "speed"]), multiple=True)
+@click.option("--repeats", default=500)
+@click.option("--rows", default=1_000_000, help="The size of the table that is timed.")
+@click.option("--cache", help="A folder for the fits, so that a stopped run can go on.")
+def main(only, repeats, rows, cache):
+    memory = Memory(cache, verbose=0)
+
+    def repeat(problem, fit=batch):
+        cached = memory.cache(fit)
+        return np.concatenate([cached(problem, start) for start in range(0, repeats, BATCH)])
+
+    for name in only or [*TABLES, "speed"]:
+        table = speed(rows) if name == "speed" else TABLES[name](repeat)
+        click.echo(f"{name}\n{markdown(table)}\n")
+
+
+if __name__ == "__main__":
+    main()
