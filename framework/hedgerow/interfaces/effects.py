@@ -71,7 +71,8 @@ class Effects(State, kw_only=True):
         stretch = squared / np.where(bounded, 1 - squared * b, 1)
         reach = np.sqrt((stretch * a) ** 2 + stretch * self.std_errors**2)
         sides = np.array([-1, 1])[:, None, None]
-        return np.where(bounded, self.estimates + stretch * a + sides * reach, sides * np.inf)
+        ends: Floats = self.estimates + stretch * a + sides * reach
+        return np.where(bounded, ends, sides * np.inf)
 
     def combine(self, weights: Floats, coverage: float) -> Floats:
         """Estimate weighted sums of the coefficients, such as a line's height at some points.

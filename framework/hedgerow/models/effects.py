@@ -130,7 +130,8 @@ def _in_own_units(model: Fitted, coverage: float) -> tuple[Effects, Units]:
 
 def _heights(effects: Effects, points: Floats, coverage: float) -> Floats:
     """What `Effects.combine` gives for the predictors at some points."""
-    return effects.combine(np.c_[points - effects.centre, np.ones(len(points))], coverage)
+    offsets = points if effects.centre is None else points - effects.centre
+    return effects.combine(np.c_[offsets, np.ones(len(points))], coverage)
 
 
 def _at_zero(effects: Effects, coverage: float) -> Floats:

@@ -71,10 +71,7 @@ class Design:
         count, p = self.values.shape
         most = count - p
         if self.groups is not None:
-            influences, expected = (
-                np.column_stack([np.bincount(self.groups, column) for column in table.T])
-                for table in (influences, expected)
-            )
+            influences, expected = (_sums(table, self.groups) for table in (influences, expected))
             most = min(most, len(expected) - 1)
             # The fit follows a group as it does an example, by about that group's share.
             kept = np.maximum(1 - expected / expected.sum(axis=0), 1 / 2)
@@ -103,6 +100,10 @@ class Design:
             terms[1, j] = step * (4 * max((measured - noise) @ noise, 0) + 2 * noise @ noise)
         most = np.sqrt(variances * terms[1])  # No variance may turn negative.
         return np.array([terms[0].clip(-most, most), terms[1]])
+
+
+def _sums(table: Floats, groups: Ints) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in table.T]).astype(float)
 
 
 def left_out(residuals: Floats, leverages: Floats, std: Floats) -> Floats:

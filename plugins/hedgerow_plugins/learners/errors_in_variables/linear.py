@@ -127,4 +127,4 @@ def _inverse_signal(measured: Floats, noise: Floats, count: float) -> Floats:
     most = max(1 - np.sqrt(2 / count), 1 / 2)
     if (excess := np.maximum(shares.real - most, 0)).any():
         noise = noise - measured @ (directions * excess @ np.linalg.pinv(directions)).real
-    return np.linalg.inv(measured - noise)
+    return np.linalg.inv(measured - noise).astype(float)

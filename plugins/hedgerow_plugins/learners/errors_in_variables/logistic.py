@@ -43,7 +43,7 @@ def separation(design: Design, labels: Ints) -> tuple[Bools, bool]:
     fit = _ordinary(design.without_noise(), Labelling(labels, np.zeros(p, bool)))
     variances = np.linalg.inv(fit.slope).diagonal().reshape(-1, p)
     linear = np.linalg.pinv(design.values.T @ design.values).diagonal()
-    columns: Bools = (variances > 1e3 * (1 + linear)).any(axis=0)
+    columns = variances.max(axis=0) > 1e3 * (1 + linear)
     return columns, bool(columns.any() and (np.abs(fit.residuals).max(axis=0) < 1e-2).any())
 
 
@@ -128,12 +128,13 @@ class _Equations:
         def block(k: int, m: int) -> Floats:
             """Minus the derivative of class k's equations in class m's coefficients."""
             change = ((k == m) - chances[:, m, None]) * gradients[m]
-            if not strength:
-                return self.instruments.T @ (chances[:, k, None] * change)
-            change -= members[:, m, None] * (gradients[k] - mean_gradient)
-            moves = design.weights * self.residuals[:, k] * (members[:, m] - 1 / len(every))
-            noise = strength * design.total_noise(moves)
-            return self.instruments.T @ (chances[:, k, None] * change) - noise
+            noise: Floats | float = 0.0
+            if strength:
+                change -= members[:, m, None] * (gradients[k] - mean_gradient)
+                moves = design.weights * self.residuals[:, k] * (members[:, m] - 1 / len(every))
+                noise = strength * design.total_noise(moves)
+            measured: Floats = self.instruments.T @ (chances[:, k, None] * change)
+            return measured - noise
 
         others = range(1, len(every))
         self.slope = np.block([[block(k, m) for m in others] for k in others])
