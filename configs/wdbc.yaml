@@ -8,7 +8,7 @@ models:
   box: {uncertainty: box, C: 1}
   bernstein: {uncertainty: {name: bernstein, epsilon: 0.5}, C: 1}
 split: {name: kfold, folds: 5, repeats: 2}
-measures:
-  - nominal_error
+measures:  # The first ranks the models.
   - {name: robust_error, uncertainty: {name: ellipsoid, radius: 3}}
+  - nominal_error
   - opt_error

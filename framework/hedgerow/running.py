@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,7 @@ from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.follow_up import follow_up
 from hedgerow.experiment.outputs import result_files, summary_table
 from hedgerow.experiment.plan import Plan, make_plan
-from hedgerow.experiment.preflight import preflight
+from hedgerow.experiment.preflight import preflight, recorded_warnings
 from hedgerow.experiment.results import Results, file_name
 from hedgerow.experiment.runner import run_plan
 from hedgerow.plugin.blame import blamed
@@ -30,19 +31,15 @@ _say = partial(print, flush=True)
 
 def checked_plan(config: Path, assignments: Sequence[str]) -> tuple[Experiment, Plan]:
     """Load and check an experiment, and say what it holds."""
-    experiment = load_experiment(config, assignments)
-    plan = make_plan(experiment)
-    lines = []
-    for study in plan.studies:
-        (count, features), knowledge = study.dataset.data.shape, study.dataset.data.knowledge
-        known, target = " and ".join(sorted(knowledge)) or "no uncertainty", study.target.describe()
-        lines += [f"{count:,} examples of {features:,} features, with {known}: {target}."]
-        lines += study.notes
-    _say("\n".join(dict.fromkeys(lines)))
-    preflight(plan, experiment.document)
+    with recorded_warnings() as warnings:
+        experiment = load_experiment(config, assignments)
+        plan = make_plan(experiment)
+        lines = [line for study in plan.studies for line in [study.describe(), *study.notes]]
+        _say("\n".join(dict.fromkeys(lines)))
+        preflight(plan, experiment.document)
     rows = sum(len(study.models) for study in plan.studies)
     _say(f"{plan.count_fits():,} fits, for {rows:,} {'row' if rows == 1 else 'rows'} of results.")
-    return experiment, plan
+    return experiment, replace(plan, warnings=warnings)
 
 
 @contextmanager

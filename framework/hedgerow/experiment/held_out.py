@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Bools, Floats, Ints, ratio
-from hedgerow.data.target import ClassTarget, Target
+from hedgerow.arrays import Bools, Floats, Ints, Rows, Signs, ratio
+from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.experiment.statistics import Estimate
 from hedgerow.experiment.study import Study
 from hedgerow.interfaces.predictions import Predictions
@@ -19,9 +19,10 @@ from hedgerow.models.encoding import decode, encode_array
 #: The probabilities of the central intervals that are kept of a predicted distribution.
 COVERAGES = (0.2, 0.5, 0.7, 0.8, 0.9, 0.95)
 _LEAST_FOR_FIFTHS = 25
+_ALL = slice(None)
 
 
-def pack(predictions: Predictions) -> str:
+def pack(predictions: Predictions, target: Target) -> str:
     """What `CVPredictions` holds, as text that a worker can send and the journal can keep."""
     arrays = predictions.arrays()
     if predictions.has("probabilities"):
@@ -31,6 +32,8 @@ def pack(predictions: Predictions) -> str:
     if predictions.has("quantiles"):
         levels = (1 + np.outer(COVERAGES, [-1, 1])) / 2
         arrays["intervals"] = predictions.quantiles(levels.ravel()).reshape(-1, *levels.shape)
+        just_below = np.nextafter(target.values, -np.inf)
+        arrays["pit"] = predictions.cdf(np.column_stack([just_below, target.values]))
     return json.dumps({name: encode_array(array) for name, array in arrays.items()})
 
 
@@ -44,6 +47,7 @@ class CVPredictions:
     predicted : (N,), labels or values, in the form of `target.values`.
     probabilities, scores : (N, K). Scores are kept only where there are no probabilities.
     intervals : (N, len(COVERAGES), 2), the ends of each central interval.
+    pit : (N, 2), the predicted chances of a number below the target's value, and of one up to it.
     """
 
     study: Study
@@ -53,6 +57,7 @@ class CVPredictions:
     probabilities: Floats | None = None
     scores: Floats | None = None
     intervals: Floats | None = None
+    pit: Floats | None = None
 
     @classmethod
     def of(cls, study: Study, packed: Sequence[str]) -> Self | None:
@@ -87,7 +92,38 @@ class CVPredictions:
         is_split = np.ptp(parts) and len(np.unique(self.rows)) >= _LEAST_FOR_FIFTHS
         return [parts == part for part in np.unique(parts)] if is_split else []
 
-    def mean(self, values: NDArray[Any], among: Bools) -> Estimate:
+    @property
+    def interval(self) -> Floats:
+        """(N, 2), the ends of the central 90% intervals."""
+        assert self.intervals is not None
+        return self.intervals[:, COVERAGES.index(0.9)]
+
+    @property
+    def limits(self) -> Signs:
+        """(N,), as a `NumericTarget`'s."""
+        if isinstance(self.target, NumericTarget):
+            return self.target.limits
+        return np.zeros(len(self.rows), np.int8)
+
+    def coverage(self, level: float, among: Rows = _ALL) -> Estimate:
+        """The share of the targets that the central intervals at one of `COVERAGES` hold."""
+        assert self.intervals is not None
+        (lower, upper), truth = self.intervals[:, COVERAGES.index(level)].T, self.target.values
+        chance = np.diff(self.pit_below(np.array([1 - level, 1 + level]) / 2))[:, 0]
+        return self.mean(np.where(self.limits, chance, (lower <= truth) & (truth <= upper)), among)
+
+    def pit_below(self, levels: Floats) -> Floats:
+        """(N, len(levels)), the chance that each target is below its prediction's quantiles.
+
+        It is 0 or 1 for a measured value. A limit, or a value on which the prediction piles up, is
+        spread evenly over the quantiles that it may stand for.
+        """
+        assert self.pit is not None
+        low = np.where(self.limits < 0, 0.0, self.pit[:, 0])[:, None]
+        high = np.where(self.limits > 0, 1.0, self.pit[:, 1])[:, None]
+        return np.where(levels >= high, 1.0, ratio(levels - low, high - low).clip(0, 1))
+
+    def mean(self, values: NDArray[Any], among: Rows = _ALL) -> Estimate:
         """The weighted mean of a value of each prediction. An example tested twice counts once."""
         examples = np.unique(self.rows[among], return_inverse=True)[1]
         means = np.bincount(examples, values[among]) / np.bincount(examples)

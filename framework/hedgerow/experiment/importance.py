@@ -40,9 +40,7 @@ class Importance:
         [(label, _)] = labels.most_common(1)
         found = [split["features"] for split in splits if split.get("measure") == label]
         features = {
-            name: Estimate.of([split.get(name, [0.0])[0] for split in found], overlap)
-            if len(found) > 1
-            else Estimate.of_jackknife(found[0][name][0], found[0][name][1:])
+            name: Estimate.of_splits([split.get(name, [0.0]) for split in found], overlap)
             for name in dict.fromkeys(name for split in found for name in split)
         }
         return cls(label, dict(sorted(features.items(), key=lambda item: -item[1].mean)))

@@ -9,7 +9,7 @@ import pandas as pd
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import FIT_COLUMNS
 from hedgerow.config.reading import to_yaml
-from hedgerow.experiment.held_out import COVERAGES, CVPredictions
+from hedgerow.experiment.held_out import CVPredictions
 from hedgerow.experiment.results import Results
 from hedgerow.files import csv_text
 
@@ -78,6 +78,7 @@ def _predictions_table(held: CVPredictions) -> Any:
         "split": held.splits,
         "id": held.rows if ids is None else np.asarray(ids)[held.rows],
         "truth": target.decode(target.values),
+        **({"limit": held.limits} if held.limits.any() else {}),
         "label" if target.kind == "classes" else "value": target.decode(held.predicted),
     }
     for prefix, by_class in [("p", held.probabilities), ("score", held.scores)]:
@@ -85,7 +86,7 @@ def _predictions_table(held: CVPredictions) -> Any:
             labels = target.decode(np.arange(by_class.shape[1]))
             columns |= {f"{prefix}_{label}": by_class[:, k] for k, label in enumerate(labels)}
     if held.intervals is not None:
-        columns["lower"], columns["upper"] = held.intervals[:, COVERAGES.index(0.9)].T
+        columns["lower"], columns["upper"] = held.interval.T
     return pd.DataFrame(columns)
 
 

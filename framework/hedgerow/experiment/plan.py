@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -33,7 +33,10 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """`warnings` are those that reading and checking the config and its data gave."""
+
     studies: list[Study]
+    warnings: Sequence[str] = ()
 
     def trials(self) -> list[Trial]:
         """Ordered by fold, so that neighbours share their prepared data."""

@@ -1,5 +1,7 @@
 """Finding, before any fit, what would stop one."""
 
+import itertools
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +10,7 @@ import numpy as np
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Search, describe
 from hedgerow.config.reading import Document
-from hedgerow.errors import InputError, NotAvailableError
+from hedgerow.errors import DataWarning, InputError, NotAvailableError
 from hedgerow.experiment.plan import Plan
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.study import Study
@@ -24,6 +26,19 @@ def preflight(plan: Plan, document: Document) -> None:
             _check_study(study)
     except InputError as error:
         raise document.locate(error) from None
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """On leaving, the list has the text of each `DataWarning`. Every warning is still given."""
+    texts: list[str] = []
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
+            yield texts
+    finally:
+        for one in {(one.category, str(one.message)): one for one in caught}.values():
+            texts += [str(one.message)] if issubclass(one.category, DataWarning) else []
+            warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
 
 
 def _check_study(study: Study) -> None:
@@ -47,6 +62,8 @@ def _check_study(study: Study) -> None:
         with _at(study.swept | search.swept, "models", search.name):
             for fold in study.folds if is_tuned else []:
                 inner_rows(search, study, fold.train)
+    with _at(study.swept, "measures"):
+        _check_measurable(split)
 
 
 def _check_degraded(split: PreparedSplit) -> None:
@@ -59,15 +76,35 @@ def _check_degraded(split: PreparedSplit) -> None:
 
 
 def _check_tunable(search: Search, learner: Learner, split: PreparedSplit) -> None:
-    """Take the tuning measure of made-up predictions, in the form that the learner's will have."""
-    measure = split.study.config.labelled_measures[str(search.tuning.measure)]
-    try:
-        if sample := learner.sample_predictions(split.training.prepared, split.training.target):
-            score(measure, sample, split.training.prepared, split.training.target)
-    except NotAvailableError as error:
+    if reason := _why_unavailable(str(search.tuning.measure), learner, split):
         raise InputError(
-            f"Cannot tune on '{search.tuning.measure}'. {error} Name another in `tuning.measure`."
-        ) from None
+            f"Cannot tune on '{search.tuning.measure}'. {reason} Name another in `tuning.measure`."
+        )
+
+
+def _check_measurable(split: PreparedSplit) -> None:
+    learners = [one.model.whole for search in split.study.models for one in search.candidates]
+    reasons: dict[str, str] = {}
+    for learner, label in itertools.product(learners, split.study.measures):
+        if not (reason := _why_unavailable(label, learner, split)):
+            return
+        reasons.setdefault(label, f"{label}: {reason}")
+    raise InputError(
+        f"Every measure would be n/a for every model. {' '.join(reasons.values())} Add another"
+        " measure, or a model that has what these need."
+    )
+
+
+def _why_unavailable(label: str, learner: Learner, split: PreparedSplit) -> str | None:
+    """Take the measure of right answers, in the form that the learner's predictions will have."""
+    data, target = split.training.prepared, split.training.target
+    try:
+        if sample := learner.sample_predictions(data, target):
+            right = {"labels" if target.kind == "classes" else "values": target.values}
+            score(split.study.measures[label], sample.replace(**right), data, target)
+    except NotAvailableError as error:
+        return str(error)
+    return None
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -30,6 +30,7 @@ class CVResult:
     splits: list[TrialResult]
     refit: TrialResult = field(default_factory=lambda: TrialResult(status="solved"))
     stem: str = ""
+    _estimates: dict[str, Estimate] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def model_file(self) -> str | None:
@@ -63,32 +64,54 @@ class CVResult:
         return [fit.measures.get(measure, math.nan) for fit in self.splits]
 
     def estimate(self, measure: str) -> Estimate:
-        return self._estimate(self._samples(measure))
+        """With few splits, a fraction's error is at least one example, even if none was wrong."""
+        if measure not in self._estimates:
+            found, study = self._estimate(self._samples(measure)), self.study
+            if study.has_few_splits and study.measures[measure].unit == "fraction":
+                found = replace(found, se=max(found.se, 1 / study.n_tested))
+            self._estimates[measure] = found
+        return self._estimates[measure]
+
+    def has(self, measure: str) -> bool:
+        return not math.isnan(self.estimate(measure).mean)
 
     def loss(self, measure: str) -> float:
         """The measure's mean, restated so that lower is better."""
         return self.study.measures[measure].as_loss(self.estimate(measure).mean)
 
     def difference(self, other: Self, measure: str) -> Estimate:
-        """This minus the other, paired by split or by example."""
-        pairs = zip(self._samples(measure), other._samples(measure), strict=False)
-        return self._estimate([mine - theirs for mine, theirs in pairs])
+        """This minus the other, paired by split and by example."""
+        return self._paired(other, measure, float)
 
     def excess(self, other: Self, measure: str) -> Estimate:
         """Like `difference`, but of the losses: below 0 if this is the better."""
-        as_loss = self.study.measures[measure].as_loss
-        pairs = zip(self._samples(measure), other._samples(measure), strict=False)
-        paired = self._estimate([as_loss(mine) - as_loss(theirs) for mine, theirs in pairs])
+        paired = self._paired(other, measure, self.study.measures[measure].as_loss)
         return replace(paired, mean=self.loss(measure) - other.loss(measure))
 
-    def _samples(self, measure: str) -> list[float]:
-        """The value on each split. That of a single split is followed by its jackknife."""
-        return self.values(measure) + self.splits[0].jackknife.get(measure, [])
+    def _paired(self, other: Self, measure: str, restate: Callable[[float], float]) -> Estimate:
+        """The error is never less than one test example makes it, even if all splits agree.
 
-    def _estimate(self, samples: list[float]) -> Estimate:
-        if len(self.splits) == 1:
-            return Estimate.of_jackknife(samples[0], samples[1:])
-        return Estimate.of(samples, self.study.overlap)
+        One example is worth 1/n of a fraction, and 1/n of any other measure's own size.
+        """
+        splits = zip(self._samples(measure), other._samples(measure), strict=True)
+        found = self._estimate(
+            [[restate(a) - restate(b) for a, b in zip(*both, strict=False)] for both in splits]
+        )
+        study, count = self.study, len(self.splits)
+        size = 1 if study.measures[measure].unit == "fraction" else abs(other.loss(measure))
+        if study.has_few_splits:
+            return replace(found, se=max(found.se, size / study.n_tested))
+        least = size / len(study.folds[0].test) * math.sqrt(1 / count + study.overlap)
+        return replace(found, se=max(found.se, least))
+
+    def _samples(self, measure: str) -> list[list[float]]:
+        """The value on each split, followed by its jackknife if the splits are few."""
+        pairs = zip(self.values(measure), self.splits, strict=True)
+        return [[value, *fit.jackknife.get(measure, [])] for value, fit in pairs]
+
+    def _estimate(self, samples: list[list[float]]) -> Estimate:
+        share = len(self.study.folds[0].test) / self.study.n_tested
+        return Estimate.of_splits(samples, self.study.overlap, share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +150,7 @@ class Results:
 
     @property
     def measures(self) -> list[str]:
-        """The measures' labels. The first ranks the rows."""
+        """The measures' labels."""
         return self.plan.studies[0].config.measure_labels
 
     def rows_by_study(self) -> dict[Study, list[CVResult]]:

@@ -18,10 +18,10 @@ class Selection:
 
     @classmethod
     def of(cls, rows: Iterable[CVResult]) -> Self | None:
-        """By the first test measure that any solved row has. None if there is no such measure."""
+        """By the first ranking measure that any solved row has. None if there is none."""
         solved = [row for row in rows if row.status == "solved"]
-        for measure in solved[0].study.test_measures if solved else []:
-            if judged := [row for row in solved if not math.isnan(row.estimate(measure).mean)]:
+        for measure in solved[0].study.ranking_measures if solved else []:
+            if judged := [row for row in solved if row.has(measure)]:
                 return cls(measure, ranked(judged, measure))
         return None
 

@@ -38,14 +38,22 @@ class Estimate:
         return cls(mean, float(np.linalg.norm(shares * (values - mean))), len(values))
 
     @classmethod
-    def of_jackknife(cls, value: float, left_out: Sequence[float]) -> Self:
-        """`left_out` has the value without each of G blocks of examples in turn.
+    def of_splits(cls, splits: Sequence[Sequence[float]], overlap: float, share: float = 1) -> Self:
+        """Each split is its value, and may go on with its value without each of G blocks of rows.
 
-        The variance is G - 1 times theirs.
+        A split's jackknife variance is G - 1 times the variance of those. So few splits have an
+        error with the rows' degrees of freedom, and it is no less than the rows alone give.
+        `share` is the part of all the tested rows that one split tests.
         """
-        count = len(left_out)
-        variance = (count - 1) * np.var(left_out) if count > 1 else math.nan
-        return cls(value, math.sqrt(variance), count)
+        found = cls.of([value for value, *_ in splits], overlap)
+        jackknives = [left_out for _, *left_out in splits if len(left_out) > 1]
+        if len(jackknives) < len(splits):
+            return found
+        variance = share * np.mean([(len(one) - 1) * np.var(one) for one in jackknives])
+        if math.isnan(variance):
+            return found
+        count = 1 + sum(len(one) - 1 for one in jackknives)
+        return cls(found.mean, float(np.fmax(found.se, math.sqrt(variance))), count)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """Student's interval, with `count` - 1 degrees of freedom."""

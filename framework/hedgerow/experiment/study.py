@@ -22,6 +22,8 @@ from hedgerow.interfaces.measure import Measure
 from hedgerow.plugin.registry import default_registry
 from hedgerow.plugin.validation import build
 
+_FEW_SPLITS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -58,6 +60,13 @@ class Study:
         searches = [_constant(config), *point.searches]
         return cls(point.swept, config, searches, dataset, target, digest, folds, notes, test_data)
 
+    def describe(self) -> str:
+        count, features = self.dataset.data.shape
+        known = " and ".join(sorted(self.dataset.data.knowledge)) or "no uncertainty"
+        return (
+            f"{count:,} examples of {features:,} features, with {known}: {self.target.describe()}."
+        )
+
     @property
     def models(self) -> list[Search]:
         """The searches that the config asks for."""
@@ -79,10 +88,31 @@ class Study:
         """The labels of those that are taken on the test side, and so are evidence."""
         return [label for label, measure in self.measures.items() if measure.data == "test"]
 
+    @property
+    def ranking_measures(self) -> list[str]:
+        """The labels of the test measures by which one model can be better than another."""
+        return [label for label in self.test_measures if self.measures[label].ranks]
+
     @cached_property
     def noisiness(self) -> Floats:
         """Of each example, as it is when tested."""
         return self.test_data.noise.levels()
+
+    @property
+    def has_few_splits(self) -> bool:
+        """Whether the splits alone say too little of chance, so that the rows must be asked."""
+        return len(self.folds) <= _FEW_SPLITS
+
+    @cached_property
+    def n_tested(self) -> int:
+        """How many examples at least one split tests."""
+        return int(np.any([fold.is_test for fold in self.folds], axis=0).sum())
+
+    @property
+    def target_name(self) -> str:
+        """The column of a number that is to be predicted, as far as the source names one."""
+        column = self.config.data.get_params().get("target")
+        return column if isinstance(column, str) else "target"
 
     @cached_property
     def overlap(self) -> float:

@@ -21,8 +21,8 @@ from hedgerow.plugin.declared import plain
 #: From best to worst.
 STATUSES = ("solved", "collapsed", "unconverged", "failed")
 
-#: The jackknife's blocks; half as many for a test side of many rows.
-_BLOCKS, _MANY_ROWS = 50, 5000
+#: The jackknife's blocks in each split, by the number of splits; half as many for many rows.
+_BLOCKS, _MANY_ROWS = {1: 50, 2: 12, 3: 8}, 5000
 _QUICK_SECONDS = 0.2
 
 
@@ -36,7 +36,7 @@ class TrialResult:
     unavailable : for each measure that is not available, the reason.
     seconds : spent on fitting, its tuning and the model's own transforms included.
     note : why the fit failed, stopped early or changed solver.
-    jackknife : in a study of one split, each test measure without each block of examples in turn.
+    jackknife : in a study of few splits, each test measure without each block of examples in turn.
     held_out : the predictions for the test side, from `held_out.pack`.
     importance : from `measure_importance`; None if that was not called.
     model : the saved model's text, for the refit of a learner that can be saved.
@@ -115,11 +115,11 @@ def _tested(
     seconds_per_row = (time.perf_counter() - start) / len(split.test_rows)
     measures, unavailable = split.measure(model, study.measures, tested)
     found: dict[str, Any] = {"measures": measures, "unavailable": unavailable}
-    found["held_out"] = pack(tested.predictions)
+    found["held_out"] = pack(tested.predictions, tested.target)
 
     labels = [label for label in study.test_measures if label not in unavailable]
-    if is_single := len(study.folds) == 1:
-        n_blocks = _BLOCKS if len(split.test_rows) <= _MANY_ROWS else _BLOCKS // 2
+    if study.has_few_splits:
+        n_blocks = _BLOCKS[len(study.folds)] // (1 if len(split.test_rows) <= _MANY_ROWS else 2)
         left_out = tested.jackknife([study.measures[label] for label in labels], n_blocks)
         found["jackknife"] = dict(zip(labels, left_out, strict=True))
 
@@ -127,5 +127,6 @@ def _tested(
     # that is too slow for that has them measured at once. Either way gives the same numbers.
     is_slow = fit_seconds > max(_QUICK_SECONDS, 3 * seconds_per_row * rows_predicted(split))
     if search.role == "importance" or (search.role == "model" and fold < MAX_SPLITS and is_slow):
-        found["importance"] = measure_importance(model, split, labels, is_single)
+        ranking = [label for label in labels if study.measures[label].ranks]
+        found["importance"] = measure_importance(model, split, ranking, len(study.folds) == 1)
     return found

@@ -13,12 +13,12 @@ from hedgerow.reports.units import Unit
 
 #: The noisiest rows are much worse if their loss is so many times the others', and not by chance.
 _MUCH_WORSE, _STANDARD_ERRORS = 1.5, 2.5
-#: A smaller difference in recall is not worth a word.
-_RECALL_GAP = 0.1
+#: Smaller differences in recall and in coverage are not worth a word.
+_RECALL_GAP, _COVERAGE_GAP = 0.1, 0.05
 
 
 def no_better_than_constant(contrast: Contrast, names: RowNames) -> Iterator[str]:
-    if contrast.is_known and contrast.side != "better":
+    if contrast.is_no_better:
         unit = Unit.of(contrast.row.study, contrast.measure)
         floor = unit.text(contrast.other.estimate(contrast.measure).mean)
         yield (
@@ -65,6 +65,14 @@ def worse_when_noisy(row: CVResult, names: RowNames) -> Iterator[str]:
             f" test rows: its {unit.quantity} is {unit.text(noisy.mean)} there, and"
             f" {unit.text(rest.mean, noisy.mean)} on the rest."
         )
+
+
+def overconfident(row: CVResult, names: RowNames) -> Iterator[str]:
+    if row.held_out and row.held_out.intervals is not None:
+        covered = row.held_out.coverage(0.9)
+        if 0.9 - covered.mean > max(_COVERAGE_GAP, _STANDARD_ERRORS * covered.se):
+            share = f"{covered.mean:.0%} of the targets"
+            yield f"The 90% intervals of {names.row(row)} hold only {share}."
 
 
 def _recall(row: CVResult) -> Floats:

@@ -74,17 +74,29 @@ class Comparison:
         names, rankings = RowNames(results.rows), []
         for study, rows in results.rows_by_study().items():
             constant, baselines = results.constants[study], _baselines(rows, study.config.baseline)
-            rankings.append(
-                Ranking(
-                    title=names.point(study.swept),
-                    rows=ranked(rows, results.measures[0]),
-                    constant=constant,
-                    baselines=ranked(baselines, (study.test_measures or results.measures)[0]),
-                    recommendation=Recommendation.of(rows, constant, names),
-                    twin_test=TwinTest.of(rows, results, names),
-                )
+            found = Recommendation.of(rows, constant, names)
+            usable = (label for label, measure in study.measures.items() if measure.ranks)
+            measure = found.measure or next(usable)
+            ranking = Ranking(
+                title=names.point(study.swept),
+                rows=ranked(rows, measure),
+                constant=constant,
+                baselines=ranked(baselines, measure),
+                recommendation=found,
+                twin_test=TwinTest.of(rows, results, names),
             )
+            rankings.append(ranking)
         return cls(results, rankings, names)
+
+    @property
+    def data_warnings(self) -> list[str]:
+        """What the checks of the config and its data warned of."""
+        return list(self.results.plan.warnings)
+
+    @property
+    def data_notes(self) -> list[str]:
+        """What else there is to know about how the data was read and split."""
+        return list(dict.fromkeys(note for one in self.rankings for note in one.study.notes))
 
 
 def numbers(point: Point) -> Point:

@@ -1,7 +1,7 @@
 """Whether one row is measurably better than another."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from hedgerow.experiment.results import CVResult
@@ -23,21 +23,18 @@ class Contrast:
 
     @classmethod
     def of(cls, row: CVResult, other: CVResult, measure: str, level: float = 0.95) -> Self:
-        """The interval is never narrower than one test example makes it, even if all splits agree.
-
-        One example is worth 1/n of a fraction, and 1/n of any other measure's own size.
-        """
-        study, excess = row.study, row.excess(other, measure)
-        size = 1 if study.measures[measure].unit == "fraction" else abs(other.loss(measure))
-        least, count = size / len(study.folds[0].test), len(study.folds)
-        if count > 1:
-            least *= math.sqrt(1 / count + study.overlap)
-        low, high = replace(excess, se=max(excess.se, least)).interval(level)
+        excess = row.excess(other, measure)
+        low, high = excess.interval(level)
         return cls(row, other, measure, -excess.mean, -high, -low)
 
     @property
     def is_known(self) -> bool:
         return not math.isnan(self.low)
+
+    @property
+    def is_no_better(self) -> bool:
+        """Whether the interval allows no gain; or without an interval, whether there is none."""
+        return self.low <= 0 if self.is_known else self.gain <= 0
 
     @property
     def side(self) -> Literal["better", "worse", ""]:

@@ -10,21 +10,27 @@ from hedgerow.reports import cautions
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.names import RowNames, printable
 
-Effect = Literal["helped", "harmed", "unclear"]
+Outcome = Literal["helped", "harmed", "unclear"]
 
-_EFFECTS: dict[str, Effect] = {"better": "helped", "worse": "harmed", "": "unclear"}
+_OUTCOMES: dict[str, Outcome] = {"better": "helped", "worse": "harmed", "": "unclear"}
 
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
-    """The best row on the `measure`, or else the `obstacle` to naming one.
+    """The `best` row on the `measure`. It is recommended unless there is an `obstacle`.
 
-    `contrasts` sets it against each other row that can be judged, best first.
+    Attributes
+    ----------
+    contrasts : the best row against each other row that can be judged, best first.
+    floors : the best row against the constant model on each measure, the ranking one first.
+    trades : for each other measure, the best row against the row that beats it by most, if any.
     """
 
-    row: CVResult | None = None
+    best: CVResult | None = None
     measure: str = ""
     contrasts: list[Contrast] = field(default_factory=list)
+    floors: list[Contrast] = field(default_factory=list)
+    trades: dict[str, Contrast | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     obstacle: str = ""
 
@@ -33,17 +39,30 @@ class Recommendation:
         if not (selection := Selection.of(rows)):
             return cls(obstacle=_unjudged(rows, "model"))
         (best, *others), measure = selection.rows, selection.measure
-        warnings = [
-            *cautions.no_better_than_constant(Contrast.of(best, constant, measure), names),
-            *cautions.missed_classes(best, selection.rows, names),
-            *cautions.worse_when_noisy(best, names),
-        ]
-        return cls(best, measure, [Contrast.of(best, other, measure) for other in others], warnings)
+        later = [m for m in best.study.ranking_measures if m != measure and best.has(m)]
+        floors = [Contrast.of(best, constant, label) for label in [measure, *later]]
+        contrasts = [Contrast.of(best, other, measure) for other in others]
+        warnings = [*cautions.missed_classes(best, selection.rows, names)]
+        warnings += cautions.overconfident(best, names)
+        # If another row shows that the constant can be beaten, then so can the one that leads it.
+        level = _level(len(selection.rows))
+        chances = (Contrast.of(other, constant, measure, level) for other in others)
+        if all(contrast.is_no_better for contrast in [floors[0], *chances]):
+            obstacle = "none is measurably better than the constant model"
+            return cls(best, measure, contrasts, floors, {}, warnings, obstacle)
+        shared = [label for label in later if any(other.has(label) for other in others)]
+        trades = {label: _greatest_loss(best, others, label) for label in shared}
+        warnings += cautions.worse_when_noisy(best, names)
+        return cls(best, measure, contrasts, floors, trades, warnings)
+
+    @property
+    def row(self) -> CVResult | None:
+        return None if self.obstacle else self.best
 
     @property
     def ties(self) -> list[CVResult]:
-        """The rows that are not measurably worse."""
-        return [contrast.other for contrast in self.contrasts if contrast.side != "better"]
+        """The rows that are not measurably worse than the recommended one."""
+        return [one.other for one in self.contrasts if self.row and one.side != "better"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +93,7 @@ class TwinTest:
         if twin.status in ("failed", "unconverged"):
             why = printable(twin.worst.note or twin.worst.advice).rstrip(".")
             return cls(obstacle=f"the twin of {names.row(row)} is marked {twin.status}. {why}")
-        measures = dict.fromkeys([selection.measure, *study.test_measures])
+        measures = dict.fromkeys([selection.measure, *study.ranking_measures])
         first, *others = (Contrast.of(row, twin, label, _level(count)) for label in measures)
         if not first.is_known:
             label = printable(first.measure)
@@ -93,12 +112,17 @@ class TwinTest:
         return _level(self.contenders)
 
     @property
-    def effect(self) -> Effect:
-        return effect_of(self.contrasts[0]) if self.contrasts else "unclear"
+    def outcome(self) -> Outcome:
+        return outcome_of(self.contrasts[0]) if self.contrasts else "unclear"
 
 
-def effect_of(contrast: Contrast) -> Effect:
-    return _EFFECTS[contrast.side]
+def outcome_of(contrast: Contrast) -> Outcome:
+    return _OUTCOMES[contrast.side]
+
+
+def _greatest_loss(row: CVResult, others: list[CVResult], measure: str) -> Contrast | None:
+    contrasts = (Contrast.of(row, other, measure) for other in others)
+    return min((c for c in contrasts if c.side == "worse"), key=lambda c: c.gain, default=None)
 
 
 def _level(contenders: int) -> float:
@@ -107,8 +131,8 @@ def _level(contenders: int) -> float:
 
 def _unjudged(rows: list[CVResult], noun: str) -> str:
     """Why `Selection` has none of these rows."""
-    if not rows[0].study.test_measures:
-        return "every measure is taken on the training data. Add one on the test data"
+    if not rows[0].study.ranking_measures:
+        return "every measure that can rank is taken on the training data. Add one on the test data"
     if all(row.status != "solved" for row in rows):
         return f"every {noun} is marked {' or '.join(sorted({row.status for row in rows}))}"
     return f"each measure is n/a for every {noun}, for the reasons given. Add one that is not"

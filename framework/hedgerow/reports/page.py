@@ -1,45 +1,34 @@
 """`report.html`, which needs no other file and no network, and the files beside it."""
 
 import base64
+import re
 from importlib.metadata import version
-from importlib.resources import files
+from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from hedgerow.reports.comparison import Comparison
+from hedgerow.reports import tables
+from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.figures import draw_figures
-from hedgerow.reports.tables import class_listings, learner_listings, measure_listings, notes
+from hedgerow.reports.names import RowNames
+from hedgerow.reports.terms import terms_in
 from hedgerow.reports.verdict import overall_verdict, ranking_verdict
 from hedgerow.reports.verdict_file import verdict_json
 
 
 def report_files(comparison: Comparison) -> dict[str, str | bytes]:
     """The page, the verdict and each figure, by its path in the output folder."""
-    results, names, pictures = comparison.results, comparison.names, draw_figures(comparison)
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    template = files("hedgerow.reports").joinpath("page.html.jinja").read_text("utf-8")
-    settings = [
-        {
-            "ranking": ranking,
-            "verdict": ranking_verdict(ranking, names),
-            "measures": measure_listings(ranking, names),
-            "listings": [
-                *class_listings(ranking.recommended, names),
-                *learner_listings(ranking.best_rows, names),
-            ],
-        }
-        for ranking in comparison.rankings
-    ]
-    page = environment.from_string(template).render(
-        experiment=results.experiment,
-        verdict=overall_verdict(comparison),
-        settings=settings,
-        notes=notes(comparison),
-        data_notes=dict.fromkeys(note for study in results.constants for note in study.notes),
+    pictures = draw_figures(comparison)
+    content = {
+        "verdict": overall_verdict(comparison),
+        "settings": [_setting(ranking, comparison.names) for ranking in comparison.rankings],
+        "notes": tables.notes(comparison),
+    }
+    page = _TEMPLATES.get_template("page.html.jinja").render(
+        **content,
+        comparison=comparison,
         pictures=pictures,
+        terms=terms_in(str([content, pictures]), comparison.rankings[0].study),
         version=version("hedgerow"),
     )
     return {
@@ -48,3 +37,28 @@ def report_files(comparison: Comparison) -> dict[str, str | bytes]:
         **{f"figures/{picture.name}.png": picture.png for picture in pictures},
         **{f"figures/{picture.name}.svg": picture.svg for picture in pictures},
     }
+
+
+def _setting(ranking: Ranking, names: RowNames) -> dict[str, Any]:
+    return {
+        "title": ranking.title,
+        "size": ranking.study.describe(),
+        "verdict": ranking_verdict(ranking, names),
+        "measures": list(tables.measure_listings(ranking, names)),
+        "listings": [
+            *tables.class_listings(ranking.recommendation.best, names),
+            *tables.interval_listings(ranking, names),
+            *tables.learner_listings(ranking.best_rows, names),
+        ],
+    }
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("hedgerow.reports", "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["base64"] = lambda content: base64.b64encode(content).decode()
+_TEMPLATES.filters["split_at_backticks"] = re.compile(r"`([^`]+)`").split

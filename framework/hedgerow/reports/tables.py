@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from hedgerow.experiment.importance import MAX_FEATURES
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.names import RowNames, listing, printable
-from hedgerow.reports.units import Unit, decimals
+from hedgerow.reports.units import NEGLIGIBLE, Unit, decimals
 
 NOT_AVAILABLE = "n/a"
 
@@ -41,11 +43,11 @@ def measure_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
     forms = {label: _format(ranking, units, label) for label in units}
     hints = {unit.hint for unit in units.values()}
     shared = hints.pop() if len(hints) == 1 else ""
-    headers = [Cell("model")]
-    headers += [Cell(unit.quantity, aside="" if shared else unit.hint) for unit in units.values()]
+    headers = {one: Cell(u.quantity, aside="" if shared else u.hint) for one, u in units.items()}
     count = len(ranking.study.folds)
     source = f"over {count} splits" if count > 1 else "from the examples of one split"
-    values = Listing(f"Mean ± standard error, {source}{shared and f' ({shared})'}", headers)
+    title = f"Mean ± standard error, {source}{shared and f' ({shared})'}"
+    values = Listing(title, [Cell("model"), *headers.values()])
     for row in [*ranking.rows, *ranking.added_twins, ranking.constant]:
         style = "baseline" if row in ranking.baselines else "" if row in ranking.rows else "added"
         cells = [_value(row, label, units[label].scale, forms[label]) for label in units]
@@ -55,12 +57,14 @@ def measure_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
     partners = {row: partner for row in ranking.rows if (partner := ranking.partner(row))}
     against = {names.row(partner) for partner in partners.values()}
     baseline = min(against) if len(against) == 1 else "the baseline"
-    differences = Listing(f"Difference from {baseline}, with its 95% interval", headers)
+    known = [one for one in units if any(r.has(one) and p.has(one) for r, p in partners.items())]
+    title = f"Difference from {baseline}, with its 95% interval"
+    differences = Listing(title, [Cell("model"), *(headers[one] for one in known)])
     for row, partner in partners.items():
         name = Cell(names.row(row), aside=f"against {names.row(partner)}" * (len(against) > 1))
-        cells = [_difference(row, partner, one, units[one].scale, forms[one]) for one in units]
+        cells = [_difference(row, partner, one, units[one].scale, forms[one]) for one in known]
         differences.lines.append([name, *cells])
-    if partners:
+    if known:
         yield differences
 
 
@@ -68,6 +72,23 @@ def class_listings(row: CVResult | None, names: RowNames) -> Iterator[Listing]:
     if row and row.held_out and (classes := row.held_out.by_class()):
         columns = {key: [one[key] for one in classes] for key in classes[0]}
         yield _listing(f"{names.row(row)}: each class, on held-out rows", columns, ".1%")
+
+
+def interval_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
+    """Each model's coverage beside its width, unless they are among the measures."""
+    if "coverage" in ranking.study.measures:
+        return
+    headers = [Cell("model"), Cell("targets covered", aside="best at 90%"), Cell("mean width")]
+    found = Listing("The 90% intervals, on held-out rows", headers)
+    for row in [*ranking.best_rows, ranking.constant]:
+        if (held := row.held_out) and held.intervals is not None:
+            covered = held.coverage(0.9).mean
+            width = held.mean(np.ptp(held.interval, axis=1)).mean
+            name = Cell(names.row(row), "" if row.search.role == "model" else "added")
+            cells = f"{covered:.1%}", f"{width:.{decimals(width)}f}"
+            found.lines.append([name, *map(Cell, cells)])
+    if any(not name.style for name, *_ in found.lines):
+        yield found
 
 
 def learner_listings(rows: Iterable[CVResult], names: RowNames) -> Iterator[Listing]:
@@ -130,13 +151,14 @@ def _listing(title: str, columns: Mapping[str, Iterable[Any]], form: str) -> Lis
 
 
 def _format(ranking: Ranking, units: dict[str, Unit], label: str) -> str:
-    """Three digits of a usual value. All percentages get one decimal, or two if they are sharp."""
+    """Three digits of a usual value. Percentages all get enough to show their least error."""
     if not units[label].is_fraction:
         sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
         return f"z.{decimals(statistics.median(sizes or [1]))}f"
     fractions = [other for other, unit in units.items() if unit.is_fraction]
-    ses = [se for row in ranking.rows for one in fractions if (se := row.estimate(one).se) > 0]
-    return "z.2f" if ses and statistics.median(ses) < 0.003 else "z.1f"
+    found = [r.estimate(one) for r in ranking.rows if r.status == "solved" for one in fractions]
+    least = min((one.se for one in found if one.se > NEGLIGIBLE), default=1)
+    return f"z.{min(max(1, decimals(100 * least, 1)), 3)}f"
 
 
 def _value(row: CVResult, label: str, scale: int, form: str) -> Cell:
@@ -150,7 +172,7 @@ def _difference(row: CVResult, partner: CVResult, label: str, scale: int, form: 
     mean, low, high = (format(scale * x, f"+{form}") for x in (gap.mean, *gap.interval()))
     if math.isnan(gap.se):
         return Cell(_blank(row, partner) if math.isnan(gap.mean) else mean)
-    is_sound = row.status == partner.status == "solved"
+    is_sound = row.status == partner.status == "solved" and row.study.measures[label].ranks
     return Cell(f"{mean} [{low}, {high}]", Contrast.of(row, partner, label).side * is_sound)
 
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from hedgerow.data.target import Target
+from hedgerow.experiment.statistics import Estimate
 from hedgerow.experiment.study import Study
 from hedgerow.reports.names import printable
+
+#: A standard error that is a smaller share of its value is only rounding.
+NEGLIGIBLE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,15 @@ class Unit:
         if self.is_fraction:
             return f"{value:z.1%}"
         return f"{value:z.{decimals(value if beside is None else beside)}f} {self.symbol}".strip()
+
+    def estimate_text(self, estimate: Estimate) -> str:
+        """As in "5.0% ± 2.7%", with enough decimals to show the standard error."""
+        mean, se = self.scale * estimate.mean, self.scale * estimate.se
+        if not se > NEGLIGIBLE * abs(mean):
+            return self.text(estimate.mean) + " on every split" * (se >= 0)
+        places = max(1 if self.is_fraction else decimals(mean), decimals(se, 1))
+        symbol = self.symbol if self.is_fraction else f" {self.symbol}".rstrip()
+        return " ± ".join(f"{value:z.{places}f}{symbol}" for value in (mean, se))
 
 
 def decimals(size: float, digits: int = 3) -> int:

@@ -1,17 +1,16 @@
 """The verdict in plain sentences: the two answers first, and then what qualifies them."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
-from hedgerow.reports.findings import Effect, Recommendation, TwinTest, effect_of
-from hedgerow.reports.names import RowNames, listing
+from hedgerow.reports.findings import Outcome, Recommendation, TwinTest, outcome_of
+from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.units import Unit, decimals
 
-_VERBS: dict[Effect, str] = {
+_VERBS: dict[Outcome, str] = {
     "helped": "helped",
     "harmed": "did harm",
     "unclear": "made no clear difference",
@@ -22,10 +21,11 @@ _FEW_SETTINGS = 4
 
 @dataclass(frozen=True)
 class Answer:
-    """The answer itself, and the figures behind it."""
+    """The answer itself, the figures behind it, and whether it is the one that users hope for."""
 
     claim: str
     detail: str = ""
+    is_good: bool = False
 
     def __str__(self) -> str:
         return f"{self.claim} {self.detail}".strip()
@@ -62,7 +62,7 @@ def overall_verdict(comparison: Comparison) -> Verdict:
         f"At {'every setting' if len(at) == len(rankings) else listing(at, len(at))}: {warning}"
         for warning, at in settings.items()
     ]
-    return Verdict(_models(rankings, names), _effects(rankings), warnings)
+    return Verdict(_models(rankings, names), _outcomes(rankings), warnings)
 
 
 def ranking_verdict(ranking: Ranking, names: RowNames) -> Verdict:
@@ -72,17 +72,42 @@ def ranking_verdict(ranking: Ranking, names: RowNames) -> Verdict:
 
 
 def _model(found: Recommendation, names: RowNames) -> Answer:
+    refusal = f"No model can be recommended: {found.obstacle}."
+    if found.best is None:
+        return Answer(refusal)
+    unit = Unit.of(found.best.study, found.measure)
+    figure = unit.estimate_text(found.best.estimate(found.measure))
     if found.row is None:
-        return Answer(f"No model can be recommended: {found.obstacle}.")
-    unit, estimate = Unit.of(found.row.study, found.measure), found.row.estimate(found.measure)
-    spread = "" if math.isnan(estimate.se) else f" ± {unit.text(estimate.se, estimate.mean)}"
-    detail = f"Its {unit.quantity} is {unit.text(estimate.mean)}{spread}."
+        best = f"The best by {unit.quantity} is {names.row(found.best)}, with {figure}."
+        return Answer(refusal, f"{best} {_against_constant(*found.floors)}")
+    sentences = [f"Models are ranked by {unit.quantity}, and it has {figure}."]
     if found.ties:
-        detail += f" Not measurably worse: {listing(map(names.row, found.ties))}."
-    elif found.contrasts:
-        others = listing(names.row(contrast.other) for contrast in found.contrasts)
-        detail += f" Measurably worse: {others}."
-    return Answer(f"Use {_with_file(found.row, names)}.", detail)
+        sentences.append(f"Not measurably worse: {listing(map(names.row, found.ties))}.")
+    elif others := [names.row(contrast.other) for contrast in found.contrasts]:
+        sentences.append(f"Measurably worse: {listing(others)}.")
+    if trades := [_trade(contrast, names) for contrast in found.trades.values() if contrast]:
+        sentences.append(f"The trade: {'; '.join(trades)}.")
+    if rest := [printable(label) for label, contrast in found.trades.items() if not contrast]:
+        sentences.append(f"No model is measurably better on {' or '.join(rest)}.")
+    return Answer(f"Use {_with_file(found.row, names)}.", " ".join(sentences), is_good=True)
+
+
+def _against_constant(first: Contrast, *others: Contrast) -> str:
+    said = f"The constant model ignores the features, and has {_values(first)[1]}"
+    if first.gain > 0:
+        said += f": {_gain(first)}, which more examples or splits may confirm"
+    if beaten := [_summary(other) for other in others if other.side == "better"]:
+        said += (
+            f". The best model does beat it on {listing(beaten)}. To rank by another measure, put"
+            " that first under `measures`"
+        )
+    return f"{said}."
+
+
+def _trade(contrast: Contrast, names: RowNames) -> str:
+    mine, theirs = _values(contrast)
+    rival, measure = names.row(contrast.other), printable(contrast.measure)
+    return f"{rival} is better on {measure} ({theirs} against {mine})"
 
 
 def _with_file(row: CVResult, names: RowNames) -> str:
@@ -93,25 +118,32 @@ def _uncertainty(test: TwinTest, names: RowNames) -> Answer:
     if not test.contrasts:
         return Answer(f"Whether the uncertainty helped is unclear: {test.obstacle}.")
     first, *others = test.contrasts
-    unit, row, twin = Unit.of(first.row.study, first.measure), first.row, first.other
-    named = f", {names.row(twin)}," if twin.search.role == "model" else ""
-    ends = [unit.scale * value for value in (first.gain, first.low, first.high)]
-    of_values = 1 if unit.is_fraction else decimals(row.estimate(first.measure).mean)
-    places = max(decimals(ends[2] - ends[1], 2), of_values)
-    gain, low, high = (f"{end:z.{places}f}" for end in ends)
+    measure, twin = printable(first.measure), first.other
+    named = f" {names.row(twin)}" if twin.search.role == "model" else ""
     mine, theirs = _values(first)
     picked = f", widened for picking the best of {test.contenders}" * (test.contenders > 1)
+    claim = f"Using the uncertainty {_VERBS[test.outcome]} on {measure}"
     sentences = [
-        f"{names.row(row)} has {unit.quantity} {mine}, and its twin{named} on the values alone has"
-        f" {theirs}: a gain of {gain}{' points' * unit.is_fraction} (95% interval {low} to"
-        f" {high}{picked})."
+        f"{names.row(first.row)} has {measure} {mine}, and its twin{named}, the same model on the"
+        f" values alone, has {theirs}: {_gain(first, picked)}."
     ]
-    for effect in ("helped", "harmed"):
-        if found := [_summary(other) for other in others if effect_of(other) == effect]:
-            also = "also " if effect == test.effect else ""
-            sentences.append(f"It {also}{_VERBS[effect]} on {listing(found, len(found))}.")
-    claim = f"Using the uncertainty {_VERBS[test.effect]} on {unit.quantity}."
-    return Answer(claim, " ".join(sentences))
+    for outcome in ("helped", "harmed"):
+        if found := [other for other in others if outcome_of(other) == outcome]:
+            also, verb = "also " * (outcome == test.outcome), _VERBS[outcome]
+            sentences.append(f"It {also}{verb} on {listing(map(_summary, found), len(found))}.")
+            if outcome != test.outcome:
+                link = "and" if ", but " in claim else "but"
+                claim += f", {link} {verb} on {listing(printable(c.measure) for c in found)}"
+    return Answer(f"{claim}.", " ".join(sentences), test.outcome == "helped")
+
+
+def _gain(contrast: Contrast, remark: str = "") -> str:
+    unit = Unit.of(contrast.row.study, contrast.measure)
+    ends = [unit.scale * value for value in (contrast.gain, contrast.low, contrast.high)]
+    of_values = 1 if unit.is_fraction else decimals(contrast.row.estimate(contrast.measure).mean)
+    places = max(decimals(ends[2] - ends[1], 2), of_values)
+    gain, low, high = (f"{end:z.{places}f}" for end in ends)
+    return f"a gain of {gain}{' points' * unit.is_fraction} (95% interval {low} to {high}{remark})"
 
 
 def _values(contrast: Contrast) -> tuple[str, str]:
@@ -121,32 +153,35 @@ def _values(contrast: Contrast) -> tuple[str, str]:
 
 
 def _summary(contrast: Contrast) -> str:
-    quantity = Unit.of(contrast.row.study, contrast.measure).quantity
-    return f"{quantity} ({' against '.join(_values(contrast))})"
+    return f"{printable(contrast.measure)} ({' against '.join(_values(contrast))})"
 
 
 def _models(rankings: list[Ranking], names: RowNames) -> Answer:
     chosen = {ranking.title: row for ranking in rankings if (row := ranking.recommended)}
     if not chosen:
         return Answer("No model can be recommended.")
+    measures = {printable(r.recommendation.measure): None for r in rankings if r.recommended}
+    ranked = (
+        f"Models are ranked by {' or '.join(measures)}. Each setting's own verdict gives the trade"
+        " on any other measure."
+    )
     if len(rankings) <= _FEW_SETTINGS:
         uses = (f"{_with_file(row, names)} at {title}" for title, row in chosen.items())
-        return Answer(f"Use {listing(uses)}.")
+        return Answer(f"Use {listing(uses)}.", ranked, is_good=True)
     counts = Counter(map(names.row, chosen.values())).most_common()
     uses = (f"{name} in {_share(count, len(rankings))}" for name, count in counts)
-    return Answer(f"Use {listing(uses)}.", "Each setting's own verdict names its file.")
+    return Answer(f"Use {listing(uses)}.", f"{ranked} It also names its file.", is_good=True)
 
 
-def _effects(rankings: list[Ranking]) -> Answer:
-    counts = Counter(r.twin_test.effect for r in rankings if not r.twin_test.obstacle)
+def _outcomes(rankings: list[Ranking]) -> Answer:
+    counts = Counter(r.twin_test.outcome for r in rankings if not r.twin_test.obstacle)
     if not counts:
         return Answer("Whether the uncertainty helped is unclear.")
     total = len(rankings)
     claims = (f"{verb} in {_share(counts[e], total)}" for e, verb in _VERBS.items() if e in counts)
     chance = "Each setting is judged alone, so up to 1 in 20 can pass by chance."
-    return Answer(
-        f"Using the uncertainty {listing(claims)}.", chance * (0 < counts["helped"] < total)
-    )
+    detail = chance * (0 < counts["helped"] < total)
+    return Answer(f"Using the uncertainty {listing(claims)}.", detail, counts["helped"] == total)
 
 
 def _share(count: int, total: int) -> str:

@@ -9,22 +9,23 @@ from hedgerow.experiment.statistics import Estimate
 from hedgerow.plugin.declared import plain
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
-from hedgerow.reports.findings import TwinTest, effect_of
+from hedgerow.reports.findings import TwinTest, outcome_of
 from hedgerow.reports.names import RowNames
 from hedgerow.reports.verdict import ranking_verdict
 
 
 def verdict_json(comparison: Comparison) -> str:
-    settings = [_setting(ranking, comparison.names) for ranking in comparison.rankings]
+    settings = [_setting(ranking, comparison) for ranking in comparison.rankings]
     return json.dumps(plain(settings), indent=2, ensure_ascii=False, default=str) + "\n"
 
 
-def _setting(ranking: Ranking, names: RowNames) -> dict[str, Any]:
-    found, row = ranking.recommendation, ranking.recommended
+def _setting(ranking: Ranking, comparison: Comparison) -> dict[str, Any]:
+    found, row, names = ranking.recommendation, ranking.recommended, comparison.names
+    said = ranking_verdict(ranking, names)
     return {
         "setting": ranking.study.swept,
         "recommended": row and names.row(row),
-        "uncertainty": ranking.twin_test.effect,
+        "uncertainty": ranking.twin_test.outcome,
         "model": row and row.search.name,
         "swept": row and row.search.swept,
         "model_file": row and row.model_file,
@@ -32,9 +33,17 @@ def _setting(ranking: Ranking, names: RowNames) -> dict[str, Any]:
         **_estimate("value", row, found.measure),
         "not_measurably_worse": [names.row(tie) for tie in found.ties],
         "others": [{"row": names.row(c.other), **_gain(c)} for c in found.contrasts],
+        "best": found.best and names.row(found.best),
+        "constant": _gain(found.floors[0]) if found.floors else None,
+        "trades": {
+            measure: trade and {"row": names.row(trade.other), **_gain(trade)}
+            for measure, trade in found.trades.items()
+        },
         "twin": _twin(ranking.twin_test, names),
-        "warnings": ranking.warnings,
-        "text": str(ranking_verdict(ranking, names)),
+        "warnings": said.warnings if row else [said.model.claim, *said.warnings],
+        "data_warnings": comparison.data_warnings,
+        "data_notes": ranking.study.notes,
+        "text": str(said),
     }
 
 
@@ -44,7 +53,7 @@ def _twin(test: TwinTest, names: RowNames) -> dict[str, Any] | None:
     row, twin = test.contrasts[0].row, test.contrasts[0].other
     measures = {
         contrast.measure: {
-            "uncertainty": effect_of(contrast),
+            "uncertainty": outcome_of(contrast),
             **_estimate("value", row, contrast.measure),
             **_estimate("twin_value", twin, contrast.measure),
             **_gain(contrast),

@@ -93,6 +93,7 @@ measures: [nominal_error, robust_error]
         ("  b: {uncertainty: box}", "line 5: models.b: .*needs lower and upper bounds"),
         ("  b: {tune: {rule: [mean, support]}}", r"line 5: models.b: .*\(At rule=support"),
         ("measures: [opt_error]", "line 5: measures.0: .*needs lower and upper bounds"),
+        ("measures: [log_loss, brier]", "line 5: measures: Every measure would be n/a.*brier"),
         ("split: {folds: 60}", "line 5: split: .*Use fewer folds"),
         ("sweep: {data.count: [48, 3]}", "class 1 has too few"),
         ("sweep: {data.count: [48, 1]}", "only one class"),

@@ -1,11 +1,10 @@
 import pytest
 
-from hedgerow.config.loading import load_experiment
 from hedgerow.experiment.follow_up import follow_up
-from hedgerow.experiment.plan import make_plan
 from hedgerow.experiment.results import Results
 from hedgerow.experiment.trials import TrialResult, TrialRunner
 from hedgerow.reports.comparison import Comparison
+from hedgerow.running import checked_plan
 
 
 @pytest.fixture
@@ -19,13 +18,12 @@ def compare(tmp_path):
 
     def comparison(text, given=None):
         (tmp_path / "study.yaml").write_text(text)
-        experiment = load_experiment(tmp_path / "study.yaml")
+        experiment, plan = checked_plan(tmp_path / "study.yaml", [])
 
         def run(plan):
             perform = (lambda trial: _invent(plan, trial, given)) if given else TrialRunner(plan)
             return {trial: perform(trial) for trial in plan.trials()}
 
-        plan = make_plan(experiment)
         return Comparison.of(follow_up(Results.of(experiment, plan, run(plan)), run))
 
     return comparison
@@ -43,4 +41,4 @@ def _invent(plan, trial, given):
         case values:
             status, value = "solved", values[trial.fold or 0]
     measures = dict.fromkeys(plan.studies[trial.study].measures, value)
-    return TrialResult(status=status, measures=measures, model="{}")
+    return TrialResult(status=status, measures=measures, model=None if status == "failed" else "{}")

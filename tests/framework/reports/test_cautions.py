@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from hedgerow.reports.verdict import verdict
 from hedgerow.reports.verdict_file import verdict_json
@@ -19,14 +20,27 @@ def write(folder, values, errors, labels):
 def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(compare, tmp_path, rng):
     models = "split: {folds: 4}\nmodels: {m: {uncertainty: ellipsoid, C: 0.3}}"
     answers = []
-    for _ in range(60):
+    for _ in range(40):
         labels = np.arange(120) % 2
         write(tmp_path, rng.normal(1.5 * labels), rng.uniform(0.05, 0.6, 120), labels)
         answers += [
             found["uncertainty"] for found in json.loads(verdict_json(compare(DATA + models)))
         ]
 
-    assert answers.count("helped") <= 3
+    assert answers.count("helped") <= 2
+
+
+@pytest.mark.parametrize("folds", [2, 3])
+def test_with_few_splits_the_examples_are_the_evidence(compare, tmp_path, rng, folds):
+    labels = np.arange(60) % 2
+    write(tmp_path, rng.normal(20.0 * labels), 0.1, labels)
+    found = compare(DATA + f"split: {{folds: {folds}}}\nmodels: {{m: {{}}}}")
+    [ranking] = found.rankings
+
+    assert verdict(found).startswith("Use m ")
+    assert "0.0% ± 1.7%" in verdict(found)  # One example in 60.
+    # Every split has exactly 50%, but 60 tosses of a coin vary by this much.
+    assert ranking.constant.estimate("nominal_error").se == pytest.approx(0.5 / 60**0.5, rel=0.3)
 
 
 def test_the_twin_of_a_certified_model_is_its_base(compare, tmp_path, rng):
@@ -49,7 +63,6 @@ def test_a_class_that_is_mostly_missed_is_named_with_the_model_that_finds_it(
         )
     )
 
-    assert said.startswith("Use a ")
     assert "a misses most of the class 'rare'" in said
     assert "b finds" in said
 

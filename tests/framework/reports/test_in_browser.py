@@ -32,6 +32,10 @@ def test_the_report_opens_on_the_answers_fits_a_phone_and_follows_dark_mode(comp
     assert "Using the uncertainty" in answers.inner_text()
     assert "<b>a model" in page.inner_text("body")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    cells = [cell.bounding_box() for cell in page.locator("td").all()]
+    assert all(0 <= cell["x"] <= 375 - cell["width"] for cell in cells)
+    assert all(page.locator(link.get_attribute("href")).count() for link in page.locator("a").all())
+    assert "The same model" in page.locator("dt:text-is('twin') + dd").inner_text()
     assert len(figures) >= 5
     assert all(figure.evaluate("image => image.naturalWidth") for figure in figures)
 

@@ -1,13 +1,16 @@
 import io
+import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.image import imread
 
-from hedgerow import AxisSpread, Boxes, Ellipsoids
-from hedgerow.reports.figures import draw_figures
+from hedgerow import AxisSpread, Boxes, DataWarning, Ellipsoids
+from hedgerow.reports.figures import geometry, ranking, sweeps, trade
 from hedgerow.reports.figures.geometry import outlines
+from hedgerow.reports.figures.sheet import house_style
 from hedgerow.reports.page import report_files
 
 CONFIG = """
@@ -18,7 +21,6 @@ models:
   "<script>$x^$": {uncertainty: bernstein, sweep: {uncertainty.epsilon: [0.5, 0.9]}}
 measures: [nominal_error, robust_error]
 """
-HELD_OUT = ["confusion", "roc", "precision-recall", "reliability", "noise", "importance"]
 
 
 def test_the_page_needs_no_other_file_and_keeps_names_as_text(compare):
@@ -27,7 +29,7 @@ def test_the_page_needs_no_other_file_and_keeps_names_as_text(compare):
 
     assert "<script" not in page
     assert "&lt;script&gt;$x^$ epsilon=0.5" in page
-    sources = re.findall(r'(?:src|href)="(.{22})', page)
+    sources = re.findall(r'(?:src|href)="([^#].{21})', page)
     assert sources == ["data:image/svg+xml;bas"] * sum(name.endswith(".svg") for name in files)
 
 
@@ -51,12 +53,31 @@ def test_just_the_figures_that_apply_are_drawn(compare, changes, figures):
     text = CONFIG
     for old, new in changes.items():
         text = text.replace(old, new)
-    pictures = {p.name: p.png for p in draw_figures(compare(text))}
+    found = compare(text)
+    with house_style():
+        drawn = [p for kind in (ranking, sweeps, trade, geometry) for p in kind.draw(found)]
 
-    assert [name for name in pictures if name not in HELD_OUT] == figures
-    for png in pictures.values():
-        colours = imread(io.BytesIO(png))[..., :3]
+    assert [picture.name for picture in drawn] == figures
+    for picture in drawn:
+        colours = imread(io.BytesIO(picture.png))[..., :3]
         assert (np.ptp(colours, axis=2) > 0.3).sum() > 100
+
+
+def test_what_the_checks_found_reaches_the_page_and_the_verdict_as_text(compare, tmp_path):
+    cells = pd.DataFrame({"<i>": [*range(59), None], "kind": ["a", "b"] * 30})
+    cells.assign(copy=[0, 1] * 30).to_csv(tmp_path / "cells.csv", index=False)
+    config = "data: {name: table, path: cells.csv, label: kind, missing: drop}\n"
+    with pytest.warns(DataWarning, match="copy") as caught:
+        found = compare(config + "models: {m: {uncertainty: none}}", {"m": "failed"})
+    files = report_files(found)
+    [verdict] = json.loads(files["verdict.json"])
+
+    assert verdict["data_warnings"] == [str(one.message) for one in caught]
+    assert any("<i>" in note for note in verdict["data_notes"])
+    page = files["report.html"]
+    assert "Warning about the data" in page
+    assert "&lt;i&gt;" in page
+    assert "`" not in page
 
 
 def test_an_outline_lies_on_its_sets_edge():

@@ -39,22 +39,46 @@ def test_both_answers_follow_the_paired_interval(compare, robust, recommended, t
 
 
 def test_the_first_two_lines_are_the_answers_with_their_figures(compare):
-    assert verdict(compare(CONFIG, {"svm": SVM, "robust": BETTER})).splitlines() == [
-        "Use robust (models/robust.json). Its nominal_error is 15.0% ± 1.9%."
-        " Measurably worse: svm.",
+    config = CONFIG + "measures: [nominal_error, robust_error]"
+
+    assert verdict(compare(config, {"svm": SVM, "robust": BETTER})).splitlines() == [
+        "Use robust (models/robust.json). Models are ranked by nominal_error, and it has 15.0% ±"
+        " 1.9%. Measurably worse: svm. No model is measurably better on robust_error.",
         "Using the uncertainty helped on nominal_error. robust has nominal_error 15.0%, and its"
-        " twin, svm, on the values alone has 25.0%: a gain of 10.0 points (95% interval 6.0 to"
-        " 14.0).",
+        " twin svm, the same model on the values alone, has 25.0%: a gain of 10.0 points (95%"
+        " interval 6.0 to 14.0). It also helped on robust_error (15.0% against 25.0%).",
     ]
 
 
 def test_a_measure_is_judged_in_its_own_direction(compare):
-    [found] = json.loads(
-        verdict_json(compare(CONFIG + "measures: [auc]", {"svm": SVM, "robust": BETTER}))
-    )
+    given = {"svm": SVM, "robust": BETTER, "constant": [0.1] * 4}
+    [found] = json.loads(verdict_json(compare(CONFIG + "measures: [auc]", given)))
 
     assert (found["recommended"], found["uncertainty"]) == ("svm", "harmed")
     assert found["twin"]["measures"]["auc"]["interval"] == pytest.approx([-0.14, -0.06], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "errors", [[0.5, 0.6, 0.5, 0.6], [0.4] * 4, [0.2, 0.5, 0.3, 0.4]], ids=["worse", "same", "luck"]
+)
+def test_a_model_that_is_not_measurably_better_than_the_constant_is_not_recommended(
+    compare, errors
+):
+    [found] = json.loads(verdict_json(compare(CONFIG, {"svm": errors, "robust": [0.7] * 4})))
+
+    assert (found["recommended"], found["model_file"], found["best"]) == (None, None, "svm")
+    assert found["constant"]["gain"] == pytest.approx(0.4 - sum(errors) / 4)
+    assert "none is measurably better than the constant" in found["warnings"][0]
+
+
+def test_the_trade_on_another_measure_is_stated_in_both_answers(compare):
+    # The same values are better as an error, and worse as an AUC.
+    config = CONFIG + "measures: [nominal_error, auc]"
+    [found] = json.loads(verdict_json(compare(config, {"svm": SVM, "robust": BETTER})))
+
+    assert "The trade: svm is better on auc (0.250 against 0.150)." in found["text"]
+    assert "helped on nominal_error, but did harm on auc." in found["text"]
+    assert found["trades"]["auc"]["gain"] == pytest.approx(-0.1)
 
 
 def test_a_kernels_gain_is_not_put_down_to_the_uncertainty(compare):

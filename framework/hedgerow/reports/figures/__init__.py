@@ -16,12 +16,15 @@ def draw_figures(comparison: Comparison) -> list[Picture]:
 
 
 def _held_out(comparison: Comparison) -> Iterator[Picture]:
-    """Of the first setting that has a recommended row."""
-    setting = next((one for one in comparison.rankings if one.recommended), None)
-    if not (setting and setting.recommended and (series := leading_series(comparison, setting))):
+    """Of the first setting that has a recommended row, or else of the first with a best row."""
+    setting = max(
+        comparison.rankings, key=lambda one: (bool(one.recommended), bool(one.recommendation.best))
+    )
+    best = setting.recommendation.best
+    if not (best and (series := leading_series(comparison, setting))):
         return
     by_kind = classes if setting.study.target.kind == "classes" else numbers
-    importance = comparison.results.importances.get(setting.recommended)
+    importance = comparison.results.importances.get(best)
     where = f" The setting is {setting.title}." * (len(comparison.rankings) > 1)
     for picture in [*by_kind.draw(series), *inputs.draw(series, importance)]:
         yield replace(picture, caption=picture.caption + where)

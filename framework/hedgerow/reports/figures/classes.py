@@ -23,8 +23,8 @@ def draw(series: list[Series]) -> Iterator[Picture]:
     labels = [printable(str(one["class"])) for one in series[0].held_out.by_class()]
     yield _confusion(series[0], labels)
     yield from _ranking_curves(series, labels)
-    if with_probabilities := [one for one in series if one.held_out.probabilities is not None]:
-        yield _reliability(with_probabilities, labels)
+    with_probabilities = [one for one in series if one.held_out.probabilities is not None]
+    yield from _reliability(with_probabilities, labels)
 
 
 def _confusion(best: Series, labels: list[str]) -> Picture:
@@ -100,12 +100,15 @@ def _rates(held_out: CVPredictions, index: int) -> Floats | None:
     return 100 * rates[:, np.unique(steps)]
 
 
-def _reliability(series: list[Series], labels: list[str]) -> Picture:
+def _reliability(series: list[Series], labels: list[str]) -> Iterator[Picture]:
+    points = {one: 100 * _calibration(one.held_out) for one in series}
+    if not any(found.size for found in points.values()):
+        return
     title = f"The probability of {labels[1] if len(labels) == 2 else 'the likeliest class'}"
     sheet, axes = single_panel(title, legend_of(series) | {"calibrated": FLOOR})
     axes.plot([0, 100], [0, 100], **FLOOR)
     for one in reversed(series):
-        said, seen, se = 100 * _calibration(one.held_out)
+        said, seen, se = points[one]
         axes.plot(said, seen, marker="o", markersize=3.5, **one.style)
         if one is series[0]:
             axes.vlines(said, seen - se, seen + se, color=one.style["color"], linewidth=1)
@@ -114,7 +117,7 @@ def _reliability(series: list[Series], labels: list[str]) -> Picture:
         f"Reliability, in {_BINS} bins of equal width. Bins of fewer than {_LEAST_IN_BIN}"
         f" predictions are left out. Bars are the standard errors of {series[0].name}."
     )
-    return sheet.picture("reliability", caption)
+    yield sheet.picture("reliability", caption)
 
 
 def _calibration(held_out: CVPredictions) -> Floats:

@@ -22,7 +22,7 @@ class Series:
 
 def leading_series(comparison: Comparison, ranking: Ranking) -> list[Series]:
     """The best row, the best rows of the other leading models, and a twin that the run added."""
-    best, colour_of, series = ranking.recommended, colours(comparison), []
+    best, colour_of, series = ranking.recommendation.best, colours(comparison), []
     assert best
     others = [row for row in ranking.best_rows if row.search.name != best.search.name]
     rows = [best, *(row for row in others if row.status == "solved")][:_MAX_MODELS]

@@ -33,6 +33,8 @@ def _noise(series: list[Series]) -> Picture:
     axes.set(xlabel="noise of the example, percentile", ylabel=unit.heading, xlim=(0, 100))
     axes.set_ylim(bottom=0)
     caption = f"Each model's {unit.quantity} by fifths of the noise. Bands are standard errors."
+    if series[0].held_out.limits.any():
+        caption += " A limit counts only as far as the prediction is on its wrong side."
     return sheet.picture("noise", caption)
 
 

@@ -7,7 +7,14 @@ from matplotlib.axes import Axes
 
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
-from hedgerow.reports.figures.selection import colours, flag_legend, model_legend, plotted
+from hedgerow.reports.figures.selection import (
+    colours,
+    count_with,
+    flag_legend,
+    mark_ideal,
+    model_legend,
+    plotted,
+)
 from hedgerow.reports.figures.sheet import (
     CHAR,
     FLAGGED,
@@ -27,9 +34,12 @@ _Line = tuple[str, Ranking, list[CVResult]]
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
-    lines, measures = _lines(comparison), comparison.results.measures
+    lines, rows = _lines(comparison), comparison.results.rows
+    measures = [label for label in comparison.results.measures if count_with(rows, label)]
+    if not measures:
+        return
     caption = "Each measure with its standard error."
-    if sum(len(rows) for *_, rows in lines) < len(comparison.results.rows):
+    if sum(len(own) for *_, own in lines) < len(rows):
         caption += " Each model is shown at its best sweep point."
     if len(lines) > _MAX_LINES:
         caption += f" Only the first {_MAX_LINES} of {len(lines)} lines are shown."
@@ -51,6 +61,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         _plot(axes, lines, measure, colours(comparison))
         unit = Unit.of(shown[0].study, measure)
         axes.set_xlabel(unit.hint)
+        mark_ideal(axes, unit, upright=True)
         axes.set_title(shortened(unit.quantity, 28), weight="bold")
         name_lines(axes, [label if index % columns == 0 else "" for label, *_ in lines])
     yield sheet.picture("comparison", caption)

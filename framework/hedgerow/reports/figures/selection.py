@@ -50,11 +50,13 @@ def facets(
 def facet_panels(
     shown: dict[str, list[CVResult]], measures: Collection[str], legend: Legend
 ) -> tuple[Sheet, list[tuple[Axes, list[CVResult], str]]]:
-    """A titled panel for each facet and measure, with that facet's rows and that measure."""
-    count = len(shown) * len(measures)
-    columns = len(measures) if 2 <= len(measures) <= 4 else min(count, 3)
+    """A titled panel for each facet and each measure that it has, with its rows and measure."""
+    pairs = [(t, label) for t in shown for label in measures if count_with(shown[t], label)]
+    count = len(pairs)
+    is_grid = count == len(shown) * len(measures) and 2 <= len(measures) <= 4
+    columns = len(measures) if is_grid else min(count, 3)
     sheet, panels = Sheet(count, columns, (4.4, 3.0) if count == 1 else (2.8, 2.3), legend), []
-    for axes, (title, label) in zip(sheet.panels, itertools.product(shown, measures), strict=True):
+    for axes, (title, label) in zip(sheet.panels, pairs, strict=True):
         axes.set_title(shortened(title))
         panels.append((axes, shown[title], label))
     return sheet, panels
@@ -69,13 +71,20 @@ def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
 
 def count_with(rows: Iterable[CVResult], measure: str) -> int:
     """How many of the rows have a value for the measure."""
-    return sum(bool(np.isfinite(row.estimate(measure).mean)) for row in rows)
+    return sum(row.has(measure) for row in rows)
 
 
 def plotted(rows: Iterable[CVResult], measure: str) -> Floats:
     """The means, and the lower and upper ends of their error bars, in the unit that is shown."""
     bars = [error_bar(row.estimate(measure), Unit.of(row.study, measure)) for row in rows]
     return np.reshape(bars, (-1, 3)).T
+
+
+def mark_ideal(axes: Axes, unit: Unit, upright: bool = False) -> None:
+    """Draw a line at the measure's best value, if it can be too high as well as too low."""
+    if unit.ideal is not None:
+        line = axes.axvline if upright else axes.axhline
+        line(unit.scale * unit.ideal, color="black", linewidth=0.8, zorder=1)
 
 
 def error_bar(estimate: Estimate, unit: Unit) -> Floats:

@@ -1,6 +1,6 @@
 """A grid of panels, and its PNG and SVG.
 
-Margins are set in inches, since matplotlib's layout engines would draw everything twice.
+Margins and labels are placed in inches, since matplotlib would lay out all text again to do so.
 """
 
 import io
@@ -8,7 +8,7 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib as mpl
@@ -53,6 +53,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.grid": True,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-3, 5),  # Longer numbers would run into the axis's name.
     "grid.color": "#e8ebee",
     "xtick.major.size": 0,
     "ytick.major.size": 0,
@@ -67,8 +68,8 @@ class Picture:
 
     name: str
     caption: str
-    png: bytes
-    svg: bytes
+    png: bytes = field(repr=False)
+    svg: bytes = field(repr=False)
     width: int
 
 
@@ -107,7 +108,9 @@ class Sheet:
             x, y = left + column * (wide + gap), top + line * (above + high + below) + above + high
             axes = self._figure.add_axes((x / width, 1 - y / height, wide / width, high / height))
             for axis in (axes.xaxis, axes.yaxis):
-                axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+                axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_label_coords(0.5, (0.3 - below) / high)
+            axes.yaxis.set_label_coords((0.22 - (gap if column else left)) / wide, 0.5)
             self.panels.append(axes)
         if marks := [Line2D([], [], **style) for style in legend.values()]:
             self._figure.legend(marks, labels, loc="upper center", ncols=per_line, frameon=False)

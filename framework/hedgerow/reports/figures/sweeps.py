@@ -28,7 +28,8 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     rows = comparison.results.rows
     stems: list[str] = []
     for key in dict.fromkeys(key for row in rows for key in numbers(row.swept)):
-        if len({numbers(row.swept).get(key) for row in rows} - {None}) > 1:
+        measured = [row for row in rows if any(map(row.has, comparison.results.measures))]
+        if len({numbers(row.swept).get(key) for row in measured} - {None}) > 1:
             stem = f"sweep-{file_name(key)}"
             repeats = stems.count(stem.casefold())
             stems.append(stem.casefold())
@@ -42,7 +43,7 @@ class _Sweep:
         self._comparison, self._key = comparison, key
         self._swept = [row for row in comparison.results.rows if key in numbers(row.swept)]
         panels = _panels(self._swept[0].study.measures)
-        self._panels = {k: v for k, v in panels.items() if count_with(self._swept, k)} or panels
+        self._panels = {k: v for k, v in panels.items() if count_with(self._swept, k)}
         self._colours = selection.colours(comparison)
         self._curves: dict[str, Legend] = {}
         for model, rows in grouped(self._swept, lambda row: row.search.name).items():
@@ -58,7 +59,9 @@ class _Sweep:
         for axes, rows, measure in panels:
             self._plot(axes, rows, self._panels[measure])
             axes.set_xlabel(shortened(self._comparison.names.key(self._key)))
-            axes.set_ylabel(shortened(Unit.of(rows[0].study, measure).heading, 33))
+            unit = Unit.of(rows[0].study, measure)
+            axes.set_ylabel(shortened(unit.heading, 33))
+            selection.mark_ideal(axes, unit)
         bands = " Bands are standard errors." * self._are_few
         return sheet.picture(name, f"Each measure against {printable(self._key)}.{bands}{caveat}")
 

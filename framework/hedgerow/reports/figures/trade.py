@@ -21,9 +21,10 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
     rows = comparison.results.rows
     study = rows[0].study
     measures = [label for label in study.test_measures if selection.count_with(rows, label) > 1]
-    if len(measures) < 2:
+    first, *others = measures or [""]
+    rows = [row for row in rows if first and row.has(first)]
+    if not (others := [label for label in others if selection.count_with(rows, label) > 1]):
         return
-    first, *others = measures
     shown, caveat = selection.facets(comparison, rows)
     legend = selection.model_legend(comparison) | selection.flag_legend(rows)
     sheet, panels = selection.facet_panels(shown, others, legend)
@@ -34,6 +35,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         units = (Unit.of(study, label) for label in (first, other))
         across, up = (f"{shortened(unit.quantity, 20)} ({unit.hint})" for unit in units)
         axes.set(xlabel=across, ylabel=up)
+        selection.mark_ideal(axes, Unit.of(study, other))
     caption = (
         f"The trade between {printable(first)} and each other measure. A line follows a model along"
         " its sweep, and bars are standard errors."
