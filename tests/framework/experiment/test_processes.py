@@ -37,8 +37,9 @@ def wait_for(condition):
 
 
 def outcomes(results):
-    """Everything but the times, as text so that NaN equals NaN."""
-    return repr([replace(o, seconds=0) for row in results.rows for o in [*row.splits, row.refit]])
+    """As text, so that NaN equals NaN. Only a slow fit has its importances taken at once."""
+    fits = [fit for row in results.rows for fit in [*row.splits, row.refit]]
+    return repr([replace(fit, seconds=0, importance=None) for fit in fits])
 
 
 @pytest.fixture
