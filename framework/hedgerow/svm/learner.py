@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow.arrays import difference
+from hedgerow.arrays import Floats, difference
 from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.interfaces.learner import Learner
@@ -66,13 +66,13 @@ class SVM(SVMSettings):
 
     def check(self, data: UncertainData, target: Target) -> None:
         warn_of_scale(self, data, target)
-        expectation = Expectation(feature_moments(data, target.weights), self.loss.smooth)
+        expectation = self._expectation(feature_moments(data, target.weights))
         next(problems_of(self, terms_of(self, expectation(data), target), target))
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         warn_of_scale(self, data, target)
         self.moments_ = feature_moments(data, target.weights)
-        terms, features = terms_of(self, self._expectation(data), target), None
+        terms, features = terms_of(self, self._expectation(self.moments_)(data), target), None
         centres = terms.sets.centres
         if self.curved_kernel:
             features = Expansion.nystroem(self.curved_kernel, centres[: terms.n_leading])
@@ -105,7 +105,8 @@ class SVM(SVMSettings):
 
     def get_boundary(self) -> Boundary:
         expansion = Expansion(**self.expansion_) if self.expansion_ else None
-        return Boundary(self.coef_, self.intercept_, expansion, expectation=self._expectation)
+        expectation = self._expectation(getattr(self, "moments_", None))
+        return Boundary(self.coef_, self.intercept_, expansion, expectation=expectation)
 
     def predict(self, data: UncertainData) -> Predictions:
         return self._predictions(self.get_boundary(), data, numeric=self.n_classes_ is None)
@@ -119,9 +120,9 @@ class SVM(SVMSettings):
         blank = Boundary(np.zeros((count, data.shape[1])), np.ones(count), expansion)
         return self._predictions(blank, data, numeric=not n_classes)
 
-    @property
-    def _expectation(self) -> Expectation:
-        return Expectation(getattr(self, "moments_", None), self.loss.smooth)
+    def _expectation(self, moments: Floats | None) -> Expectation:
+        ignored = self.uncertainty and self.uncertainty.ignores_uncertainty
+        return Expectation(moments, smooth=self.loss.smooth and not ignored)
 
     def _predictions(self, boundary: Boundary, data: UncertainData, numeric: bool) -> Predictions:
         scores, radius = boundary.scores(data), self.kernel.feature_radius if self.kernel else 0.0

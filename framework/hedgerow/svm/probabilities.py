@@ -9,7 +9,6 @@ from hedgerow.interfaces.uncertainty import UncertaintyModel
 from hedgerow.models.calibration import led_by
 from hedgerow.plugin.checks import checked
 from hedgerow.svm.boundary import Boundary
-from hedgerow.svm.expected import with_symmetric_errors
 from hedgerow.svm.leads import Lead, Scored
 from hedgerow.svm.loss import Loss
 from hedgerow.svm.uncertainty import sets_of
@@ -29,7 +28,7 @@ def class_probabilities(
     if not loss.has_probabilities():
         return None
     count, n_classes = scores.shape
-    data = boundary.expectation(data) if boundary.expectation else with_symmetric_errors(data)
+    data = boundary.expectation(data) if boundary.expectation else data
     classes = [1] if n_classes == 2 else range(n_classes)
     usable = uncertainty and data.knowledge and data.knowledge >= set(uncertainty.needs)
     sets = sets_of(data, uncertainty if usable else None)

@@ -70,6 +70,14 @@ def test_the_probit_loss_looks_where_the_true_value_is_likely_to_be(rng):
     assert low < 0.2 < 0.8 < high
 
 
+def test_a_smooth_loss_without_uncertainty_ignores_which_way_the_errors_lean(rng):
+    x = rng.normal(size=(40, 2))
+    y, minus = x[:, 0] + rng.normal(size=40) > 0, rng.uniform(0, 1, (40, 2))
+    X, model = UncertainData(x, minus=minus, plus=1 - minus), RobustSVC("none", loss="probit")
+    expected = model.fit(x, y).predict_proba(x)
+    np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected)
+
+
 def test_the_sets_pass_the_kit(rng):
     minus, plus = rng.uniform(0, 1, (2, 9, 3))
     check_uncertainty(Ellipsoid(radius=2), UncertainData(plus, minus=minus, plus=plus))
