@@ -7,7 +7,8 @@ second order cone programming approach". Names that begin with IC are those of B
 Training, in order:
 
     settings         the learner's parameters
-    expected         what a limit on a feature counts as
+    limits           the value to expect beyond a limit on a feature
+    expected         where to score a limit, or a two-sided error
     uncertainty      each example's set
     sets/ellipsoids  the worst point of an ellipsoid: (2)
     sets/boxes       the worst point of a box, IC-BH; the Bernstein set, IC-MBH, and its scales

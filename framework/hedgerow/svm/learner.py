@@ -16,10 +16,11 @@ from hedgerow.svm.boundary import Boundary, BoundaryGuarantee
 from hedgerow.svm.diagnosis.fit import Fit
 from hedgerow.svm.diagnosis.scale import warn_of_scale
 from hedgerow.svm.diagnosis.summary import summarize
-from hedgerow.svm.expected import Expectation, feature_moments
+from hedgerow.svm.expected import Expectation
 from hedgerow.svm.features import Expansion
 from hedgerow.svm.formulation import dual_coefficients, problems_of
 from hedgerow.svm.kernel import adapt_kernel
+from hedgerow.svm.limits import feature_laws
 from hedgerow.svm.probabilities import class_probabilities
 from hedgerow.svm.rule import apply_rule
 from hedgerow.svm.settings import SVMSettings
@@ -66,13 +67,13 @@ class SVM(SVMSettings):
 
     def check(self, data: UncertainData, target: Target) -> None:
         warn_of_scale(self, data, target)
-        expectation = self._expectation(feature_moments(data, target.weights))
+        expectation = self._expectation(feature_laws(data, target.weights))
         next(problems_of(self, terms_of(self, expectation(data), target), target))
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         warn_of_scale(self, data, target)
-        self.moments_ = feature_moments(data, target.weights)
-        terms, features = terms_of(self, self._expectation(self.moments_)(data), target), None
+        self.laws_ = feature_laws(data, target.weights)
+        terms, features = terms_of(self, self._expectation(self.laws_)(data), target), None
         centres = terms.sets.centres
         if self.curved_kernel:
             features = Expansion.nystroem(self.curved_kernel, centres[: terms.n_leading])
@@ -105,7 +106,7 @@ class SVM(SVMSettings):
 
     def get_boundary(self) -> Boundary:
         expansion = Expansion(**self.expansion_) if self.expansion_ else None
-        expectation = self._expectation(getattr(self, "moments_", None))
+        expectation = self._expectation(getattr(self, "laws_", None))
         return Boundary(self.coef_, self.intercept_, expansion, expectation=expectation)
 
     def predict(self, data: UncertainData) -> Predictions:
@@ -120,9 +121,9 @@ class SVM(SVMSettings):
         blank = Boundary(np.zeros((count, data.shape[1])), np.ones(count), expansion)
         return self._predictions(blank, data, numeric=not n_classes)
 
-    def _expectation(self, moments: Floats | None) -> Expectation:
+    def _expectation(self, laws: Floats | None) -> Expectation:
         ignored = self.uncertainty and self.uncertainty.ignores_uncertainty
-        return Expectation(moments, smooth=self.loss.smooth and not ignored)
+        return Expectation(laws, smooth=self.loss.smooth and not ignored)
 
     def _predictions(self, boundary: Boundary, data: UncertainData, numeric: bool) -> Predictions:
         scores, radius = boundary.scores(data), self.kernel.feature_radius if self.kernel else 0.0

@@ -9,18 +9,48 @@ from hedgerow import Model, RobustSVC, RobustSVR, UncertainData
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def value_of(model, limit, side):
+    """What a model of one feature takes a limit for."""
+    at_0, at_1 = model.predict([[0.0], [1.0]])
+    return (model.predict(UncertainData([[limit]], limits=[[side]]))[0] - at_0) / (at_1 - at_0)
+
+
 def test_a_limit_counts_as_the_mean_of_the_fitted_gaussian_beyond_it(rng):
     true = rng.normal(5, 2, 300)
-    values, below = np.maximum(true, 5), true < 5
-    X = UncertainData(values[:, None], limits=-1 * below[:, None])
-    model = Model.from_json(Model.of(RobustSVR().fit(X, true)).to_json())
+    values, above = np.minimum(true, 5), true > 5
+    X = UncertainData(values[:, None], limits=1 * above[:, None])
+    model = Model.from_json(Model.of(RobustSVR(intervals=False).fit(X, true)).to_json())
 
-    mean, std = norm.fit(CensoredData.left_censored(values, below))
-    ends = [(-np.inf, (4 - mean) / std), ((9 - mean) / std, np.inf)]
-    expected = [[truncnorm.mean(*end, mean, std)] for end in ends]
-    limited = model.predict(UncertainData([[4.0], [9.0]], limits=[[-1], [1]]))
-    np.testing.assert_allclose(limited, model.predict(expected), rtol=1e-3)
-    np.testing.assert_allclose(model.predict([[5.0], [9.0]]), [5, 9], atol=0.3)
+    mean, std = norm.fit(CensoredData.right_censored(values, above))
+    below_4 = truncnorm.mean(-np.inf, (4 - mean) / std, mean, std)
+    above_9 = truncnorm.mean((9 - mean) / std, np.inf, mean, std)
+    assert value_of(model, 4, -1) == pytest.approx(below_4, rel=1e-3)
+    assert value_of(model, 9, 1) == pytest.approx(above_9, rel=1e-3)
+
+
+@pytest.mark.parametrize("limits", [[0.7], [0.3, 1.0], [0.0]], ids=["one", "two", "none"])
+@pytest.mark.parametrize("zero", [0, -40])
+def test_a_skewed_concentration_keeps_its_slope_and_its_non_detects_stay_small(rng, limits, zero):
+    true, limit = rng.lognormal(0, 0.9, (600, 1)), rng.choice(limits, (600, 1))
+    X = UncertainData(zero + np.maximum(true, limit), limits=-1 * (true < limit))
+    model = RobustSVR(intervals=False).fit(X, rng.normal(2 * true[:, 0], 0.3))
+    assert model.coef_[0, 0] == pytest.approx(2, rel=0.03)
+    assert value_of(model, zero + 0.7, -1) - zero == pytest.approx(true[true < 0.7].mean(), abs=0.2)
+
+
+@pytest.mark.parametrize("values", [[1, 1, 1, 1], [1, 1, 5, 5], [1, 2, 3, 4]], ids=str)
+@pytest.mark.parametrize("sides", [[0, 0, -1, -1], [-1, -1, -1, -1], [1, 1, -1, 0]], ids=str)
+def test_a_feature_with_hardly_a_measurement_does_not_spoil_the_fit(values, sides):
+    X = UncertainData(np.c_[[-3.0, 3, -3, 3], values], limits=np.c_[[0] * 4, sides])
+    assert RobustSVC().fit(X, [0, 1, 0, 1]).predict(X).tolist() == [0, 1, 0, 1]
+
+
+def test_with_limits_a_weight_is_that_many_copies(rng):
+    true, weights = rng.lognormal(size=(40, 1)), rng.integers(0, 4, 40)
+    X, y = UncertainData(np.maximum(true, 0.7), limits=-1 * (true < 0.7)), true[:, 0]
+    rows, model = np.arange(40).repeat(weights), RobustSVR(intervals=False)
+    expected = value_of(model.fit(X[rows], y[rows]), 0.7, -1)
+    assert value_of(model.fit(X, y, weights), 0.7, -1) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("known", ["nothing", "std", "bounds", "two sides"])
