@@ -45,7 +45,7 @@ class Boundary:
     expansion : the same hyperplanes in terms of a kernel, if there is one.
     transforms : the model's own transforms, fitted.
     feature_radii : (N,). Widens each example's sets by a sphere, where the boundary is straight.
-    expectation : after the transforms, moves each limit to the value that is expected beyond it.
+    expectation : where to score a limit or a two-sided error, after the transforms.
     """
 
     w: Floats
@@ -105,7 +105,8 @@ class Boundary:
         The scores, of shape (N, K) or (M, K).
         """
         scored = Scored(data, **vars(self))
-        return (scored.scores if at is None else scored.scores_at(at))[:, : self.n_classes]
+        scores = scored.expected_scores() if at is None else scored.scores_at(at)
+        return scores[:, : self.n_classes]
 
     def labels(self, data: UncertainData, at: Sets | None = None) -> Ints:
         """Find the class of highest score.

@@ -27,18 +27,20 @@ class Expectation:
     smooth: bool
 
     def __call__(self, data: UncertainData) -> UncertainData:
-        data = with_symmetric_errors(data) if self.smooth else data
+        stated, data = data.mean, with_symmetric_errors(data) if self.smooth else data
         if data.limits is None or not data.n_limits:
             return data
         if self.laws is None:
             message = "This saved SVM takes each limit for a measured value. Train it again."
             warnings.warn(message, DataWarning, stacklevel=1)  # From one place, so once.
             return data
-        mean, stds = beyond(data.mean, data.limits, self.laws)
-        moves = mean - data.mean
+        estimates, stds = beyond(stated, data.limits, self.laws)
+        moves = estimates - stated
         lower, upper = (None if ends is None else ends + moves for ends in (data.lower, data.upper))
         spread = _widened(data, stds) if self.smooth else data.spread
-        return data._with(mean=mean, spread=spread, lower=lower, upper=upper, limits=None)
+        return data._with(
+            mean=data.mean + moves, spread=spread, lower=lower, upper=upper, limits=None
+        )
 
 
 def with_symmetric_errors(data: UncertainData) -> UncertainData:

@@ -1,7 +1,7 @@
 """How far a label's score is above a rival's: at an example's mean, and at its worst point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,12 +40,22 @@ class Scored:
         self._stages = [data]
         for transform in transforms:
             self._stages.append(apply_transforms([transform], self._stages[-1]))
+        self._smooth = expectation and expectation.smooth
         if expectation:
-            self._stages[-1] = expectation(self._stages[-1])
+            self._stages[-1] = replace(expectation, smooth=False)(self._stages[-1])
         if not w.any():  # A constant model has no use for the values.
             self._stages[-1] = self._stages[-1].filled(0.0)
         require_complete(self._stages[-1])
         self.w, self.scores = _per_class(w.T).T, self._score(self._stages[-1].mean)
+
+    def expected_scores(self) -> Floats:
+        """The scores that give the labels. A smooth loss takes them at a two-sided error's mean.
+
+        Sets and risks start from `scores`, at the measured values, or the lean would count twice.
+        """
+        last = self._stages[-1]
+        shifted = self._smooth and last.lean is not None
+        return self._score(last.mean + last.noise.shift) if shifted else self.scores
 
     def _score(self, points: Floats) -> Floats:
         expansion = self.expansion

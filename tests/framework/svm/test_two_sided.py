@@ -14,14 +14,16 @@ def split_normal(rng, minus, plus, count=40_000):
     return sizes * np.where(rng.random(sizes.shape) * (minus + plus) < plus, plus, -minus)
 
 
-def test_opposite_measurements_get_opposite_guarantees():
-    model = RobustSVC("none", C=100).fit([[-1.0], [1.0]], ["low", "high"])
+@pytest.mark.parametrize("loss", ["worst_case_hinge", "probit"])
+def test_opposite_measurements_get_opposite_guarantees(loss):
+    model = RobustSVC(C=100, loss=loss).fit([[-1.0], [1.0]], ["low", "high"])
     sign = model.coef_[0, 0]
     table = model.explain(UncertainData([[1.0], [1.0]], minus=[[0.1], [3]], plus=[[3], [0.1]]))
     ends = np.sort(table[["score_min", "score_max"]] / sign)
     np.testing.assert_allclose(ends, [[0.9, 4], [-2, 1.1]], atol=1e-4)
     assert table.holds.tolist() == [True, False]
-    assert table.flip_risk.tolist() == pytest.approx([0, 3 / 3.1 * 2 * norm.sf(1 / 3)], abs=0.02)
+    low = np.where(table.label == "high", table.flip_risk, 1 - table.flip_risk)
+    assert low == pytest.approx([0, 3 / 3.1 * 2 * norm.sf(1 / 3)], abs=0.02)
     assert set(table.risk_kind) == {"split normal chance"}
 
 
