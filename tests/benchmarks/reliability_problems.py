@@ -32,19 +32,25 @@ def judge(seed, task="two classes"):
     with contextlib.suppress(SolverError):
         planes.append(ask(Clarabel(), problem))
     least = min(problem.objective(plane.w, plane.b) for plane in planes)
+    certified = solve(problem, Native()).converged
     return {
-        "native certifies": solve(problem, Native()).converged,
-        "auto solves": solve(problem, Auto()).converged,
+        "native certifies": certified,
+        "auto solves": certified or solve(problem, Auto()).converged,  # It tries `native` first.
         "Clarabel gives a hyperplane": len(planes) == 2,
         "the lower bound is true": problem.gap(least, native.lower_bound) >= -1e-9,
     }
+
+
+def drawn_size(rng, most_features=100):
+    """A problem's examples and features, which are the first draws from its seed."""
+    return round(_log_uniform(rng, 4, 500)), round(_log_uniform(rng, 1, most_features))
 
 
 def hard_problem(seed, most_features=100):
     """The problem, and a line that describes it. Seeds take the shapes in turn."""
     rng = np.random.default_rng(seed)
     shape = SHAPES[seed % len(SHAPES)]
-    n, d = round(_log_uniform(rng, 4, 500)), round(_log_uniform(rng, 1, most_features))
+    n, d = drawn_size(rng, most_features)
     traits = [
         trait
         for trait in ("scaled", "separable", "repeated", "both labels", "100:1", "unknown", "exact")

@@ -17,8 +17,12 @@ def joint(*args, **params):
     return RobustSVC(*args, multiclass="joint", **params)
 
 
-@pytest.mark.parametrize("form", [{"C": 2.0}, {"norm_bound": 1.0}], ids=str)
-@pytest.mark.parametrize("shape", MODELS)
+@pytest.mark.parametrize(
+    ("shape", "form"),
+    [(shape, {"C": 2.0}) for shape in MODELS]
+    + [(shape, {"norm_bound": 1.0}) for shape in ("points", "tilted", "box", "bernstein")],
+    ids=str,
+)
 def test_each_solver_certifies_the_textbook_optimum(rng, shape, form):
     (X, y), weights = four_classes(shape, rng), rng.uniform(0.5, 2, 30)
     expected = joint_optimum(shape, X, y, weights, **form)

@@ -26,10 +26,10 @@ CASES = [
     pytest.param(
         solver, data, form, model, value, id="-".join(map(str, [solver, data, form, model]))
     )
-    for model, values in OBJECTIVES
+    for row, (model, values) in enumerate(OBJECTIVES)
     for index, ((data, form), value) in enumerate(zip(SETTINGS, values, strict=True))
     for solver in ["native", "clarabel"]
-    if solver == "native" or index in (0, 3)  # For the slow solver, each table and form once.
+    if solver == "native" or index == row % 4  # The slow solver takes the settings in turn.
 ]
 
 

@@ -49,10 +49,8 @@ def test_each_solver_certifies_the_textbook_optimum(rng, line, shape, form):
 
 @pytest.mark.parametrize("params", [{"solver": "scs"}, {"loss": "expected_hinge"}], ids=str)
 def test_the_other_solvers_find_the_same_tube(line, params):
-    expected = RobustSVR().fit(*line).objective_
-    assert RobustSVR(intervals=False, **params).fit(*line).objective_ == pytest.approx(
-        expected, rel=1e-5
-    )
+    default, other = (RobustSVR(intervals=False, **each).fit(*line) for each in ({}, params))
+    assert other.objective_ == pytest.approx(default.objective_, rel=1e-5)
 
 
 @pytest.mark.parametrize("uncertainty", [None, "ellipsoid", "box"])

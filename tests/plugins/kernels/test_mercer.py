@@ -50,17 +50,17 @@ def test_no_point_of_a_set_scores_outside_its_reported_range(rings, rng, shape, 
     widths = rng.uniform(0.01, 0.1, mean.shape)
 
     def around(centres):
-        return UncertainData(centres, std=widths, lower=centres - widths, upper=centres + widths)
+        std = np.resize(widths, centres.shape)
+        return UncertainData(centres, std=std, lower=centres - std, upper=centres + std)
 
     estimator = RobustSVC(kernel={"name": "rbf", "landmarks": landmarks}, C=10)
     model = Model.of(make_pipeline(*own, estimator).fit(around(mean), y))
     reported = model.explain(around(mean), shape)
-    for _ in range(100):
-        steps = rng.normal(size=mean.shape)
-        steps /= np.linalg.norm(steps, 2 if shape == "ellipsoid" else np.inf, 1, keepdims=True)
-        scores = model.decision_function(around(mean + widths * steps))
-        assert (reported.score_min <= scores).all()
-        assert (scores <= reported.score_max).all()
+    steps = rng.normal(size=(100, *mean.shape))
+    steps /= np.linalg.norm(steps, 2 if shape == "ellipsoid" else np.inf, 2, keepdims=True)
+    scores = model.decision_function(around(np.vstack(mean + widths * steps))).reshape(100, -1)
+    assert (reported.score_min <= scores.min(axis=0)).all()
+    assert (scores.max(axis=0) <= reported.score_max).all()
     assert reported.holds.mean() > 0.3
 
 
