@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch, registry):
     monkeypatch.chdir(shutil.copytree(PROGRAMS, tmp_path / "programs"))
 
 
-def test_a_released_program_gets_the_results_that_it_got(folder, store):
+def test_a_released_program_gets_the_results_that_it_got(folder, store, no_figures):
     found = runpy.run_path("program.py")["figures"]()
     expected = json.loads(Path("expected.json").read_text())
 

@@ -1,7 +1,7 @@
 """A project's folder, with its MLflow store and results, must work on after a move.
 
-`project.tar.xz` is as the first release left it after `hedgerow run study.yaml`, in a folder that
-is gone, less the model's `requirements.txt`. `expected.csv` is from `hedgerow predict`.
+Each archive is a project as that release left it after `hedgerow run study.yaml`, in a folder that
+is gone, less the models' `requirements.txt`. `expected.csv` is from its `hedgerow predict`.
 """
 
 import shutil
@@ -17,10 +17,12 @@ from sqlalchemy import create_engine
 
 import hedgerow
 from hedgerow.tracking.store import Store
+from hedgerow.tracking.view import latest_first
 
 
 def listing(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = filter(Path.is_file, folder.rglob("*"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def use(folder, monkeypatch):
@@ -29,37 +31,43 @@ def use(folder, monkeypatch):
 
 
 def check_runs(count):
-    """Every model and report opens, and the first model predicts as it did."""
+    """Every model opens, and predicts as it did. Returns the parents' ids and the listed models."""
     runs = mlflow.search_runs(experiment_names=["study"], order_by=["start_time"])
     children = runs["params.model"].notna()
+    listed = mlflow.search_logged_models(runs.experiment_id[:1].tolist(), output_format="list")
     cells, expected = pd.read_csv("cells.csv"), pd.read_csv("expected.csv")
 
     assert (children.sum(), len(runs)) == (count, 2 * count)
-    for run in runs.run_id[children]:
-        found = mlflow.pyfunc.load_model(f"runs:/{run}/model").predict(cells)
+    assert runs.artifact_uri.str.startswith(Path.cwd().as_uri()).all()
+    for uri in [*("runs:/" + runs.run_id[children] + "/model"), *(m.model_uri for m in listed)]:
+        found = mlflow.pyfunc.load_model(uri).predict(cells)
         assert_frame_equal(found[expected.columns], expected, check_dtype=False, rtol=1e-4)
-    for run in runs.run_id[~children]:
-        assert "robust" in mlflow.artifacts.load_text(f"runs:/{run}/report.html")
-    return runs
+    return runs.run_id[~children], listed
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
-def test_a_moved_and_then_a_copied_project_work_in_their_new_places(
-    tmp_path, monkeypatch, no_figures
+@pytest.mark.parametrize(("release", "listed_models"), [("first", 0), ("second", 1)])
+def test_a_moved_project_opens_whole_and_a_copy_of_it_runs_apart(
+    release, listed_models, tmp_path, monkeypatch, no_figures
 ):
-    with tarfile.open(Path(__file__).with_name("project.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name(f"{release}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     moved, copied = (tmp_path / "project").rename(tmp_path / "moved é"), tmp_path / "copied"
     _upgrade_db(create_engine(f"sqlite:///{moved / 'mlflow.db'}"))  # As `mlflow db upgrade` does.
 
     use(moved, monkeypatch)
-    hedgerow.run("study.yaml")
-    assert check_runs(2).artifact_uri.str.startswith(moved.as_uri()).all()
+    with Store.at(None).client("") as client:  # As `hedgerow ui` does.
+        assert [experiment.name for experiment in latest_first(client)] == ["study"]
+    [parent], listed = check_runs(1)
+    files = Path(mlflow.artifacts.download_artifacts(run_id=parent, dst_path=tmp_path / "files"))
+    assert len(listed) == listed_models
+    assert listing(files).items() <= listing(moved / "results/study").items()
+    assert {"report.html", "summary.csv", "models/robust.json"} <= listing(files).keys()
 
     before = listing(moved)
     use(shutil.copytree(moved, copied), monkeypatch)
     hedgerow.run("study.yaml")
-    assert check_runs(3).artifact_uri.str.startswith(copied.as_uri()).all()
+    check_runs(2)
     assert listing(moved) == before
 
 

@@ -27,13 +27,18 @@ def current_request() -> Mapping[str, Any] | None:
 
 def as_sent(request: Mapping[str, Any], table: Any, id_column: str | None) -> Any:
     """The table with its cells as the client wrote them; or a refusal, if ids may differ."""
+    if "csv" not in str(request.get("content_type", "csv")) or not isinstance(table, pd.DataFrame):
+        return table
+    # `mlflow models serve` has the request's text, and `mlflow models predict` a file's name.
     if isinstance(body := request.get("csv_input"), io.StringIO):
-        return pd.read_csv(io.StringIO(body.getvalue()), dtype=str, keep_default_na=False)
-    maybe_csv = "csv" in str(request.get("content_type", "csv")) and isinstance(table, pd.DataFrame)
-    if maybe_csv and pd.api.types.is_numeric_dtype(table.get(id_column)):
+        body.seek(0)
+    if source := body or request.get("input_path"):
+        return pd.read_csv(source, dtype=str, keep_default_na=False)
+    ids = table.get(id_column)
+    if ids is not None and (pd.api.types.is_numeric_dtype(ids) or ids.hasnans):
         raise InputError(
-            f"MLflow has read the column '{id_column}' as numbers, which alters ids such as"
-            " 0007. Send JSON with the ids in quotes, or use `hedgerow predict`."
+            f"MLflow has read numbers or blanks in the column '{id_column}', which alters ids such"
+            " as 0007 and NA. Send JSON with the ids in quotes, or use `hedgerow predict`."
         )
     return table
 

@@ -1,15 +1,19 @@
 import json
 import os
-import signal
 import socket
-import subprocess
-import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from unittest import mock
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import mlflow.pyfunc
 import pandas as pd
 import pytest
+import uvicorn
+from click.testing import CliRunner
+from mlflow.models import cli
+from mlflow.pyfunc import scoring_server
 from pandas.testing import assert_frame_equal
 from sklearn.pipeline import make_pipeline
 
@@ -45,50 +49,80 @@ def test_a_frame_may_hold_its_ids_and_values_as_whole_numbers(logged):
     assert_frame_equal(loaded.predict(cells), saved(logged).explain(cells))
 
 
-@pytest.fixture
-def ask(logged, offline):
-    """Posts to `mlflow models serve`, and returns its answer."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["-m", model_uri(logged), "--env-manager", "local", "--port", str(port)]
-    command = ["mlflow", "models", "serve", *options]
-    server = subprocess.Popen(command, env=offline, start_new_session=True)
-
+@contextmanager
+def served(uri):
+    """Posts to the application that `mlflow models serve` runs, here in a thread."""
     opener = build_opener(ProxyHandler({}))
 
-    def post(body, kind):
-        request = Request(f"http://127.0.0.1:{port}/invocations", body.encode())
-        request.add_header("Content-Type", kind)
-        for _ in range(600):
-            try:
-                return json.load(opener.open(request), parse_constant=pytest.fail)
-            except HTTPError as refusal:
-                return json.load(refusal)
-            except OSError:
-                assert server.poll() is None
-                time.sleep(0.2)
-        raise TimeoutError
+    def post(body, kind="application/json"):
+        address = "http://{}:{}/invocations".format(*listener.getsockname())
+        request = Request(address, body.encode(), {"Content-Type": kind})
+        try:
+            return json.load(opener.open(request, timeout=60), parse_constant=pytest.fail)
+        except HTTPError as refusal:
+            return json.load(refusal)
 
-    yield post
-    os.killpg(server.pid, signal.SIGTERM)
-    server.wait()
+    with (
+        mock.patch.dict(os.environ),  # The application marks its process as a server.
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        ThreadPoolExecutor() as threads,
+    ):
+        application = scoring_server.init(mlflow.pyfunc.load_model(uri))
+        server = uvicorn.Server(uvicorn.Config(application, log_config=None))
+        threads.submit(server.run, [listener])
+        try:
+            yield post
+        finally:
+            server.should_exit = True
 
 
-def test_the_served_model_answers_from_the_tables_columns(logged, ask):
-    new = logged.cells[:5].drop(columns="kind").assign(a=[1, 2, 3, 4, 5], b=[0.5, None, 1, 2, 3])
-    new["cell"] = ["0007", "0012", "5820931075628056193", "1e3", "NA"]
-    expected = saved(logged).explain(new)[["cell", "label", "score", "score_min", "probability"]]
-    records = f'{{"dataframe_records": {new.to_json(orient="records")}}}'
+def records(frame, **params):
+    return json.dumps({"dataframe_records": json.loads(frame.to_json(orient="records"))} | params)
 
-    for answer in ask(records, "application/json"), ask(new.to_csv(index=False), "text/csv"):
-        served = pd.DataFrame(answer["predictions"])[expected.columns]
-        pd.testing.assert_frame_equal(served, expected, check_exact=True)
+
+@pytest.fixture
+def new(logged):
+    """With ids that MLflow would read as numbers or as a blank."""
+    cells = logged.cells[:5].assign(a=[1, 2, 3, 4, 5], b=[0.5, None, 1, 2, 3])
+    return cells.drop(columns="kind").assign(
+        cell=["0007", "12", "5820931075628056193", "1e3", "NA"]
+    )
+
+
+def test_the_served_model_answers_from_the_tables_columns(logged, new):
+    model, columns = saved(logged), ["cell", "label", "score", "score_min", "probability"]
+    rows = json.loads(records(new))["dataframe_records"]
+    requests = [
+        (records(new), "application/json"),
+        (json.dumps({"instances": rows}), "application/json"),
+        (new.to_csv(index=False), "text/csv"),
+    ]
     options = {"coverage": 0.8, "priors": {"ill": 0.9, "ok": 0.1}}
-    params = json.dumps(options | {"priors": "{ill: 0.9, ok: 0.1}"})
-    answer = ask(f'{records[:-1]}, "params": {params}}}', "application/json")
-    columns = ["label", "p_ill", "label_set"]
-    served = pd.DataFrame(answer["predictions"])[columns]
-    pd.testing.assert_frame_equal(served, saved(logged).explain(new, **options)[columns])
 
-    refusal = ask(new.drop(columns="b_err").to_csv(index=False), "text/csv")
+    with served(model_uri(logged)) as post:
+        answers = [pd.DataFrame(post(*request)["predictions"]) for request in requests]
+        reweighted = post(records(new, params=options | {"priors": "{ill: 0.9, ok: 0.1}"}))
+        refusal = post(new.drop(columns="b_err").to_csv(index=False), "text/csv")
+
+    for answer in answers:
+        assert_frame_equal(answer[columns], model.explain(new)[columns], check_exact=True)
+    columns = ["label", "p_ill", "label_set"]
+    expected = model.explain(new, **options)[columns]
+    assert_frame_equal(pd.DataFrame(reweighted["predictions"])[columns], expected)
     assert "no column 'b_err'" in refusal["message"]
+
+
+def test_mlflows_predict_command_keeps_a_files_ids_and_refuses_those_it_cannot(
+    logged, new, tmp_path
+):
+    def predict(*options, piped=None):
+        model = ["-m", model_uri(logged), "--env-manager", "local", "-t", "csv"]
+        return CliRunner().invoke(cli.commands, ["predict", *model, *options], piped)
+
+    new[:2].to_csv(tmp_path / "new.csv", index=False)
+    answer = json.loads(predict("-i", tmp_path / "new.csv").stdout)
+
+    assert [row["cell"] for row in answer["predictions"]] == ["0007", "12"]
+    for ids in ["0007", "12"], ["c1", "NA"]:
+        refused = predict(piped=new[:2].assign(cell=ids).to_csv(index=False))
+        assert "alters ids such as 0007" in str(refused.exception)

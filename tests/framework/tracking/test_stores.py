@@ -8,8 +8,7 @@ import pytest
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
-import hedgerow
-from forking import exit_code, started
+from forking import exit_code, run_without_figures, started
 from hedgerow.cli import main
 from hedgerow.tracking import database, loggers
 
@@ -23,7 +22,7 @@ def statuses(uri):
 def test_three_runs_started_at_once_on_a_new_store_all_succeed(study):
     uri, assignments = f"sqlite:///{Path('mlflow.db').resolve()}", study[3::2]
     processes = [
-        started(hedgerow.run, "study.yaml", *assignments, out=folder, tracking_uri=uri)
+        started(run_without_figures, "study.yaml", *assignments, out=folder, tracking_uri=uri)
         for folder in "abb"
     ]
 
