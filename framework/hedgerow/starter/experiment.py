@@ -12,6 +12,8 @@ from hedgerow.errors import InputError
 
 #: Classes are uneven if the commonest is this many times the rarest.
 _UNEVEN = 3
+#: Effects are estimated if a table of them is short enough to read, and has the rows to rest on.
+_MOST_EFFECTS, _MOST_CLASSES, _ROWS_PER_EFFECT = 12, 5, 10
 
 
 def experiment_for(dataset: Dataset) -> str:
@@ -23,6 +25,9 @@ def experiment_for(dataset: Dataset) -> str:
     else:
         scale = np.asarray(dataset.target).std()
         facts |= {"scale": _rounded(scale), "tenth": _rounded(scale / 10)}
+    most = min(_MOST_EFFECTS, len(data) // _ROWS_PER_EFFECT)
+    is_few = data.shape[1] <= most and len(facts.get("shares", ())) <= _MOST_CLASSES
+    facts["effects"] = is_few and "spread" in data.knowledge
     return experiment_text(knowledge=data.knowledge, folds=_folds(dataset), **facts)
 
 

@@ -63,7 +63,7 @@ def _cure(given: TableReader, guess: Guess, found: list[TableWarning]) -> bool:
             ]
             guess.options[key] = kept
         guess.notes.append(
-            f"Left out {listed(map(repr, leaks))}, which the answer decides: see `exclude`."
+            f"Left out {listed(map(repr, leaks))}, which gives the answer away: see `exclude`."
         )
     if flags or leaks:
         guess.options.pop("missing", None)  # Other cells are missing now.

@@ -4,23 +4,34 @@ A *marker* is what stands around a number, as "ND<" does in ND<0.5. It may also 
 or have a column of its own. It means the same in each place, for a feature and for the target.
 """
 
+import html
 import re
+import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hedgerow.tables.names import plain
 
-#: How programs and people write a missing number, in lower case.
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-", "--")
+#: How programs and people write an empty cell, in lower case.
+DASHES = ("-", "--", "\N{EN DASH}", "\N{EM DASH}")
+MISSING = (
+    *("", "na", "n/a", "<na>", "nan", "null", "none", "?", ".", "...", "\u2026", *DASHES),
+    *("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!"),
+)
 
 #: The US Census's codes for a missing estimate or margin, for a margin of zero, and for the margin
 #: of a median that lies in an open-ended interval.
 CENSUS_MISSING = (-222222222, -333333333, -666666666, -888888888, -999999999)
 CENSUS_ZERO, CENSUS_OPEN_ENDED = -555555555, -333333333
-CENSUS_WORDS = ("**", "***", "(x)")
 
 # These patterns are for Arrow, and apply to texts in lower case.
+#: A cell that says why it has no number. Unlike an empty one, it is never a non-detect.
+NO_RESULT = (
+    r"^(not?[ _](sampl|test|measur|analy|report|record|avail|applic|done|data|result)[a-z]*"
+    r"|n\.?[mst]\.?|qns|missing|fail(ed)?|error|invalid|rejected|lost|pending|unknown|refused"
+    r"|ha?emoly[sz]ed|suppressed|withheld|n|\*{2,3}|\(([dsx]|na)\))$"
+)
 PLUS_MINUS = r"\s*(?:±|\+/?-)\s*"
 NUMBER = r"[-+\x{2212}]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?"
 CELL = (
@@ -28,45 +39,51 @@ CELL = (
     rf"(?:(?P<value>{NUMBER})(?:{PLUS_MINUS}(?P<error>{NUMBER}|\D+))?(?P<after>\D*))?$"
 )
 #: Other ways to write a cell. Five stars are the Census's margin of zero.
-SPELLINGS = {"^true$": "1", r"^(false|\*{5})$": "0", f"^{PLUS_MINUS}": "", r"\s*%$": ""}
+SPELLINGS = {"^true$": "1", r"^(false|\*{5})$": "0", f"^{PLUS_MINUS}": "", r"\s*%$|\$": ""}
 #: A number whose mark, put in for MARK, may or may not separate thousands.
 FRACTION = r"^[^\d.,]*\d*[MARK]\d+([eE][-+]?\d+)?([^\d.,]|$)"
 THOUSANDS = r"^[^\d.,]*[1-9]\d{0,2}[MARK]\d{3}([^\d.,eE]|$)"
-#: One whose commas surely separate thousands: 1,234,567, 1,234.5, or the top code 250,000+.
-GROUPED = r"^[^\d.,]*[1-9]\d{0,2},\d{3}(,\d{3}|\.\d|[-+]\s*$)"
+#: One whose commas separate thousands: 1,234,567, 1,234.5, or the top codes 250,000+ and >10,000.
+GROUPED = r"^[^\d.,]*[1-9]\d{0,2},\d{3}(,\d{3}|\.\d|[-+]\s*$)|^\s*>\s*[1-9]\d{0,2},000\s*$"
+#: The unit that may follow a limit, as in <20 copies/mL.
+UNIT = r"(?<=0)\s*([^\W\d]+/[^\W\d]+|pp[mb])$"
 
 BELOW, MEASURED, ABOVE = -1, 0, 1
 #: Too little was there to measure. That is below the limit, but above it for a magnitude or a Ct.
 UNDETECTED = 2
 
 # These are for a marker's letters and signs alone: "N.D. (<)" is nd<.
+_PUNCTUATION = re.compile(r"""[\s.,:;@/_'"()\[\]]|(?<=[a-z])-(?=[a-z])|(?<=[a-z<>])\*""")
+_LONGEST = 80
 _LIMIT = (
-    "(the)?([lu]?lo[dqr]|[imp]?[dqr]l|l[dq]|mda|cutoff|range|limit(of[a-z]+)?"
+    "(the)?([lu]?lo[dqr]|[eimp]?[dqr]l|l[dq]|mda|cutoff|range|limit(of[a-z]+)?"
     "|(method)?(detection|quantification|quantitation|reporting)(limit|level)?)"
 )
-_LESS, _MORE = (
-    "<=?|≤|below|under|lessthan|lt|atmost",
-    ">=?|≥|above|over|(more|greater)than|gt|atleast",
-)
+_LESS = "<=?|=<|[≤≦⩽]|below|under|lessthan|lt|atmost"
+_MORE = ">=?|=>|[≥≧⩾]|above|over|(more|greater)than|gt|atleast"
 _NOT_SEEN = (
-    "nd|(no[nt]?|un)detect(ed|able|ion)?|nonedetected|u[bj]?|[bj]u|trace|tr|d?nq"
-    f"|notquantifi(ed|able)|neg(ative)?|absent|b{_LIMIT}|({_LESS}){_LIMIT}"
+    "t?nd|(target)?(no[nt]?e?|un)(det|detect(ed|able|ion)?|reactive)|u[bj]?|[bj]u|trace|tr|d?nq"
+    f"|notquantifi(ed|able)|neg(ative)?|absent|b{_LIMIT}|(detected|present)?({_LESS}){_LIMIT}"
 )
 _NO_CYCLE = "undet(ermined)?|noc[pqt]|noamp(lification)?"
+#: What may stand on either side of a sign, and leaves its direction alone.
+_ASIDE = f"({_NOT_SEEN}|{_NO_CYCLE}|{_LIMIT}|oor|detected|j|years)?"
 _IN_ANY_PLACE = {
-    UNDETECTED: f"({_NOT_SEEN})(at|{_LIMIT})?=?",
-    BELOW: f"({_NOT_SEEN}|oor)?({_LESS})({_NOT_SEEN})?"
-    "|(or|and)(less|lower|below|under)|-inf(inity)?",
-    ABOVE: f"({_NOT_SEEN}|{_NO_CYCLE}|oor)?({_MORE})({_LIMIT})?|{_NO_CYCLE}|tntc|a{_LIMIT}"
-    r"|(or|and)(more|higher|greater|older|above|over|up)|\+?inf(inity)?",
-    MEASURED: r"=|~|≈|j[-+]?",
+    ABOVE: f"{_ASIDE}({_MORE}){_ASIDE}|{_NO_CYCLE}|tntc|a{_LIMIT}|uloq|toohigh|ove?rflo?w"
+    r"|(years)?(or|and)(more|higher|greater|older|above|over|up)|\+?inf(inity)?",
+    UNDETECTED: f"({_NOT_SEEN})(at|{_LIMIT})?=?|l?lo[dq]|mdl",
+    BELOW: f"{_ASIDE}({_LESS}){_ASIDE}|toolow|(or|and)(less|lower|below|under)|-inf(inity)?",
+    MEASURED: "=|~|≈|[bd]?j[-+bd]?",
 }
-_BESIDE_A_NUMBER = {BELOW: "-", ABOVE: r"\+", MEASURED: ""}
+_ALONE = {BELOW: "<[a-z]+", ABOVE: ">[a-z]+"}
+_BESIDE_A_NUMBER = {BELOW: "-", ABOVE: r"\+", MEASURED: "e?"}
 # Beside a number, these could be units, such as ul and h.
 _IN_A_COLUMN = {
+    UNDETECTED: "[bdhjq]{0,2}u[bdhjq]{0,2}",
     BELOW: "upper(limit)?|ul|left(censored)?",
     ABOVE: "lower(limit)?|ll|right(censored)?",
-    MEASURED: "0|false|==|[bdehj]{1,3}[-+]?|est(imated)?|detect(ed)?|measured|uncensored",
+    MEASURED: r"0|false|no|==|eq|\*|[bdehj]{1,3}[-+]?|est(imated)?|detect(ed)?|measured|uncensored"
+    "|quantified|ok|valid|normal|pass(ed)?|accepted",
 }
 
 
@@ -82,7 +99,7 @@ class Markers(NamedTuple):
 
     def in_cell(self, marker: str, has_number: bool) -> int | None:
         """-1 if the true value is below, 1 if above, 0 if measured, and None for other text."""
-        sign = self._sign(marker, _BESIDE_A_NUMBER if has_number else {})
+        sign = self._sign(marker, _BESIDE_A_NUMBER if has_number else _ALONE)
         return sign if has_number else sign or None
 
     def in_column(self, marker: str) -> int | None:
@@ -98,7 +115,7 @@ class Markers(NamedTuple):
                 return sign
         if text.isalpha() and "?" in "".join([*self.upper, *self.lower]):
             return None  # Each letter is for another feature.
-        text = re.sub(r"[\s.,:/_()\[\]]|(?<=[a-z])-(?=[a-z])", "", text)
+        text = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", html.unescape(text[:_LONGEST])))
         for sign, pattern in [*_IN_ANY_PLACE.items(), *further.items()]:
             if re.fullmatch(pattern, text):
                 return (ABOVE if self.inverted else BELOW) if sign == UNDETECTED else sign

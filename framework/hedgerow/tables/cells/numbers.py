@@ -15,6 +15,7 @@ from hedgerow.errors import InputError
 from hedgerow.tables.cells import arrow, grammar
 from hedgerow.tables.cells.grammar import MISSING, Markers
 from hedgerow.tables.cells.parsing import Cells
+from hedgerow.tables.cells.units import factor, split_unit
 
 MissingFlags = Collection[float | str]
 
@@ -84,17 +85,19 @@ def has_errors(cells: Cells, column: str) -> bool:
     )
 
 
-def look_numeric(cells: Cells, column: str, flags: MissingFlags = ()) -> bool:
+def look_numeric(
+    cells: Cells, column: str, flags: MissingFlags = (), markers: Markers = _USUAL_MARKERS
+) -> bool:
     """Whether most cells that are filled in hold a number or a limit, and none is like 007."""
     if not cells.is_flat(column):
         return False
     values = _cast(cells, cells.arrays[column])
     if values is not None and (np.floor(values) < values).any():
         return True  # The usual case, without the cost of the patterns.
-    texts = _filled(cells, column, flags).drop_null()
-    signs = _signs(pc.extract_regex(texts, grammar.CELL), _USUAL_MARKERS)[0]
+    texts = _filled(cells, column, flags)[0].drop_null()
+    signs = _signs(_split(texts), markers, None)[0]
     # Names such as U1 and U2 are no limits, unless there are numbers among them.
-    digits = ~np.isnan(signs) & arrow.matches(texts, r"^([^a-z]*|.*[<>≤≥(].*)\d")
+    digits = ~np.isnan(signs) & arrow.matches(texts, r"^([^a-z]*|.*[<>≤≥(].*)\d|^(true|false)$")
     enough = 2 * (~np.isnan(signs)).sum() >= len(texts) and (digits.any() or not len(texts))
     return bool(enough and not arrow.matches(texts, r"^0\d+$").any())
 
@@ -107,29 +110,35 @@ def _cast(cells: Cells, array: Any) -> Floats | None:
     return None
 
 
-def _filled(cells: Cells, column: str, flags: MissingFlags) -> Any:
-    """The texts in lower case, and null for a missing cell."""
-    texts = arrow.without(pc.utf8_lower(cells.trimmed(column)), [*MISSING, *_words(flags)])
+def _filled(cells: Cells, column: str, flags: MissingFlags) -> tuple[Any, Bools]:
+    """The texts in lower case, null for a missing cell; and which say that there is no result."""
+    texts = pc.utf8_lower(cells.trimmed(column))
+    words = pa.array([flag.strip().lower() for flag in flags if isinstance(flag, str)], pa.string())
+    flagged = arrow.bools(pc.is_in(texts, words)) | arrow.matches(texts, grammar.NO_RESULT)
+    return arrow.without(pc.if_else(flagged, None, texts), MISSING), flagged
+
+
+def _split(texts: Any) -> Any:
+    """Each cell's number and error, and what stands before and after them."""
     for spelling, meaning in grammar.SPELLINGS.items():
         texts = pc.replace_substring_regex(texts, spelling, meaning)
-    return texts
+    return pc.extract_regex(texts, grammar.CELL)
 
 
 def _parsed(cells: Cells, column: str, flags: MissingFlags, markers: Markers) -> Readings:
-    lowered = pc.utf8_lower(cells.trimmed(column))
-    flagged = arrow.bools(pc.is_in(lowered, pa.array(_words(flags))))
+    texts, flagged = _filled(cells, column, flags)
     with suppress(pa.ArrowInvalid):  # Plain numbers, but for their mark and the missing cells.
-        texts = arrow.without(lowered, [*MISSING, *_words(flags)])
         return Readings(arrow.floats(_with_point(cells, texts)), flagged=flagged)
-    texts = _filled(cells, column, flags)
-    parts = pc.extract_regex(texts, grammar.CELL)
-    signs, marks = _signs(parts, markers)
-    ranges = arrow.matches(texts, r"^[a-z.]{2,}-\d")  # Such as ND-0.5.
-    bad, parsed = ranges | (np.isnan(signs) & arrow.bools(texts.is_valid())), []
+    parts = _split(texts)
+    signs, shapes = _signs(parts, markers, split_unit(column)[1])
+    bad = np.isnan(signs) & arrow.bools(texts.is_valid())
+    bad |= arrow.matches(texts, r"^[a-z.]{2,}-\d")  # A range, such as ND-0.5.
+    whole = cells.is_decimal_sure and not arrow.matches(texts, r"^[^,]*\.\d").any()
+    grouped, parsed = cells.grouped or whole or arrow.matches(texts, grammar.GROUPED).any(), []
     for key in ("value", "error"):
         own = _with_point(cells, arrow.without(pc.struct_field(parts, key), MISSING))
         own = pc.replace_substring(own, "\N{MINUS SIGN}", "-")
-        if cells.grouped or arrow.matches(texts, grammar.GROUPED).any():
+        if grouped:
             own = pc.if_else(arrow.matches(own, _GROUPS), pc.replace_substring(own, ",", ""), own)
         bad |= ~arrow.matches(own.fill_null("0"), _PLAIN)
         parsed.append(own)
@@ -137,14 +146,11 @@ def _parsed(cells: Cells, column: str, flags: MissingFlags, markers: Markers) ->
         problem = _not_a_number(texts[int(bad.argmax())].as_py(), cells.decimal)
         cells.refuse(bad, column, problem, NotANumberError)
     (values, errors), limits = map(arrow.floats, parsed), np.nan_to_num(signs).astype(np.int8)
-    percent = arrow.matches(lowered, "%$")
+    percent = arrow.matches(texts, "%$")
     cells.refuse(percent & ~np.isnan(errors), column, "may have a relative error. Remove the %.")
     least = values[(limits == 0) & ~np.isnan(values)].min(initial=np.inf)
-    cells.refuse(
-        (marks == "-") & (values > least),
-        column,
-        "may be a negative number or an upper limit. Write it with a - or a < in front.",
-    )
+    problem = "may be a negative number or an upper limit. Write it with a - or a < in front."
+    cells.refuse((shapes == "0-") & (values > least), column, problem)
     return Readings(
         values,
         None if np.isnan(errors).all() else errors,
@@ -160,16 +166,25 @@ def _with_point(cells: Cells, texts: Any) -> Any:
     return pc.replace_substring(pc.replace_substring(texts, ".", "'"), ",", ".")
 
 
-def _signs(parts: Any, markers: Markers) -> tuple[Floats, NDArray[np.object_]]:
-    """Each cell's sign as a limit, NaN where it is no number or limit; and each cell's marker."""
+def _signs(parts: Any, markers: Markers, unit: str | None) -> tuple[Floats, NDArray[np.object_]]:
+    """Each cell's sign as a limit, NaN for other text; and its shape, such as nd<0 for ND<2.5.
+
+    Limits may state their unit, if it is the column's, or the same in each.
+    """
     before, value, after = (pc.struct_field(parts, key) for key in ("before", "value", "after"))
     joint = pc.if_else(pc.equal(value, ""), "", "0")  # No marker has a digit.
     codes, shapes = arrow.coded(pc.binary_join_element_wise(before, after, joint).fill_null("?"))
-    marks = np.array([shape.replace("0", "").strip() for shape in shapes], dtype=object)
-    signs = [markers.in_cell(m, "0" in shape) for m, shape in zip(marks, shapes, strict=True)]
-    # In front of a number, + and - are its own sign, and mark no limit.
-    signs = [None if re.match(r"[-+]\s*0", t) else s for s, t in zip(signs, shapes, strict=True)]
-    return np.array(signs, dtype=float)[codes], marks[codes]
+    signs = np.full(len(shapes), np.nan)
+    for k, shape in enumerate(shapes):
+        stated = re.search(grammar.UNIT, shape)
+        marker = (shape[: stated.start()] if stated else shape).replace("0", "")
+        sign = markers.in_cell(marker, "0" in shape)
+        if stated and not (sign and factor(stated[1], unit := unit or stated[1]) == 1):
+            continue
+        # In front of a number, + and - are its own sign. Behind it, < could point either way.
+        if sign is not None and not re.fullmatch(r"[-+]\s*0.*|0\s*[<>≤≥]=?", shape):
+            signs[k] = sign
+    return signs[codes], np.array([shape.replace(" ", "") for shape in shapes], object)[codes]
 
 
 def _without_codes(read: Readings, flags: MissingFlags) -> Readings:
@@ -201,18 +216,15 @@ def _as_number(flag: float | str) -> float | None:
     return None
 
 
-def _words(flags: MissingFlags) -> list[str]:
-    return [*grammar.CENSUS_WORDS, *(f.strip().lower() for f in flags if isinstance(f, str))]
-
-
 def _not_a_number(text: str, decimal: str) -> str:
-    if re.fullmatch(r"[^\w.,]*\d[\d.,'\u2019\s]*\d\W*", text):
+    if re.search(r"\d[.,'\u2019\s]\d", text.replace(decimal, "", 1)):
         return (
             f"is not a number with the decimal mark '{decimal}'. Remove any thousands separators,"
             " or set `decimal` to the file's mark."
         )
     return (
-        "is not a number. Write a plain one such as -1.5, or a limit such as <0.5. List it under"
-        " `flags` if it stands for a missing value, or name the column as the `label` or under"
-        " `categories` or `exclude`."
+        "is not a number. Write a plain one such as -1.5, with no unit, or a limit such as <0.5."
+        " List a word under `upper_limits` if the true value was too low to measure, under"
+        " `lower_limits` if too high, or under `flags` if it is missing. A column of text goes"
+        " under `label`, `categories` or `exclude`."
     )

@@ -1,7 +1,8 @@
 """`Cells`: a batch of a table, with its texts, and the place of each cell for messages."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class Cells:
 
     Attributes
     ----------
+    is_decimal_sure : whether the user or some number has shown the decimal mark.
     grouped : whether commas are known to separate thousands.
     seen : the measured numbers that were read from each column.
     """
@@ -36,6 +38,7 @@ class Cells:
     places: Ints
     arrays: Mapping[str, Any]
     decimal: str = "."
+    is_decimal_sure: bool = False
     grouped: bool = False
     seen: dict[str, Floats] = field(default_factory=dict)
 
@@ -98,37 +101,35 @@ class Cells:
         if mark := self.table.decimal:
             self.decimal, self.grouped = mark, mark == "."
             return
-        self.grouped = any(
-            arrow.matches(array[:2000], grammar.GROUPED).any() for array in texts.values()
-        )
-        for array in () if self.grouped else texts.values():
-            for mark in ".,":
-                fractions = arrow.matches(array, grammar.FRACTION.replace("MARK", mark))
-                if (
-                    fractions & ~arrow.matches(array, grammar.THOUSANDS.replace("MARK", mark))
-                ).any():
-                    self.decimal = mark
-                    return
+        for array, mark in product(texts.values(), ".,"):
+            fractions, unsure = (
+                arrow.matches(array, pattern.replace("MARK", mark))
+                for pattern in (grammar.FRACTION, grammar.THOUSANDS)
+            )
+            if (fractions & ~unsure).any():
+                self.decimal, self.is_decimal_sure = mark, True
+                return
+        self.grouped = any(arrow.matches(own, grammar.GROUPED).any() for own in texts.values())
         if self.table.delimiter == ";" and not self.grouped:  # There, a point separates thousands.
+            thousands = grammar.THOUSANDS.replace("MARK", ".")
+            problem = 'may have decimals or thousands. If decimals, set `decimal: "."`.'
             for name, array in texts.items():
-                problem = 'may have decimals or thousands. If decimals, set `decimal: "."`.'
-                self.refuse(
-                    arrow.matches(array, grammar.THOUSANDS.replace("MARK", ".")), name, problem
-                )
+                self.refuse(arrow.matches(array, thousands), name, problem)
 
 
 def read_cells(table: RawTable, numbers: Iterable[str], texts: Iterable[str]) -> Iterator[Cells]:
     """Those columns, batch by batch."""
-    numeric, marks = list(numbers), None
+    numeric, cells = list(numbers), None
     positions = table.positions([*numeric, *texts])
     for places, arrays in table.batches(list(positions.values())):
         if len(places):
-            cells = Cells(table, places, dict(zip(positions, arrays, strict=True)))
-            if not marks:
-                cells.find_marks(numeric)
-            cells.decimal, cells.grouped = marks = marks or (cells.decimal, cells.grouped)
+            named = dict(zip(positions, arrays, strict=True))
+            if cells:
+                cells = replace(cells, places=places, arrays=named, seen={})
+            else:
+                (cells := Cells(table, places, named)).find_marks(numeric)
             yield cells
-    if not marks:
+    if not cells:
         raise InputError(f"{table.origin} has no rows of data.")
 
 

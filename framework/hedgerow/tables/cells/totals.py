@@ -12,7 +12,7 @@ from hedgerow.tables.cells.table import Batch, RawTable
 from hedgerow.tables.names import listed
 
 _MOST_ROWS = 6
-_SURE = r"(grand |overall )?totals?|sum|mean|average|avg"
+_SURE = r"(grand |overall |sub-?)?totals?( (of |for )?all\b.*)?|sum|mean|average|avg"
 #: These could be names too, so they count only below one of the others.
 _FURTHER = r"overall|all|median|sd|se|sem|std|st\.? ?dev|min(imum)?|max(imum)?|n|count"
 _END = r"\s*(:|\(.*\))?"
@@ -44,9 +44,7 @@ def _totals(column: pa.Array) -> list[str]:
         if re.fullmatch(f"({_SURE}){_END}", first, re.IGNORECASE):
             names = last[start:]
             above = pc.utf8_trim_whitespace(pc.cast(column[: -len(names)], pa.string()))
-            recurs = pc.any(pc.is_in(above, pa.array(names))).as_py() or len(set(names)) < len(
-                names
-            )
+            recurs = pc.any(pc.is_in(above, pa.array(names))).as_py() or first in names[1:]
             pattern = re.compile(f"({_SURE}|{_FURTHER}){_END}", re.IGNORECASE)
             return names if all(map(pattern.fullmatch, names)) and not recurs else []
     return []

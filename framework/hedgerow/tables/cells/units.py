@@ -17,11 +17,12 @@ _UNITS = {
     **{"deg": (3600.0, "arcsec"), "arcmin": (60.0, "arcsec"), "arcsec": (1.0, "arcsec")},
     **{"mas": (1e-3, "arcsec"), "uas": (1e-6, "arcsec")},
     **{"mcg": (1e-6, "g"), "lb": (453.59237, "g"), "in": (0.0254, "m"), "ft": (0.3048, "m")},
+    **{"lbs": (453.59237, "g"), "m3": (1e3, "L"), "dm3": (1.0, "L"), "cm3": (1e-3, "L")},
 }
 #: A unit at the end of a column's name: lead (mg/L), lead [mg/L], lead_mg_L or lead_ppm.
 _IN_NAME = re.compile(
     r"\s*[(\[]([^()\[\]]*[^\W\d][^()\[\]]*|%)[)\]]$"
-    r"|[_ ]([numkµμ]?(?:g|mol)[_/](?:[mdk]?[lg])|pp[mb])$",
+    r"|[_ ]([numkµμ]?(?:g|mol)(?:[_/][mdk]?[lg]|[md]?l|kg)|pp[mb]|(?-i:[umk]g|[mck]m))$",
     re.IGNORECASE,
 )
 
@@ -60,20 +61,21 @@ def factor(unit: Any, other: Any) -> float | None:
 
 def _squeezed(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("\N{GREEK SMALL LETTER MU}", "u")
-    return re.sub(r"[\s()\[\]]", "", re.sub(" per |_", "/", text))
+    text = re.sub(r"[ .·*]([^\W\d]+)\^?[-\u2212](?:1|(3))", r"/\1\2", text)  # As in mg L-1.
+    text = re.sub(r" per |_|(?:(?<=g)|(?<=mol))(?=[md]?[lL]$|kg$)", "/", text)
+    return re.sub(r"[\s()\[\]^]", "", text)
 
 
 def _parsed(text: str) -> tuple[float, Counter[str]] | None:
     """A unit such as mg/L as its size and the powers of its base units."""
+    text, _, species = text.partition(" as ")  # Nitrate as N is not nitrate as NO3.
     text = _squeezed(text)
     # Some laboratories write MG/L. Alone, a unit's case counts: mM is not mm.
-    for spelling in (
-        [text, text.lower()] if "/" in text or (text.isupper() and len(text) > 2) else [text]
-    ):
-        parts = spelling.split("/")
-        if all(part in _UNITS for part in parts):
-            size, powers = 1.0, Counter[str]()
-            for k, (scale, base) in enumerate(map(_UNITS.__getitem__, parts)):
+    any_case = "/" in text or (text.isupper() and len(text) > 2)
+    for spelling in [text, text.lower()] if any_case else [text]:
+        if all(part in _UNITS for part in spelling.split("/")):
+            size, powers = 1.0, Counter(species.split())
+            for k, (scale, base) in enumerate(_UNITS[part] for part in spelling.split("/")):
                 size *= 1 / scale if k else scale
                 powers[base] += (-1 if k else 1) * bool(base)
             return size, powers

@@ -56,7 +56,7 @@ def read_dataset(
     """The examples; with a test file, or the test values of the column `split`, also `is_test`."""
     table = without_totals(open_table(options.path, options, options.expected()))
     rows, layout, notes = _first_rows(table, options, split)
-    notes += _unused(rows, options)
+    notes += [*_unused(rows, options), *leaks.drop_sum(rows)]
     group, split = (name and rows.table.spelling(name) for name in (options.group, split))
     if test_path:
         table = without_totals(open_table(test_path, options, options.expected()))

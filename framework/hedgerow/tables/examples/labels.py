@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from hedgerow.arrays import Floats
 from hedgerow.errors import InputError, suggest
-from hedgerow.tables.cells.grammar import MISSING
+from hedgerow.tables.cells.grammar import DASHES, MISSING
 from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import NameIndex, counted, listed, plain, warn
 
 MAX_CLASSES = 100
 _MAX_FRACTIONAL_CLASSES = 10
 # As labels, these are usual names of classes.
-_NAMES = {"", "none", "-", "--"}
+_NAMES = {"", "none", *DASHES}
 
 
 def apply_threshold(rows: Rows, column: str, threshold: float) -> str:

@@ -17,6 +17,7 @@ from hedgerow.tables.roles.options import ColumnOptions
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(row)?id|index|row|#|no\.?|unnamed: \d+)|.*[a-z]I[Dd]")
 # In fewer rows, a real feature could count up or follow the label by chance.
 _ENOUGH_ROWS, _ENOUGH_OTHERS = 20, 5
+_CODES_PER_CLASS = 5
 
 
 def looks_like_id(name: str, values: Floats | None = None) -> bool:
@@ -69,19 +70,38 @@ def warn_of_leaks(rows: Rows, answer: str, group: str | None) -> None:
 
 
 def _follows(values: Floats, answers: NDArray[Any], is_number: bool) -> bool:
-    """Whether the answer decides the value; for a number, in one direction, as a unit does."""
+    """Whether the value decides the label; or goes with a number in one direction, as units do."""
     order = np.flatnonzero(~np.isnan(values))
-    order = order[np.argsort(answers[order], kind="stable")]
-    steps, is_tie = np.diff(values[order]), np.diff(answers[order]) == 0
-    monotone = (steps >= 0).all() or (steps <= 0).all()
-    return bool(not steps[is_tie].any() and (monotone or not is_number))
+    order = order[np.argsort((answers if is_number else values)[order], kind="stable")]
+    steps, changes = np.diff(values[order]), np.diff(answers[order]) != 0
+    if is_number:
+        return bool(not steps[~changes].any() and ((steps >= 0).all() or (steps <= 0).all()))
+    return not changes[steps == 0].any()
 
 
 def _repeats(values: Floats, answers: NDArray[Any], is_number: bool) -> bool:
-    """Whether the answer decides the value, in too many rows for chance."""
-    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-    enough = counts.sum() >= _ENOUGH_ROWS and counts.sum() - counts.max() >= _ENOUGH_OTHERS
+    """The same, in too many rows for chance. A code has a few values for each class at most."""
+    known = ~np.isnan(values)
+    counts, sizes = (np.unique(own[known], return_counts=True)[1] for own in (values, answers))
+    if len(counts) < 2 or counts.sum() - max(counts.max(), sizes.max()) < _ENOUGH_OTHERS:
+        return False
+    is_copy = len(counts) == len(sizes) and not is_number
+    is_code = is_number or len(counts) <= min(_CODES_PER_CLASS * len(sizes), counts.sum() / 10)
+    enough = is_copy or (is_code and counts.sum() >= _ENOUGH_ROWS)
     return bool(enough and _follows(values, answers, is_number))
+
+
+def drop_sum(rows: Rows) -> list[str]:
+    """Leave out a last row that is the sum of the others, whatever it is called, and say so."""
+    means = rows.fields["mean"][:, : len(rows.roles.features)]
+    if len(rows) <= _ENOUGH_OTHERS:
+        return []
+    is_sum = np.isclose(np.nansum(means[:-1], axis=0), means[-1], 1e-4, 0)
+    is_sum &= means[-1] > 1.5 * np.fmax.reduce(np.abs(means[:-1]))
+    if 2 * is_sum.sum() < len(is_sum):
+        return []
+    rows.keep(np.arange(len(rows)) < len(rows) - 1)
+    return ["Left out the last row, which is the sum of the others."]
 
 
 def warn_of_overlap(rows: Rows, is_test: Bools, columns: Iterable[str | None]) -> None:

@@ -74,7 +74,7 @@ def _unread(rows: Rows, options: ColumnOptions) -> Iterator[str]:
     roled = [c for f in measured.values() for role, c in f.by_role().items() if role != "mean"]
     settled = NameIndex([*options.exclude, *options.reserved(), *listed, *roled])
     candidates = {name for name in table.names if name not in settled}
-    for mean, role, column, said, codes in find_companions(table, measured, candidates):
+    for mean, role, column, said, codes in find_companions(table, measured, candidates, roled):
         is_target = mean == rows.roles.answer
         key = f"`target_{role}`" if is_target else f"the `{role}` under `columns` or `features`"
         cure = f"Name it as {key}, or list it under `exclude`."

@@ -25,6 +25,7 @@ _FEWEST_LEVELS = 10
 #: A tail is heavy if it reaches this many interquartile ranges from the median.
 _HEAVY_TAIL = 3
 _MOST_ZEROS = 0.05
+_HUGE = 1e15
 
 
 class Watch:
@@ -53,7 +54,7 @@ class Watch:
         for name, (values, (low, _, high, _)) in self._judged.items():
             for value in values:
                 if value not in (own := flags[self._owners[name]]):
-                    own.append(int(value) if abs(value) < 1e15 and value % 1 == 0 else value)
+                    own.append(int(value) if abs(value) < _HUGE and value % 1 == 0 else value)
                 cells = self._columns[name].ends[value]
                 facts.append(
                     f"{counted(cells, 'cell')} of '{name}' {'is' if cells == 1 else 'are'} exactly"
@@ -157,7 +158,9 @@ class _Extremes:
 
 def is_conventional(value: float) -> bool:
     """As 99, -9999, 888 and -32768 are, which far from all other values can only be codes."""
-    return _repeats_a_digit(value) or (_is_round(value) and (value < 0 or value % 10 != 0))
+    return _repeats_a_digit(value) or (
+        _is_round(value) and (not 0 < value < _HUGE or value % 10 != 0)
+    )
 
 
 def _repeats_a_digit(value: float) -> bool:
@@ -166,9 +169,9 @@ def _repeats_a_digit(value: float) -> bool:
 
 
 def _is_round(value: float) -> bool:
-    """A power of ten, or the end of a type of integer."""
-    size = abs(value)
-    return _digits(value).rstrip("0") == "1" or any(2**k in (size, size + 1) for k in (15, 16, 31))
+    """A power of ten, netCDF's fill value, or the end of a type of float or integer."""
+    size, is_listed = abs(value), _digits(value) in ("100000", "996921", "340282")
+    return is_listed or any(2**k in (size, size + 1) for k in (15, 16, 31))
 
 
 def _digits(value: float) -> str:

@@ -17,6 +17,8 @@ Arrays = dict[str, NDArray[Any]]
 
 #: The power of the value's unit that each role's numbers are in, if it is not 1.
 _POWERS = {"variance": 2, "inverse_variance": -2, "percent": 0}
+#: Laboratories write these multiples of the detection limit for a non-detect.
+_SUBSTITUTES = (-1, 0.5, 0.5**0.5)
 _FLAG_CURE = "Correct it, or list it under `flags` if it stands for a missing cell."
 
 
@@ -38,6 +40,8 @@ def read_values(
     read |= _error_columns(cells, feature, parts, read.get("mean"))
     if feature.unit:
         factors = _unit_factors(cells, feature, ~np.isnan(next(iter(read.values()))))
+        for column in parts:  # In another unit, an ordinary value can look like a sentinel.
+            cells.seen[column] = np.where(factors == 1, cells.seen[column], np.nan)
         read = {role: own * factors ** _POWERS.get(role, 1) for role, own in read.items()}
     if limits is not None:
         read["mean"] = _with_stated_limit(cells, feature, read["mean"], limits)
@@ -77,7 +81,10 @@ def values_and_limits(
             stated = readings(cells, feature.detection_limit, feature.flags).fractions()
         side, has_limit = ABOVE if feature.inverted else BELOW, ~np.isnan(stated)
         has_limit |= bool(feature.stated_limits)
-        blank = (np.isnan(values) | (values == 0)) & has_limit & (limits != -side)
+        has_no_marks = not (feature.limit or feature.inverted) and limits == 0
+        filled_in = [np.isclose(values, share * stated, 0.005, 0) for share in _SUBSTITUTES]
+        blank = np.isnan(values) | (values == 0) | (np.any(filled_in, axis=0) & has_no_marks)
+        blank &= has_limit & (limits != -side)
         limits, values = np.where(blank, side, limits), np.where(blank, stated, values)
     cells.seen[feature.mean] = np.where(limits, np.nan, own.values)
     return np.where(missing, np.nan, values), (limits * ~missing).astype(np.int8)
@@ -96,8 +103,7 @@ def _with_stated_limit(cells: Cells, feature: Feature, values: Floats, limits: S
         feature.mean,
         f"is a limit with no number. Write one, as in <0.5, or state it with `detection_limits:"
         f' {{"{feature.name}": NUMBER}}`, or a pair of numbers for below and above. If it is no'
-        " limit,"
-        " list it under `flags`.",
+        " limit, list it under `flags`.",
     )
     return values
 

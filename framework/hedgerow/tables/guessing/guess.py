@@ -15,9 +15,9 @@ _MOST_CATEGORIES = 20
 def guess_options(given: ReaderOptions) -> Guess:
     """The options that `given` leaves open."""
     guess = Guess()
-    sample = Sample.of(given, guess)
+    sample = Sample.of(given)
     if guess_probabilities(sample, guess) or (not given.pivot and guess_pivot(sample, guess)):
-        sample = Sample.of(given := guess.added_to(given), guess)
+        sample = Sample.of(given := guess.added_to(given))
 
     # The errors of the label or of an excluded feature are paired too, and so are no features.
     found = sample.with_errors

@@ -11,7 +11,7 @@ from hedgerow.tables.cells.units import is_mixed
 from hedgerow.tables.examples.sentinels import is_conventional
 from hedgerow.tables.examples.values import values_and_limits
 from hedgerow.tables.guessing.sample import Guess, Sample
-from hedgerow.tables.names import listed
+from hedgerow.tables.names import listed, plain
 from hedgerow.tables.roles.columns import COMPANION_ROLES, Feature, FeatureColumns
 from hedgerow.tables.roles.companions import NO, Companion
 from hedgerow.tables.roles.spellings import shared_patterns
@@ -26,8 +26,14 @@ def adopt_companions(sample: Sample, guess: Guess) -> None:
     roles = sample.roles(guess)
     measured = {feature.mean: feature for feature in roles.measured()}
     adopted: dict[str, dict[str, str]] = {role: {} for role in COMPANION_ROLES}
+    settled = set[tuple[str, str]]()
     for own in (own for own in sample.companions if own.mean in measured):
         feature = measured[own.mean]
+        is_used = own.column in feature.by_role().values()
+        if (own.mean, own.role) in settled and not is_used:
+            guess.options["exclude"] = sorted({*guess.added_to(sample.given).exclude, own.column})
+            continue
+        settled.add((own.mean, own.role))
         if own.codes:
             _read_codes(sample, feature, own, guess)
         if getattr(feature, own.role) or (own.role == "unit" and not is_mixed(own.said)):
@@ -65,16 +71,24 @@ def _name_columns(
 
 
 def _read_codes(sample: Sample, feature: Feature, own: Companion, guess: Guess) -> None:
-    """Say what yes and no mean. The NASA Exoplanet Archive also has -1, for a lower limit."""
+    """Say what yes and no mean. The NASA Exoplanet Archive also has -1, for the other side."""
     assert own.codes
     if sample.given.upper_limits or sample.given.lower_limits:
         return
-    is_lower = feature.inverted if own.codes == NO else _DURATION.search(own.mean)
-    side, opposite = ("lower", "upper") if is_lower else ("upper", "lower")
+    texts = np.array([plain(text).lower() for text in sample.texts(own.column)])
+    values, is_marked = sample.values(own.mean), np.isin(texts, own.codes)
+    usual = values[~is_marked & (texts != "-1") & ~np.isnan(values)]
+    is_lower = feature.inverted if own.codes == NO else bool(_DURATION.search(own.mean))
+    # Marked values that are all at one end of the others show their side.
+    for rows, sign in [(texts == "-1", -1), (is_marked, 1)]:
+        if len(usual) and (marked := values[rows & ~np.isnan(values)]).size:
+            end = int(marked.min() >= usual.max()) - int(marked.max() <= usual.min())
+            is_lower = sign * end > 0 if end else is_lower
+    side, other = ("lower", "upper") if is_lower else ("upper", "lower")
     guess.options.setdefault(f"{side}_limits", {})[feature.name] = own.codes
     if own.codes != NO:
-        guess.options.setdefault(f"{opposite}_limits", {})[feature.name] = ["-1"]
-    if len(guess.options[f"{side}_limits"]) == 1:
+        guess.options.setdefault(f"{other}_limits", {})[feature.name] = ["-1"]
+    if not any(f"its {side} limit" in note for note in guess.notes):
         guess.notes.append(
             f"Assumed that in '{own.column}' and the like, {' or '.join(own.codes[:3])} marks the"
             f" value as its {side} limit. If not, change `upper_limits` and `lower_limits`."

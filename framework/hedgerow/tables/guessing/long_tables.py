@@ -32,9 +32,10 @@ def guess_pivot(sample: Sample, guess: Guess) -> bool:
     if not measured:
         return False
     values = max(measured, key=lambda name: _explained(sample, key, names, name))
+    beside = set(sample.cells.table.names) - {values}
     columns = _errors(sample, values, varying) | {
         own.role: own.column.replace(values, "{}", 1)
-        for own in find_companions(sample.cells.table, [values], others)
+        for own in reversed(find_companions(sample.cells.table, [values], others, beside))
     }
     pivot = {"names": names, "values": values}
     if set(measured) - {values, *(column.replace("{}", values) for column in columns.values())}:

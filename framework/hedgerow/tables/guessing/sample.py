@@ -1,6 +1,5 @@
 """A table's first rows, and what is guessed from them."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from hedgerow.arrays import Floats
 from hedgerow.plugin.validation import as_list, build
 from hedgerow.tables.cells.formats import open_table
-from hedgerow.tables.cells.grammar import MISSING, Markers
+from hedgerow.tables.cells.grammar import Markers
 from hedgerow.tables.cells.numbers import (
     NotANumberError,
     Readings,
@@ -29,9 +28,6 @@ from hedgerow.tables.roles.matching import match_roles, name_in, probability_col
 from hedgerow.tables.roles.options import ReaderOptions
 from hedgerow.tables.roles.pivot import pivoted, plan_pivot
 from hedgerow.tables.roles.spellings import recognise
-
-_MOST_WORDS = 3
-_FEWEST_VALUES = 10
 
 
 @dataclass
@@ -72,7 +68,7 @@ class Sample:
     given : the options so far.
     answer : the column of the label or the target.
     numeric : the columns of numbers.
-    flags : all that stands for a missing cell in any column.
+    flags, markers : all that stands for a missing cell, and for a limit, in any column.
     """
 
     given: ReaderOptions
@@ -80,27 +76,23 @@ class Sample:
     answer: str
     numeric: list[str]
     flags: list[float | str]
+    markers: Markers
     _readings: dict[str, Readings | None] = field(default_factory=dict)
     _texts: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, given: ReaderOptions, guess: Guess) -> Self:
+    def of(cls, given: ReaderOptions) -> Self:
         table = without_totals(open_table(given.path, given, given.expected()))
         table = pivoted(table, plan_pivot(table, given))
         unread = NameIndex(given.exclude if given.pivot else [])
         cells = next(read_cells(table, [], [n for n in table.names if n and n not in unread]))
         flags = _of_any_feature(given.flags)
-        numeric = [name for name in cells.arrays if look_numeric(cells, name, flags)]
+        upper, lower = map(_of_any_feature, (given.upper_limits, given.lower_limits))
+        markers = Markers(list(map(str, upper)), list(map(str, lower)))
+        numeric = [name for name in cells.arrays if look_numeric(cells, name, flags, markers)]
         cells.find_marks(numeric)
         answer = given.label or given.target or min(probability_columns(table, given).values())
-        sample = cls(given, cells, table.spelling(answer), numeric, flags)
-        if not flags and (words := sample._words()):
-            sample.flags = guess.options["flags"] = list(words)
-            guess.notes.append(
-                f"Took {listed(map(repr, words))} for a missing value. If it is a non-detect, move"
-                " it from `flags` to `upper_limits`."
-            )
-        return sample
+        return cls(given, cells, table.spelling(answer), numeric, flags, markers)
 
     @property
     def size(self) -> int:
@@ -146,9 +138,8 @@ class Sample:
         errors = {column for feature in self.with_errors for column in feature.errors().values()}
         means = [name for name in self.numeric if name not in errors and not self.is_empty(name)]
         means = [name for name in means if self.given.target or name != self.answer]
-        return find_companions(
-            self.cells.table, set(means), {*self.free, *self._accompanying} - errors
-        )
+        table, others = self.cells.table, set(self.cells.table.names) - set(means)
+        return find_companions(table, means, {*self.free, *self._accompanying} - errors, others)
 
     def roles(self, guess: Guess) -> ColumnRoles:
         """What the options so far make of the columns."""
@@ -159,18 +150,13 @@ class Sample:
         return roles
 
     @cached_property
-    def _markers(self) -> Markers:
-        upper, lower = map(_of_any_feature, (self.given.upper_limits, self.given.lower_limits))
-        return Markers(list(map(str, upper)), list(map(str, lower)))
-
-    @cached_property
     def _inline(self) -> set[str]:
         return {name for name in self.numeric if has_errors(self.cells, name)}
 
     def _read(self, column: str) -> Readings | None:
         if column not in self._readings:
             try:
-                self._readings[column] = readings(self.cells, column, self.flags, self._markers)
+                self._readings[column] = readings(self.cells, column, self.flags, self.markers)
             except NotANumberError:
                 self._readings[column] = None
         return self._readings[column]
@@ -205,21 +191,6 @@ class Sample:
             for n in self.cells.arrays
             if n in named or any(name_in(n, own) if "{}" in own else n == own for own in patterns)
         ]
-
-    def _words(self) -> list[str]:
-        """The few words, such as Failed, that recur among the numbers and are no limits."""
-        words = Counter(
-            text
-            for name in self.free
-            if name in self.numeric and not self.is_readable(name)
-            if len(set(self.texts(name))) >= _FEWEST_VALUES
-            for text in self.texts(name)
-            if text.lower() not in MISSING and text[0].isalpha() and not any(map(str.isdigit, text))
-            if not self._markers.in_cell(text, has_number=False)
-        )
-        self._readings.clear()
-        recur = len(words) <= _MOST_WORDS and words.total() > len(words)
-        return list(words) if recur else []
 
 
 def _of_any_feature(option: Any) -> list[Any]:

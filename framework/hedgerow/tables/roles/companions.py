@@ -4,18 +4,22 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from hedgerow.tables.cells.grammar import MISSING, Markers
-from hedgerow.tables.cells.numbers import look_numeric
+from hedgerow.tables.cells.numbers import NotANumberError, look_numeric, readings
 from hedgerow.tables.cells.parsing import Cells, read_cells
 from hedgerow.tables.cells.table import RawTable
 from hedgerow.tables.cells.units import is_unit
 from hedgerow.tables.names import plain
-from hedgerow.tables.roles.spellings import named_companions
+from hedgerow.tables.roles.spellings import is_telling, named_companions
 
 _MOST_TEXTS = 100
-#: Other names, such as code or flag, are taken for markers only on the evidence of the cells.
-_SURE_NAME = re.compile("qual|remark|rmk|cens", re.IGNORECASE)
-YES, NO = ["1", "true", "yes", "y"], ["0", "false", "no", "n"]
+#: These stand in front of their values, and other columns behind.
+_IN_FRONT = re.compile("sign|operator|relation|prefix", re.IGNORECASE)
+#: A limit of quantitation is above that of detection, so it bounds both kinds of non-detect.
+_QUANTITATION = re.compile("lo[qr]|[qr]l|quant|report", re.IGNORECASE)
+YES, NO = ["1", "true", "yes", "y", "t", "x"], ["0", "false", "no", "n", "f"]
 
 
 class Companion(NamedTuple):
@@ -33,11 +37,14 @@ class Companion(NamedTuple):
 
 
 def find_companions(
-    table: RawTable, means: Collection[str], candidates: Collection[str]
+    table: RawTable, means: Collection[str], candidates: Collection[str], between: Collection[str]
 ) -> list[Companion]:
-    """Those of the candidates whose names and cells make them companions of these values."""
-    found, named = dict[tuple[str, str], Companion](), list(_named(table, means, candidates))
-    if not named:
+    """Those of the candidates whose names and cells make them companions of these values.
+
+    One that is named for no value goes with its neighbour, past any of the columns `between`.
+    Of several for one role, the best comes first.
+    """
+    if not (named := list(_named(table, means, candidates, between))):
         return []
     said: dict[str, set[str]] = {column: set() for _, _, column, _ in named}
     for cells in read_cells(table, [], list(said)):
@@ -46,45 +53,62 @@ def find_companions(
             said[column].update(map(plain, cells.coded(column)[1][:_MOST_TEXTS]))
         if all(len(said[column]) >= _MOST_TEXTS for column in open_ones):
             break
+    found = dict[str, Companion]()
     for mean, kind, column, is_bare in named:
         filled = {text for text in said[column] if text.lower() not in MISSING}
-        own = _judged(Companion(mean, kind, column, filled), cells, is_bare)
-        if own and all(other.column != column for other in found.values()):
-            found.setdefault((mean, own.role), own)
-    return list(found.values())
+        if own := _judged(Companion(mean, kind, column, filled), cells, is_bare):
+            found.setdefault(column, own)
+    return sorted(found.values(), key=_rank)
+
+
+def _rank(companion: Companion) -> tuple[bool, bool]:
+    name = companion.column.replace(companion.mean, "")
+    return not any(map(Markers().in_column, companion.said)), not _QUANTITATION.search(name)
 
 
 def _named(
-    table: RawTable, means: Collection[str], candidates: Collection[str]
+    table: RawTable, means: Collection[str], candidates: Collection[str], between: Collection[str]
 ) -> Iterator[tuple[str, str, str, bool]]:
-    """A column that is named for no value, as Qualifier is, goes with the nearest on its left."""
     named = list(named_companions(table.names)) if candidates else []
-    others = {column for _, kind, column in named if kind != "qualifier"}
+    skipped = {*between, *(c for mean, kind, c in named if mean or kind != "qualifier"), ""}
     for mean, kind, column in named:
         if column in candidates and table.names.count(column) == 1:
             j = table.names.index(column)
-            beside = [*table.names[:j][::-1], *table.names[j + 1 :]]
-            own = mean or next(
-                (name for name in beside if name in means and name not in others), ""
-            )
+            left, right = table.names[:j][::-1], table.names[j + 1 :]
+            beside = [*right[:1], *left] if _IN_FRONT.search(column) else [*left, *right]
+            own = mean or next((name for name in beside if name not in skipped), "")
             if own in means:
                 yield own, kind, column, not mean
 
 
 def _judged(named: Companion, cells: Cells, is_bare: bool) -> Companion | None:
     """The companion, if its cells suit its name."""
-    said = named.said
-    if named.role == "detection_limit":
-        recurs = not is_bare or 2 * len(said) <= len(cells.places)  # MDA is also a molecule.
-        return named if said and recurs and look_numeric(cells, named.column) else None
-    if named.role == "unit":
-        are_units = all(map(is_unit, said)) or not (is_bare or look_numeric(cells, named.column))
-        return named if said and are_units else None
+    _, kind, column, said, _ = named
+    is_sure = is_telling(column, kind)
+    if kind == "detection_limit":
+        is_numeric = said and look_numeric(cells, column)
+        return named if is_numeric and (is_sure or _is_floor(cells.table, named)) else None
+    if kind == "unit":
+        known = [is_unit(text) or (is_sure and "/" in text) for text in said]
+        is_named = is_sure and not (is_bare or look_numeric(cells, column))
+        return named if said and (all(known) or is_named) else None
     signs, marker = [Markers().in_column(text) for text in said], named._replace(role="limit")
-    is_sure = _SURE_NAME.search(named.column)
-    if is_bare and not is_sure:
+    if is_bare and not re.search("qual|remark|rmk|cens|detect", column, re.IGNORECASE):
         return marker if any(signs) and None not in signs else None
-    if any(signs) or ((named.role == "limit" or is_sure) and None not in signs):
-        return marker
-    is_coded = named.role != "qualifier" and said and set(map(str.lower, said)) <= {*YES, *NO, "-1"}
-    return marker._replace(codes=YES if named.role == "limit" else NO) if is_coded else None
+    is_coded = kind != "qualifier" and said and set(map(str.lower, said)) <= {*YES, *NO, "-1"}
+    if is_coded and (kind == "detected" or None in signs):
+        return marker._replace(codes=YES if kind == "limit" else NO)
+    is_sure = kind == "limit" or re.search("qual|remark|rmk", column, re.IGNORECASE)
+    is_unused = is_sure and None not in signs and not is_telling(column, "detection_limit")
+    return marker if any(signs) or is_unused else None
+
+
+def _is_floor(table: RawTable, named: Companion) -> bool:
+    """Whether its numbers recur, and the values stay above them. A speed limit's do not."""
+    cells = next(read_cells(table, [named.mean, named.column], []))
+    try:
+        values, limits = (readings(cells, name).values for name in (named.mean, named.column))
+    except NotANumberError:
+        return False
+    recurs = 2 * len(named.said) <= len(values) or named.mean in named.column
+    return bool(recurs and np.sum(values >= limits) >= 0.8 * np.sum(values > 0))

@@ -15,8 +15,9 @@ from hedgerow.tables.cells.parsing import read_cells
 from hedgerow.tables.cells.table import RawTable
 from hedgerow.tables.names import warn
 from hedgerow.tables.roles.columns import Feature
+from hedgerow.tables.roles.companions import find_companions
 from hedgerow.tables.roles.options import ColumnOptions, by_feature
-from hedgerow.tables.roles.spellings import is_inverted, units_in_names
+from hedgerow.tables.roles.spellings import is_inverted, is_telling, units_in_names
 
 _OF_FEATURES = ("absolute_error", "relative_error")
 _ALSO_OF_ANSWERS = ("flags", "sigmas", "upper_limits", "lower_limits", "detection_limits")
@@ -93,32 +94,38 @@ class FeatureSettings:
 
     def _match_units(self, feature: Feature) -> None:
         """Bring the errors to the unit of the value, if the table states both."""
-        error = feature.std or feature.plus
-        own, other, limit = (
-            self._units.get(name or "") for name in (feature.mean, error, feature.detection_limit)
-        )
-        if own is not None and limit is not None and units.factor(own, limit) != 1:
+        error, limit = feature.std or feature.plus, feature.detection_limit
+        own, other = (self._units.get(name or "") for name in (feature.mean, error))
+        if own is None:
+            return
+        if limit in self._units and units.factor(own, self._units[limit]) != 1:
             raise InputError(
-                f"'{feature.mean}' is in {own}, but '{feature.detection_limit}' is in {limit}."
-                " Write"
+                f"'{feature.mean}' is in {own}, but '{limit}' is in {self._units[limit]}. Write"
                 " them in one unit."
             )
-        if other is None or error == feature.mean:
+        if other is None or (factor := units.factor(own, other)) == 1:
             return
-        if str(other) == "%" != str(own) and own is not None and feature.std:
+        if str(other) == "%" and feature.std:
             feature.std, feature.percent = None, error
-        elif own is not None and (factor := units.factor(own, other)) != 1:
-            if factor is None:
-                warn(
-                    f"'{feature.mean}' is in {own} and its error '{error}' in {other}, which cannot"
-                    " be converted. They are read as if in one unit. Check them."
-                )
-            elif not (feature.sigmas and 0.99 < feature.sigmas / factor < 10):
-                feature.errors_per_unit = factor  # A `sigmas` of that order has converted them.
+        elif factor is None:
+            problem = f"'{feature.mean}' is in {own} and its error '{error}' in {other}"
+            if error not in self._table.units:  # What a format states is often only careless.
+                raise InputError(f"{problem}, which cannot be converted. Write them in one unit.")
+            warn(f"{problem}, which cannot be converted. They are read as if in one. Check them.")
+        elif not (feature.sigmas and 0.99 < feature.sigmas / factor < 10):
+            feature.errors_per_unit = factor  # A `sigmas` of that order has converted them.
 
     @cached_property
-    def _units(self) -> dict[str, Any]:
-        return units_in_names(self._table.names) | dict(self._table.units)
+    def _units(self) -> dict[str | None, Any]:
+        """Each column's unit, by its name, by the file's format, or by a column of units."""
+        table = self._table
+        named = [n for n in table.names if is_telling(n, "unit") and n not in self._options.exclude]
+        stated = {
+            own.mean: " and ".join(sorted(own.said)) if units.is_mixed(own.said) else min(own.said)
+            for own in find_companions(table, table.names, named if named[1:] else [], [])
+            if own.role == "unit"
+        }
+        return {**units_in_names(table.names), **table.units, **stated}
 
 
 def stated_limits(

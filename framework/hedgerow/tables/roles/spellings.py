@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from hedgerow.data.annotated import column_names
-from hedgerow.tables.cells.units import split_unit
+from hedgerow.tables.cells.units import is_unit, split_unit
 from hedgerow.tables.names import folded, warn
 from hedgerow.tables.roles.columns import SPREAD_ROLES, FeatureColumns
 
@@ -20,7 +21,21 @@ _SIGMA = r"(?:s[ed]?|sem|sigma|sig|\u03c3)"
 _MULTIPLE = rf"(?:{_ERROR}[_. ]?|\u00b1 ?)?[123][_ -]?{_SIGMA}(?:[_. ]?(?:{_ERROR}|abs|int|prop))?"
 _PERCENT = "(?:%|pct|percent|perc)"
 _LEVEL = r"(?:ci[_. ]?)?(?:68|90|95|99)?[_. ]?(?:ci[_. ]?)?"
-_MARGIN = "moe(?:_?9[05])?|margin[_. ]?of[_. ]?error"
+_MARGIN = "moe|margin[_. ]?of[_. ]?error"
+_UNCERTAINTY = "(?:expanded[_. ]?)?unc(?:ert(?:ainty)?)?"
+#: Half the width of an interval, with its level or coverage factor: moe95, 95% CI, unc (k=2).
+_HALF_WIDTH = (
+    rf"(?:{_MARGIN}|{_UNCERTAINTY}|ci|u)[_. (]*(?:9[059] ?%?|k ?=? ?[123])\)?"
+    rf"|9[059]%?[_. ]?(?:{_MARGIN}|ci)"
+)
+_MARKS_LIMIT = (
+    "l|lt|less[_. ]?than|(?:up(?:per)?[_. ]?)?lim(?:it)?|(?:left[_. ]?)?cen(?:s|sored|soring|sor)?"
+    "|nd|bdl|blo?q|non[_. -]?detect(?:ed)?|(?:below[_. ]?)?(?:lod|loq|m?dl)"
+)
+_DETECTION_LIMIT = (
+    "l?lo[dq]|mdl|[ep]ql|(?:method[_. ]?)?(?:det(?:ection)?|report(?:ing)?"
+    "|quant(?:ification|itation)?)[_. -]?(?:limit|lim|level)|limit[_. ]of[_. ](?:det|quant)[a-z]+"
+)
 _WORDS = {
     "plus": rf"{_ERROR}[_. ]?{_UP}|{_UP}[_. ]?{_ERROR}|err(?:or)?_?1|plus|\+",
     "minus": rf"{_ERROR}[_. ]?{_DOWN}|{_DOWN}[_. ]?{_ERROR}|err(?:or)?_?2|minus|-",
@@ -30,20 +45,28 @@ _WORDS = {
     rf"|(?:{_MULTIPLE}|{_ERROR}|r?sd|se|cv|\u00b1)[_. (]*{_PERCENT}",
     "inverse_variance": "ivar|inv[_. ]?var(?:iance)?|inverse[_. ]?variance",
     "variance": "variance|var",
-    "std": rf"std[_. ]?(?:dev|error|err)|stdev|std|sem|sd|se|uncertainty|uncert|rms[_. ]?err"
-    rf"|{_ERROR}|{_MULTIPLE}|{_MARGIN}|\u03c3|\u00b1|\+/-",
+    "std": rf"std[_. ]?(?:dev|error|err)|stdev|std|sem|sd|se|{_UNCERTAINTY}|rms[_. ]?err"
+    rf"|{_ERROR}|{_MULTIPLE}|{_MARGIN}|{_HALF_WIDTH}|\u03c3|\u00b1|\+/-",
     "mean": "mean|average|avg|value|val|median|[pq]50|estimate|est|result|conc(?:entration)?",
-    "limit": "l|lim(?:it)?(?:[_. ]?flag)?|(?:left[_. ]?)?cen(?:s|sored|soring|sor)?|nd|bdl|blq"
-    "|non[_. -]?detect(?:ed)?|below[_. ]?(?:lod|loq|dl)",
-    # Names for a column of markers in which a 1 or a yes need not mean a limit.
-    "detected": "detect(?:ed|ion)?(?:[_. ]?flag)?",
-    "qualifier": "(?:lab[_. ]?|result[_. ]?)?(?:qualifiers?|qual|flags?|remarks?|rmk)(?:[_."
-    " ]?co?de?)?"
-    "|q|r|code|comments?|notes?|status|sign|symbol|operator|op|relation|modifier|prefix",
-    "detection_limit": "(?:l?lo[dqr]|[imp]?[dq]l|m?rl|mda|(?:method[_. ]?)?(?:det(?:ection)?"
-    "|report(?:ing)?|quant(?:ification|itation)?)[_. -]?(?:limit|lim|level))"
-    "|limit[_. ]of[_. ](?:detection|quanti[a-z]+)",
-    "unit": "units?|uom|unit[_. ]?of[_. ]?measure(?:ment)?",
+    # In the first of these three kinds of markers a 1 or a yes is a limit, in the second a 0 is.
+    "limit": f"(?:is[_. ]?)?(?:{_MARKS_LIMIT})(?:[_. ]?(?:flag|ind|indicator))?",
+    "detected": "(?:is[_. ]?)?det(?:ect(?:ed|ion)?)?(?:[_. ]?flag)?",
+    "qualifier": "(?:qualifiers?|qual|flags?|remarks?|rmk)(?:[_. ]?co?de?)?"
+    "|v?q|[ru]|code|comments?|notes?|status|sign|symbol|operator|op|relation|mod(?:ifier)?|prefix",
+    "detection_limit": f"{_DETECTION_LIMIT}|lor|i?[dq]l|m?rl|mda|lim(?:it)?",
+    "unit": "u|units?|uom|unit[_. ]?of[_. ]?measure(?:ment)?",
+}
+#: These words tell a column's kind from anywhere in its name, as in ResultMeasure/MeasureUnitCode.
+_TELLING = {
+    kind: re.compile(rf"(?:^|[\W_]|(?-i:(?=[A-Z][a-z])))(?:{words})(?-i:(?![a-z]))", re.IGNORECASE)
+    for kind, words in [
+        (
+            "qualifier",
+            "qual(?:ifiers?)?|flags?|remarks?|relation|censor(?:ed|ing)?|detection.?condition",
+        ),
+        ("detection_limit", _DETECTION_LIMIT),
+        ("unit", "units?|uom"),
+    ]
 }
 # A word is set apart, as in mass_se or massSE, unless it is unmistakable, as in tmax.
 _APART = r"[_. -]+|(?-i:(?<=[a-z])(?=[A-Z]))"
@@ -71,12 +94,19 @@ _ARCHIVES = [
         ("std", r"(?i)(.+_)(?:cmsig|msigcom|msig)", r"\1m"),  # 2MASS
         ("std", r"(?i)(w\d)sig(.+)", r"\1\2"),  # WISE
         ("std", r"d((?:f|mag|flux)_?\d.*)", r"\1"),  # Spitzer
-        ("margin", r"(.{3,}[a-z\d]|.*\dP)M", r"\1E"),  # The US Census, and tidycensus
+        ("margin", r"(.{2,}[a-z\d]_?|.*\dP)M", r"\1E"),  # The US Census, and tidycensus
+        ("margin", r"([a-z]+\d\w*_\d{3,4}p?)m", r"\1e"),  # The same in lower case
         ("margin", r"([A-Z]\d{5}[A-Z]?)m(\d+)", r"\1e\2"),  # Its geodatabases
+        ("margin", r"([A-Z]\d{5}[A-Z]*_)M(\d{3})", r"\1E\2"),  # Its summary files
+        ("margin", r"HD02(_VD\d+)", r"HD01\1"),  # American FactFinder
+        ("margin", r"([A-Z]\d{5}\w+), Error", r"\1"),  # Census Reporter
         ("margin", r"([A-Z][A-Z\d]{3})M(\d{3})", r"\1E\2"),  # NHGIS
         ("margin", r"M(P?_[A-Z\d]{3,})", r"E\1"),  # The CDC's Social Vulnerability Index
-        ("margin", r"(?i)(.*!!)?Margin of Error(!!.+)?|moe", r"\1Estimate\2"),
+        ("margin", r"(?i)(.*!!)?Margin of Error((?:!!|;).+)?|moe", r"\1Estimate\2"),
         ("margin", r"Percent Margin of Error(!!.+)", r"Percent\1"),
+        ("limit", r"(LB|UR|SS)D(\w+)LC", r"\1X\2"),  # NHANES
+        ("qualifier", r"r(\d{5})", r"p\1"),  # The US Geological Survey
+        ("detected", r"D_(.+)", r"\1"),  # ProUCL
     ]
 ]
 #: The column of a correlation, for two names; and that of a class's probability.
@@ -100,10 +130,10 @@ _NO_ERRORS = re.compile(
 #: Scales on which less signal is a higher number: cycle thresholds and magnitudes.
 _INVERTED = re.compile(r"(?i)(?:^|[\W_\d])(?:c[tqp]|\w{0,3}mag|magnitude)(?:$|[\W_\d])")
 #: Gaia's positions and their errors, whose units a text file does not state.
-_GAIA_UNITS = [
-    {ra: "deg", dec: "deg", error.format(ra): "mas", error.format(dec): "mas"}
-    for ra, dec, error in [("ra", "dec", "{}_error"), ("RA_ICRS", "DE_ICRS", "e_{}")]
-]
+_GAIA_UNITS = {
+    **dict.fromkeys(["ra", "dec", "ra icrs", "de icrs"], "deg"),
+    **dict.fromkeys(["ra error", "dec error", "e ra icrs", "e de icrs"], "mas"),
+}
 _GAIA_COLUMNS = re.compile(r"(?i)source(_id)?|designation|parallax|plx|pmra|phot_g_.*")
 
 
@@ -111,7 +141,7 @@ def recognise(columns: Sequence[str]) -> list[FeatureColumns]:
     """The features that have columns of errors, in the header's order."""
     if (pairs := _numbered_pairs(columns)) is not None:
         return pairs
-    offers = _offers(columns)
+    offers = _offers(_meanings(columns))
     found, taken = defaultdict[str, dict[str, str]](dict), set[str]()
     # In this order, so that x_err_lo and x_err_hi are not taken for the bounds of x_err.
     spreads = [(role,) for role in ("percent", "std", "inverse_variance", "variance")]
@@ -132,15 +162,23 @@ def recognise(columns: Sequence[str]) -> list[FeatureColumns]:
 def named_companions(columns: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """Each (value's column, kind, column) for markers, detection limits and units, by name.
 
-    A column that is named only for its kind, such as Qualifier, has "" for the value's column.
+    A column that is not named for a value, such as Lab Qualifier, has "" for the value's column.
     """
-    kinds = ("limit", "detected", "qualifier", "detection_limit", "unit")
-    for offered in _offers(columns).values():
-        if mean := offered.get("mean"):
-            yield from ((mean, kind, offered[kind]) for kind in kinds if kind in offered)
-    for kind in kinds:
-        bare = re.compile(_WORDS[kind], re.IGNORECASE)
-        yield from (("", kind, c) for c in columns if bare.fullmatch(split_unit(c)[0]))
+    kinds, paired = ("limit", "detected", "qualifier", "detection_limit", "unit"), set()
+    offers = _offers(readings := list(_meanings(columns)))
+    for column, kind, stem in readings:
+        if kind in kinds and (mean := offers[stem].get("mean")):
+            paired.add(column)
+            yield mean, kind, column
+    for column, kind in product([column for column in columns if column not in paired], kinds):
+        name = split_unit(column)[0]
+        if re.fullmatch(_WORDS[kind], name, re.IGNORECASE) or is_telling(name, kind):
+            yield "", kind, column
+
+
+def is_telling(column: str, kind: str) -> bool:
+    """Whether the name leaves little doubt that the column is of that kind."""
+    return kind in _TELLING and bool(_TELLING[kind].search(column))
 
 
 def is_own_quantity(column: str) -> bool:
@@ -153,12 +191,9 @@ def is_inverted(name: str) -> bool:
 
 def units_in_names(columns: Sequence[str]) -> dict[str, str]:
     """The unit of each column whose name states or implies one."""
-    units = {column: unit for column in columns if (unit := split_unit(column)[1])}
+    units = {column: unit for column in columns if is_unit(unit := split_unit(column)[1] or "")}
     if any(map(_GAIA_COLUMNS.fullmatch, columns)):
-        implied = {folded(name): unit for known in _GAIA_UNITS for name, unit in known.items()}
-        units |= {
-            column: implied[folded(column)] for column in columns if folded(column) in implied
-        }
+        units |= {c: _GAIA_UNITS[folded(c)] for c in columns if folded(c) in _GAIA_UNITS}
     return units
 
 
@@ -181,12 +216,15 @@ def sigmas_in_name(feature: FeatureColumns) -> float | None:
     if feature.lower and column == feature.lower:
         level = re.search("|".join(_LEVELS), marker)
         return _LEVELS[level[0]] if level else None
+    if width := re.search(rf"(?<![a-z\d])(?:{_HALF_WIDTH})(?!\d)", marker):
+        number = re.sub(r"\D", "", width[0])
+        return _LEVELS.get(number) or float(number)
     if re.search(rf"(?<![a-z])(?:{_MARGIN})", marker) or any(
         role == "margin" and pattern.fullmatch(column) for role, pattern, _ in _ARCHIVES
     ):
-        return _LEVELS["95" if re.search("moe ?95", marker) else "90"]
+        return _LEVELS["90"]
     multiple = re.search(rf"(?<!\d)([23])[ -]?{_SIGMA}(?![a-z])", marker)
-    return float(multiple[1]) if multiple else None
+    return float(multiple[1]) if multiple else 2.0 if "expanded" in marker else None
 
 
 def shared_patterns(features: Sequence[FeatureColumns]) -> dict[str, str] | None:
@@ -208,11 +246,19 @@ def commonest_kind(features: Sequence[FeatureColumns]) -> list[FeatureColumns]:
     return [feature for feature, kind in zip(features, kinds, strict=True) if kind == usual[0][0]]
 
 
-def _offers(columns: Sequence[str]) -> dict[str, dict[str, str]]:
+def _offers(meanings: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, str]]:
     """For each name that a feature could have, the column that could fill each of its roles."""
-    exact, stems = set(columns), {folded(column): column for column in columns}
-    measured = {folded(name): c for c in columns for name, unit in [split_unit(c)] if unit}
     offers = defaultdict[str, dict[str, str]](dict)
+    for column, role, name in meanings:
+        if role not in offers[name] or column == name:
+            offers[name][role] = column
+    return offers
+
+
+def _meanings(columns: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """Each (column, role, feature) that the names could mean, with one spelling for a feature."""
+    exact, stems = set(columns), {folded(column): column for column in columns}
+    measured = {folded(split_unit(column)[0]): column for column in columns}
     for column in columns:
         for role, stem in _readings(column):
             own = measured.get(folded(split_unit(stem)[0]))
@@ -220,10 +266,7 @@ def _offers(columns: Sequence[str]) -> dict[str, dict[str, str]]:
             if own and folded(stem) not in stems and not (role == "percent" and "%" in own):
                 stem = own
             # B and b are two features only if both are columns.
-            key = stem if stem in exact else stems.setdefault(folded(stem), stem)
-            if role not in offers[key] or column == key:
-                offers[key][role] = column
-    return offers
+            yield column, role, stem if stem in exact else stems.setdefault(folded(stem), stem)
 
 
 def _readings(column: str) -> Iterator[tuple[str, str]]:
