@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from hedgerow.data.dataset import Dataset
 from hedgerow.plugin.validation import build
 from hedgerow.starter.experiment import experiment_for, experiment_text
 from hedgerow.starter.mending import read_and_mend
@@ -87,7 +88,15 @@ def table_config(settings: Mapping[str, Any], folder: Path | None = None) -> tup
                 f"  # {key}: {_flow(_joined(options.get(key), offers[key]))}",
             ]
 
-    return "\n".join([*lines, "", experiment_for(dataset)]), [*guess.notes, *dataset.notes]
+    notes = [*guess.notes, *dataset.notes, *_target_limits(dataset)]
+    return "\n".join([*lines, "", experiment_for(dataset)]), notes
+
+
+def _target_limits(dataset: Dataset) -> list[str]:
+    signs = np.asarray(0 if dataset.target_limits is None else dataset.target_limits)
+    counts = {"upper": np.sum(signs < 0), "lower": np.sum(signs > 0)}
+    found = " and ".join(f"{count:,} {side}" for side, count in counts.items() if count)
+    return [f"Limits among the {signs.size:,} targets: {found}."] if found else []
 
 
 def _joined(own: Any, offered: Any) -> Any:

@@ -38,7 +38,7 @@ def test_the_example_config_is_ready_to_run(tmp_path):
 def test_error_bars_get_ellipsoids_and_other_numbers_are_only_offered(init):
     config, said = init({"id": range(24), "a": None, "a_err": None, "score": None})
     assert (config["data"]["features"], config["data"]["id"]) == (["a"], "id")
-    assert list(config["models"]) == ["auto", "svm", "gaussian", "denoised"]
+    assert list(config["models"]) == ["auto", "svm", "gaussian", "denoised", "effects"]
     assert "not used: score" in said
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hedgerow import DataWarning, TableReader
+from hedgerow import DataWarning, InputError, TableReader
 from hedgerow.config.reading import parse_value
 from hedgerow.starter.writing import table_config
 
@@ -40,6 +40,11 @@ def test_a_target_is_paired_with_its_error(guessed):
         ({"S0101_C01_030E": None, "S0101_C01_030M": None}, 1.645),
         ({"rent_est": None, "rent_moe95": None}, 1.96),
         ({"Estimate!!Rent": None, "Margin of Error!!Rent": None}, 1.645),
+        ({"b19013_001e": None, "b19013_001m": None}, 1.645),
+        ({"B19013_E001": None, "B19013_M001": None}, 1.645),
+        ({"Estimate; Rent": None, "Margin of Error; Rent": None}, 1.645),
+        ({"rent": None, "rent MOE (95%)": None}, 1.96),
+        ({"zinc": None, "zinc_unc (k=2)": None}, 2),
         ({"f2": None, "f2_se": None}, None),
     ],
 )
@@ -71,19 +76,38 @@ def test_numbered_markers_are_read_as_the_exoplanet_archive_has_them(guessed):
     assert "Assumed that in 'alim'" in said
 
 
-def test_sure_sentinels_and_recurring_words_are_flagged_and_others_offered(guessed, rng):
+def test_sure_sentinels_are_flagged_and_others_offered(guessed, rng):
     values = rng.normal(20, 1, len(ROWS))
     codes = np.select([ROWS < 3, ROWS < 6], [-9999, 12345.6], values)
     with pytest.warns(DataWarning, match="exactly 12345.6"):
         data, said = guessed({"a": codes, "a_err": np.where(ROWS == 9, -99, 0.1)})
     assert (data["flags"], data["missing"]) == ({"a": [-99, -9999]}, "drop")
     assert '# flags: {"a": [-99, -9999, 12345.6]}' in said
-    assert guessed({"a": np.where(ROWS < 2, "lost", values.astype(str))})[0]["flags"] == ["lost"]
+    assert guessed({"a": np.where(ROWS < 1, 1e20, values)})[0]["flags"] == {"a": [1e20]}
+
+
+def test_an_unknown_word_is_asked_about_since_it_may_be_a_non_detect(guessed):
+    with pytest.raises(InputError, match=r"'n.n.' is not a number.*`upper_limits`.*`flags`"):
+        guessed({"a": cells("n.n.")})
+    data, _ = guessed({"a": cells("n.n.")}, label="y", upper_limits="n.n.")
+    assert data["detection_limits"] == {"a": 1.625}
+    assert "Kept 30 missing cells" in guessed({"a": cells("Not sampled"), "a_lod": 1})[1]
+
+
+@pytest.mark.parametrize("name", ["Total", "Gesamt", ""])
+def test_a_last_row_of_totals_is_no_example(guessed, name):
+    table = pd.DataFrame({"y": LEVELS, "well": [f"w{i}" for i in ROWS], "a": LEVELS[::-1] % 7})
+    table.loc[len(ROWS) - 1] = [table.y[:-1].sum(), name, table.a[:-1].sum()]
+    assert "Left out the last row" in guessed(dict(table), target="y")[1]
 
 
 @pytest.mark.parametrize(
     ("answer", "copy"),
-    [("label", lambda y: 3 - y), ("target", lambda y: np.round(np.log(y), 1))],
+    [
+        ("label", lambda y: 3 - y),
+        ("label", lambda y: 10 * y + ROWS % 2),
+        ("target", lambda y: np.round(np.log(y), 1)),
+    ],
 )
 def test_a_column_that_repeats_the_answer_is_left_out(guessed, rng, answer, copy):
     y = ROWS % 3 if answer == "label" else rng.uniform(1, 9, len(ROWS))
@@ -121,6 +145,15 @@ def cells(word):
         ({"zinc": cells(""), "Qualifier": np.where(SOME, "U", "J"), "RL": 0.4}, 0.4, -1),
         ({"zinc": cells("0.3"), "zinc_detected": np.where(SOME, "N", "Y")}, 0.3, -1),
         ({"zinc": cells("0.3"), "zincCen": SOME}, 0.3, -1),
+        ({"zinc": cells("0.3"), "D_zinc": ~SOME}, 0.3, -1),
+        ({"zinc": cells("0.3"), "zinc_kind": np.where(SOME, "<", "=")}, 0.3, -1),
+        ({"zinc": cells("0.3"), "Data Qualifier": np.where(SOME, "U*", "J,B")}, 0.3, -1),
+        ({"LBXBPB": cells("0.3"), "LBDBPBLC": SOME.astype(int)}, 0.3, -1),
+        ({"zinc": cells("0.3"), "zinc_cens": -SOME.astype(int)}, 0.3, -1),
+        ({"pay": cells("17"), "pay_censored": SOME}, 17, 1),
+        ({"zinc": cells("0.1"), "zinc MDL (mg/L)": 0.2}, 0.2, -1),
+        ({"zinc": cells(""), "zinc_limit": 0.2}, 0.2, -1),
+        ({"zinc": cells("<LOQ"), "zinc_lod": 0.1, "zinc_loq": 0.3}, 0.3, -1),
         ({"days": cells("30"), "days_censored": SOME.astype(int)}, 30, 1),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
@@ -139,9 +172,25 @@ def test_non_detects_become_limits(guessed, columns, limit, side, as_target):
 
 
 def test_columns_that_are_only_named_like_companions_stay_what_they_are(guessed):
-    columns = {"g": None, "r": None, "g_flag": ROWS % 2, "MDA": None}
+    columns = {"g": None, "r": None, "g_flag": ROWS % 2, "MDA": None, "r_limit": 2 + ROWS % 5}
     data, _ = guessed(columns | {"status": np.where(SOME, "negative", "positive")})
     assert ("columns" in data, data["exclude"]) == (False, ["status"])
+
+
+def test_a_u_among_the_grades_of_2mass_limits_its_own_band(guessed):
+    bands = {"j_m": None, "j_cmsig": 0.1, "k_m": None, "k_cmsig": np.where(SOME, np.nan, 0.1)}
+    data, said = guessed(bands | {"ph_qual": np.where(SOME, "BUU", "AAB")})
+    assert data["lower_limits"] == {"j_m": "U??", "k_m": "??U"}
+    assert "30 cells of upper or lower limits" in said
+
+
+def test_columns_of_units_convert_values_and_errors(guessed):
+    columns = {"a": LEVELS, "a_unit": "mg/L", "a_err": 50, "a_err_unit": "ug/L"}
+    columns |= {"b": np.where(SOME, 1000, 1) * LEVELS, "b_err": np.where(SOME, 100, 0.1)}
+    data, _ = guessed(columns | {"Result Units": np.where(SOME, "ug L-1", "mg/L")})
+    found = TableReader(**{key: data[key] for key in data if key != "name"}).read().data
+    np.testing.assert_allclose(found.mean, np.column_stack([LEVELS, LEVELS]))
+    np.testing.assert_allclose(found.std, [[0.05, 0.1]] * len(ROWS))
 
 
 def test_a_long_table_keeps_its_qualifiers_and_units(guessed):

@@ -85,15 +85,15 @@ def read_dataset(
     if weight and not rows.columns[weight].any():
         raise InputError(f"Every weight in '{weight}' is zero. Name another column.", ("weight",))
     if options.target:
-        answers, said = targets.training_targets(rows, options.target_range)
+        answers = targets.training_targets(rows, options.target_range)
     else:
-        answers, said = labels.fields(rows, positive), []
+        answers = labels.fields(rows, positive)
     positions = rows.origins[:, 2] if len(rows) < n_read else None
     return Dataset(
         data,
         groups=rows.per_example(group).astype(str) if group else None,
         layout=layout,
-        notes=notes + said,
+        notes=notes,
         weights=rows.per_example(weight) if weight else None,
         ids=rows.per_example(layout.key) if layout.key else positions,
         is_test=is_test,

@@ -17,6 +17,7 @@ import numpy as np
 from hedgerow.arrays import Floats
 from hedgerow.tables.names import counted, listed, warn
 from hedgerow.tables.roles.columns import ColumnRoles, Range
+from hedgerow.tables.roles.spellings import is_inverted
 
 _MOST_AT_ONE_END = 3
 _SAMPLE_PER_BATCH = 256
@@ -62,7 +63,10 @@ class Watch:
                 )
         if not flags:
             return []
-        sure = {name: [v for v in own if is_conventional(v)] for name, own in flags.items()}
+        sure = {  # A zero can be real, but not as a magnitude or a Ct.
+            name: [v for v in own if is_conventional(v) and (v or is_inverted(name))]
+            for name, own in flags.items()
+        }
         warn(
             f"{listed(facts, between='; ')}. Such a number often stands for a missing cell, and as"
             " a value it misleads every model. If so,"

@@ -8,15 +8,14 @@ import pandas as pd
 from hedgerow.errors import InputError
 from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.examples.values import Arrays
-from hedgerow.tables.names import counted
 
 TARGET_ERRORS = ("target_error", "target_minus", "target_plus")
 
 
 def training_targets(
     rows: Rows, bounds: tuple[float | None, float | None] | None
-) -> tuple[dict[str, Any], list[str]]:
-    """The fields of `Dataset` for a target that can be learned, and notes for the user."""
+) -> dict[str, Any]:
+    """The fields of `Dataset` for a target that can be learned."""
     column = rows.roles.answer
     values, limits = rows.columns[column], rows.fields.get("target_limits", 0)
     for side, end in zip((-1, 1), bounds or (), strict=False):
@@ -25,7 +24,7 @@ def training_targets(
             outside = (side * values > side * end) | ((values == end) & (limits == side))
             problem = f"lies outside `target_range`, which ends at {end:g}. Correct one of them."
             rows.refuse(outside, column, f"{{}} {problem}")
-    fields, notes = target_fields(rows), []
+    fields = target_fields(rows)
     values, n_limits = fields["target"], np.count_nonzero(fields.get("target_limits", 0))
     if n_limits == len(values):
         problem = "This target and every other is a limit, so none is measured. Add some that are."
@@ -36,13 +35,7 @@ def training_targets(
             " every row, so there is nothing to predict. Name another column.",
             ("target",),
         )
-    if n_limits:
-        upper, lower = (int(np.sum(fields["target_limits"] == side)) for side in (-1, 1))
-        notes.append(
-            f"Among {counted(len(values), 'target')} are {counted(upper, 'upper limit')} and"
-            f" {counted(lower, 'lower limit')}."
-        )
-    return fields | ({"target_range": bounds} if bounds else {}), notes
+    return fields | ({"target_range": bounds} if bounds else {})
 
 
 def target_fields(rows: Rows) -> Arrays:

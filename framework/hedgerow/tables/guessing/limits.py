@@ -12,9 +12,9 @@ from hedgerow.tables.examples.sentinels import is_conventional
 from hedgerow.tables.examples.values import values_and_limits
 from hedgerow.tables.guessing.sample import Guess, Sample
 from hedgerow.tables.names import listed, plain
-from hedgerow.tables.roles.columns import COMPANION_ROLES, Feature, FeatureColumns
+from hedgerow.tables.roles.columns import COMPANION_ROLES, ColumnRoles, Feature, FeatureColumns
 from hedgerow.tables.roles.companions import NO, Companion
-from hedgerow.tables.roles.spellings import shared_patterns
+from hedgerow.tables.roles.spellings import BAND_GRADES, BANDS, shared_patterns
 
 #: A censored duration is a lower limit.
 _DURATION = re.compile("time|duration|surviv|follow|days|weeks|months|years", re.IGNORECASE)
@@ -46,6 +46,7 @@ def adopt_companions(sample: Sample, guess: Guess) -> None:
             guess.notes.append(f"Took '{own.column}' to be about '{own.mean}'.")
         guess.options["exclude"] = [n for n in guess.options.get("exclude", []) if n != own.column]
 
+    _read_band_grades(sample, roles, adopted["limit"], guess)
     for role, columns in adopted.items():
         if columns:
             _name_columns(sample, roles.features, role, columns, guess)
@@ -93,6 +94,24 @@ def _read_codes(sample: Sample, feature: Feature, own: Companion, guess: Guess) 
             f"Assumed that in '{own.column}' and the like, {' or '.join(own.codes[:3])} marks the"
             f" value as its {side} limit. If not, change `upper_limits` and `lower_limits`."
         )
+
+
+def _read_band_grades(
+    sample: Sample, roles: ColumnRoles, adopted: dict[str, str], guess: Guess
+) -> None:
+    """A U among the grades limits that band's flux from above, and so its magnitude from below."""
+    if BAND_GRADES not in sample.free or sample.given.lower_limits:
+        return
+    width = max(map(len, sample.texts(BAND_GRADES)))
+    bands = next((own for own in BANDS if len(own) == width), ())
+    for feature in (feature for feature in roles.measured() if feature.mean in bands):
+        pattern = "".join("U" if band == feature.mean else "?" for band in bands)
+        guess.options.setdefault("lower_limits", {})[feature.name] = pattern
+        if feature is roles.target:
+            guess.options["target_limit"] = BAND_GRADES
+        else:
+            adopted[feature.name] = BAND_GRADES
+        guess.options["exclude"] = [n for n in guess.options.get("exclude", []) if n != BAND_GRADES]
 
 
 def flag_negative_errors(sample: Sample, guess: Guess) -> None:

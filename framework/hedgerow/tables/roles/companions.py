@@ -15,6 +15,8 @@ from hedgerow.tables.names import plain
 from hedgerow.tables.roles.spellings import is_telling, named_companions
 
 _MOST_TEXTS = 100
+#: Other names, such as code or flag, are taken for markers only on the evidence of the cells.
+_SURE = re.compile("qual|remark|rmk|cens|detect", re.IGNORECASE)
 #: These stand in front of their values, and other columns behind.
 _IN_FRONT = re.compile("sign|operator|relation|prefix", re.IGNORECASE)
 #: A limit of quantitation is above that of detection, so it bounds both kinds of non-detect.
@@ -47,11 +49,12 @@ def find_companions(
     if not (named := list(_named(table, means, candidates, between))):
         return []
     said: dict[str, set[str]] = {column: set() for _, _, column, _ in named}
+    promising = {column for _, kind, column, _ in named if kind != "unknown"}
     for cells in read_cells(table, [], list(said)):
         open_ones = [name for name in said if cells.is_flat(name) and len(said[name]) < _MOST_TEXTS]
         for column in open_ones:
             said[column].update(map(plain, cells.coded(column)[1][:_MOST_TEXTS]))
-        if all(len(said[column]) >= _MOST_TEXTS for column in open_ones):
+        if all(len(said[name]) >= _MOST_TEXTS for name in promising.intersection(open_ones)):
             break
     found = dict[str, Companion]()
     for mean, kind, column, is_bare in named:
@@ -70,7 +73,9 @@ def _named(
     table: RawTable, means: Collection[str], candidates: Collection[str], between: Collection[str]
 ) -> Iterator[tuple[str, str, str, bool]]:
     named = list(named_companions(table.names)) if candidates else []
-    skipped = {*between, *(c for mean, kind, c in named if mean or kind != "qualifier"), ""}
+    # A column of numbers that is only named like a qualifier, as the band r is, is a value.
+    named = [n for n in named if n[1] not in ("qualifier", "unknown") or n[2] not in means]
+    skipped = {*between, *(column for _, kind, column in named if kind != "unknown"), ""}
     for mean, kind, column in named:
         if column in candidates and table.names.count(column) == 1:
             j = table.names.index(column)
@@ -93,13 +98,14 @@ def _judged(named: Companion, cells: Cells, is_bare: bool) -> Companion | None:
         is_named = is_sure and not (is_bare or look_numeric(cells, column))
         return named if said and (all(known) or is_named) else None
     signs, marker = [Markers().in_column(text) for text in said], named._replace(role="limit")
-    if is_bare and not re.search("qual|remark|rmk|cens|detect", column, re.IGNORECASE):
+    is_plain = kind != "qualifier" or any(Markers().in_cell(text, False) for text in said)
+    if kind == "unknown" or (is_bare and not (_SURE.search(column) and is_plain)):
         return marker if any(signs) and None not in signs else None
     is_coded = kind != "qualifier" and said and set(map(str.lower, said)) <= {*YES, *NO, "-1"}
     if is_coded and (kind == "detected" or None in signs):
         return marker._replace(codes=YES if kind == "limit" else NO)
-    is_sure = kind == "limit" or re.search("qual|remark|rmk", column, re.IGNORECASE)
-    is_unused = is_sure and None not in signs and not is_telling(column, "detection_limit")
+    is_named = bool(_SURE.search(column)) or kind == "limit"
+    is_unused = is_named and None not in signs and not is_telling(column, "detection_limit")
     return marker if any(signs) or is_unused else None
 
 

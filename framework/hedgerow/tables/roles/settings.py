@@ -98,7 +98,7 @@ class FeatureSettings:
         own, other = (self._units.get(name or "") for name in (feature.mean, error))
         if own is None:
             return
-        if limit in self._units and units.factor(own, self._units[limit]) != 1:
+        if limit and limit in self._units and units.factor(own, self._units[limit]) != 1:
             raise InputError(
                 f"'{feature.mean}' is in {own}, but '{limit}' is in {self._units[limit]}. Write"
                 " them in one unit."
@@ -116,7 +116,7 @@ class FeatureSettings:
             feature.errors_per_unit = factor  # A `sigmas` of that order has converted them.
 
     @cached_property
-    def _units(self) -> dict[str | None, Any]:
+    def _units(self) -> dict[str, Any]:
         """Each column's unit, by its name, by the file's format, or by a column of units."""
         table = self._table
         named = [n for n in table.names if is_telling(n, "unit") and n not in self._options.exclude]

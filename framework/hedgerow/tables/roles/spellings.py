@@ -94,7 +94,7 @@ _ARCHIVES = [
         ("std", r"(?i)(.+_)(?:cmsig|msigcom|msig)", r"\1m"),  # 2MASS
         ("std", r"(?i)(w\d)sig(.+)", r"\1\2"),  # WISE
         ("std", r"d((?:f|mag|flux)_?\d.*)", r"\1"),  # Spitzer
-        ("margin", r"(.{2,}[a-z\d]_?|.*\dP)M", r"\1E"),  # The US Census, and tidycensus
+        ("margin", r"(?!log)(.{2,}[a-z\d]_?|.*\dP)M", r"\1E"),  # The US Census, and tidycensus
         ("margin", r"([a-z]+\d\w*_\d{3,4}p?)m", r"\1e"),  # The same in lower case
         ("margin", r"([A-Z]\d{5}[A-Z]?)m(\d+)", r"\1e\2"),  # Its geodatabases
         ("margin", r"([A-Z]\d{5}[A-Z]*_)M(\d{3})", r"\1E\2"),  # Its summary files
@@ -109,6 +109,8 @@ _ARCHIVES = [
         ("detected", r"D_(.+)", r"\1"),  # ProUCL
     ]
 ]
+#: The column in which 2MASS and WISE grade each band by a letter, and their bands in that order.
+BAND_GRADES, BANDS = "ph_qual", [("j_m", "h_m", "k_m"), ("w1mpro", "w2mpro", "w3mpro", "w4mpro")]
 #: The column of a correlation, for two names; and that of a class's probability.
 CORRELATION_WORDS = ("corr", "cor", "correlation", "rho")
 CORRELATION_PATTERNS = [
@@ -163,6 +165,7 @@ def named_companions(columns: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """Each (value's column, kind, column) for markers, detection limits and units, by name.
 
     A column that is not named for a value, such as Lab Qualifier, has "" for the value's column.
+    One that is a value's name and any other word is of the kind "unknown".
     """
     kinds, paired = ("limit", "detected", "qualifier", "detection_limit", "unit"), set()
     offers = _offers(readings := list(_meanings(columns)))
@@ -173,7 +176,11 @@ def named_companions(columns: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     for column, kind in product([column for column in columns if column not in paired], kinds):
         name = split_unit(column)[0]
         if re.fullmatch(_WORDS[kind], name, re.IGNORECASE) or is_telling(name, kind):
+            paired.add(column)
             yield "", kind, column
+    for column in (column for column in columns if column not in paired):
+        if mean := offers.get(column.replace(" ", "_").rpartition("_")[0], {}).get("mean"):
+            yield mean, "unknown", column
 
 
 def is_telling(column: str, kind: str) -> bool:
