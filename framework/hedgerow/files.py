@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from hedgerow.errors import HedgerowError, InputError
 
+_OPERATORS = tuple("=+-@\t\r")
 # What a spreadsheet would evaluate: a leading operator, unless the cell is just a number or signs.
 _FORMULA = re.compile(r"(?![+-]+\Z|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\-@\t\r]")
 
@@ -136,8 +137,8 @@ def defused(frame: Any, header: bool = True) -> tuple[Any, list[str]]:
 
     safe, changed = frame.copy(), []
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        if found := list(filter(needs_guard, cells := frame[name].tolist())):
-            changed += found
+        if frame[name].astype(str).str.startswith(_OPERATORS).any():  # Seldom, and quick to see.
+            changed += filter(needs_guard, cells := frame[name].tolist())
             guarded = [f"'{cell}" if needs_guard(cell) else cell for cell in cells]
             safe[name] = pd.Series(guarded, index=frame.index, dtype=object)
     names = {name: f"'{name}" for name in frame if header and needs_guard(name)}

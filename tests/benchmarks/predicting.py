@@ -22,14 +22,17 @@ import psutil
 from printing import markdown
 
 FILES, TRAINING_ROWS = 40, 2000
+TARGETS = ["kind", "redshift"]
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 TRAIN = """
 import pandas as pd
-from hedgerow import Model, UncertainClassifier, UncertainData
+from hedgerow import Model, UncertainClassifier, UncertainData, UncertainRegressor
 
 frame = pd.read_csv("train.csv")
-X = UncertainData.from_frame(frame.drop(columns="kind"), columns={"std": "{}_err"}, id="name")
-Model.of(UncertainClassifier("auto", random_state=0).fit(X, frame.kind)).save("auto.json")
+kind, redshift = frame.pop("kind"), frame.pop("redshift")
+X = UncertainData.from_frame(frame, columns={"std": "{}_err"}, id="name")
+Model.of(UncertainClassifier("auto", random_state=0).fit(X, kind)).save("classes.json")
+Model.of(UncertainRegressor("auto", random_state=0).fit(X, redshift)).save("number.json")
 """
 
 
@@ -42,7 +45,7 @@ def survey(rows, seed):
         true = depth + 0.4 * np.sin((2 + kind) * track + j) + 0.1 * kind * j
         error = 0.03 + 0.1 * 10 ** (0.4 * (true - 21))
         frame[band], frame[f"{band}_err"] = rng.normal(true, error).round(4), error.round(4)
-    return frame.assign(kind=np.array(["galaxy", "quasar", "star"])[kind])
+    return frame.assign(kind=np.array(["galaxy", "quasar", "star"])[kind], redshift=1 + track)
 
 
 def python(folder, *arguments, checkout=None):
@@ -71,7 +74,7 @@ def predict(folder, table, *options, checkout=None):
 
 
 def one_file(folder, rows, against):
-    survey(rows, 101).drop(columns="kind").to_csv(folder / "new.csv", index=False)
+    survey(rows, 101).drop(columns=TARGETS).to_csv(folder / "new.csv", index=False)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     timings = {}
@@ -87,7 +90,7 @@ def many_files(folder, rows):
     python(folder, "-c", TRAIN)
     (folder / "survey").mkdir()
     for part in range(FILES):
-        frame = survey(rows // FILES, 101 + part).drop(columns="kind")
+        frame = survey(rows // FILES, 101 + part).drop(columns=TARGETS)
         frame.to_parquet(folder / "survey" / f"part-{part:02}.parquet")
     return {
         f"--jobs {jobs}": predict(folder, "survey", "--out", f"out{jobs}", "--jobs", str(jobs))
