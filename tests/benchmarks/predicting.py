@@ -1,10 +1,11 @@
 """How fast `hedgerow predict` is with `auto`, on a simulated survey of five bands.
 
-python tests/benchmarks/predicting.py file [--rows N] [--against CHECKOUT]
-python tests/benchmarks/predicting.py folder [--rows N]
+python tests/benchmarks/predicting.py file [--rows N] [--target redshift] [--against CHECKOUT]
+python tests/benchmarks/predicting.py folder [--rows N] [--target redshift]
 
 `file` times one CSV file on one core, start-up included, and the same with the code of another
-checkout, which trains its own model. `folder` times 40 Parquet files with one worker and with two.
+checkout, which trains its own model. `folder` times one worker and two on Parquet files of
+250,000 rows.
 """
 
 import argparse
@@ -21,18 +22,19 @@ import pandas as pd
 import psutil
 from printing import markdown
 
-FILES, TRAINING_ROWS = 40, 2000
+FILE_ROWS, TRAINING_ROWS = 250_000, 2000
 TARGETS = ["kind", "redshift"]
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 TRAIN = """
+import sys
 import pandas as pd
 from hedgerow import Model, UncertainClassifier, UncertainData, UncertainRegressor
 
 frame = pd.read_csv("train.csv")
-kind, redshift = frame.pop("kind"), frame.pop("redshift")
+y = {name: frame.pop(name) for name in ("kind", "redshift")}[sys.argv[1]]
 X = UncertainData.from_frame(frame, columns={"std": "{}_err"}, id="name")
-Model.of(UncertainClassifier("auto", random_state=0).fit(X, kind)).save("classes.json")
-Model.of(UncertainRegressor("auto", random_state=0).fit(X, redshift)).save("number.json")
+estimator = UncertainClassifier if y.name == "kind" else UncertainRegressor
+Model.of(estimator("auto", random_state=0).fit(X, y)).save("auto.json")
 """
 
 
@@ -73,24 +75,25 @@ def predict(folder, table, *options, checkout=None):
     )
 
 
-def one_file(folder, rows, against):
+def one_file(folder, rows, target, against):
     survey(rows, 101).drop(columns=TARGETS).to_csv(folder / "new.csv", index=False)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     timings = {}
     for checkout in [against, None] if against else [None]:
         name = "The other checkout" if checkout else "This code"
-        python(folder, "-c", TRAIN, checkout=checkout)
+        python(folder, "-c", TRAIN, target, checkout=checkout)
         timings[name] = predict(folder, "new.csv", "--out", "out.csv", checkout=checkout)
         (folder / "out.csv").unlink()
     return timings
 
 
-def many_files(folder, rows):
-    python(folder, "-c", TRAIN)
+def many_files(folder, rows, target):
+    python(folder, "-c", TRAIN, target)
     (folder / "survey").mkdir()
-    for part in range(FILES):
-        frame = survey(rows // FILES, 101 + part).drop(columns=TARGETS)
+    files = max(2, rows // FILE_ROWS)
+    for part in range(files):
+        frame = survey(rows // files, 101 + part).drop(columns=TARGETS)
         frame.to_parquet(folder / "survey" / f"part-{part:02}.parquet")
     return {
         f"--jobs {jobs}": predict(folder, "survey", "--out", f"out{jobs}", "--jobs", str(jobs))
@@ -102,6 +105,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["file", "folder"])
     parser.add_argument("--rows", type=int, help="Default: 500,000 in a file; 10,000,000 in all.")
+    parser.add_argument("--target", choices=TARGETS, default="kind")
     parser.add_argument("--against", type=Path)
     arguments = parser.parse_args()
     rows = arguments.rows or (500_000 if arguments.table == "file" else 10_000_000)
@@ -109,13 +113,13 @@ def main():
         folder = Path(name)
         survey(TRAINING_ROWS, 100).to_csv(folder / "train.csv", index=False)
         if arguments.table == "file":
-            timings = one_file(folder, rows, arguments.against)
+            timings = one_file(folder, rows, arguments.target, arguments.against)
         else:
-            timings = many_files(folder, rows)
+            timings = many_files(folder, rows, arguments.target)
     first = next(iter(timings.values()))[0]
     lines = [
         {
-            f"{rows:,} rows": name,
+            f"{rows:,} rows, for `{arguments.target}`": name,
             "Seconds": f"{seconds:.1f}",
             "Rows a second": f"{rows / seconds:,.0f}",
             "Over the first": f"{first / seconds:.2f}",

@@ -14,7 +14,12 @@ from hedgerow.cli.run import interruptible
 @click.command("estimate")
 @options.model_argument
 @options.table_argument
-@click.option("--labels", type=options.FILE, help="The file from `hedgerow sample`, filled in.")
+@click.option(
+    "--labels",
+    type=options.FILE,
+    help="The file from `hedgerow sample`, filled in. To say how it was saved: --set"
+    " labels.encoding=cp1252.",
+)
 @click.option("--by", metavar="COLUMN", help="Estimate for each value of this column.")
 @click.option(
     "--bins",

@@ -52,5 +52,8 @@ def command(
             sample_table(new, fitted, size, seed, out, workers, inputs=[model], force=force)
         )
     if out:
-        then = shlex.join(map(str, ["hedgerow", "estimate", model, table, "--labels", out]))
+        reading = [word for assignment in assignments for word in ("--set", assignment)]
+        then = shlex.join(
+            map(str, ["hedgerow", "estimate", model, table, *reading, "--labels", out])
+        )
         options.say([f"Wrote {out}. Fill in its column '{truth_column(new.layout)}', then: {then}"])

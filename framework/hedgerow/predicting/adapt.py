@@ -24,7 +24,7 @@ def adapt_to_file(model: Model, path: Path, settings: Mapping[str, Any]) -> tupl
         read = read_labelled(path, layout, settings, known, truth_column(layout))
         better = model.adapt(read.data, read.truth, y_limits=read.limits)
         return better, int(pd.notna(read.truth).sum())
-    file = LabelsFile.read(path, layout, classes)
+    file = LabelsFile.read(path, layout, classes, settings)
     # A spreadsheet may have rounded two long ids to one.
     cells = file.cells.assign(**{layout.key: file.cells.index} if layout.key else {})
     examples = examples_in(cells, layout, settings)[0]

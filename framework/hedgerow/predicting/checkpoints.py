@@ -74,6 +74,10 @@ class Checkpoints:
                     self._record_of(part).unlink()
         return finished
 
+    def strangers(self) -> list[Path]:
+        """The files that a reader of the folder would take for parts. They may be a user's."""
+        return sorted(set(visible_files(self.folder)) - set(map(self.part_of, self.table.files)))
+
     def _record_of(self, part: Path) -> Path:
         return self.folder / ".finished" / f"{part.relative_to(self.folder)}.json"
 

@@ -1,6 +1,7 @@
 """A whole table's shares, mean and histogram, from one pass over it and perhaps some labels."""
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 
 from hedgerow.data.uncertain import UncertainData
+from hedgerow.errors import InputError
 from hedgerow.models.model import Model
 from hedgerow.predicting.jobs import Count, Summary
 from hedgerow.predicting.labels import LabelsFile
@@ -30,7 +32,12 @@ class MatchedSample:
 
     @classmethod
     def of(cls, path: Path, table: NewTable, classes: Any, by: str | None) -> Self:
-        file = LabelsFile.read(path, table.layout, classes)
+        try:
+            file = LabelsFile.read(path, table.layout, classes, table.label_settings)
+        except InputError as error:
+            if not (key := re.search(r"[Ss]et `(\w+)", str(error))):
+                raise
+            raise InputError(f"{error} For the labels, that key is `labels.{key[1]}`.") from None
         return cls(file, *examples_in(file.matched(table), table.layout, table.settings, by))
 
 

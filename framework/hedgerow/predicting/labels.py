@@ -1,7 +1,7 @@
 """A sample's file as it comes back with its labels, perhaps sorted and saved by a spreadsheet."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from hedgerow.tables.names import NameIndex
 
 #: So many of a row's numbers are enough to know it by.
 _COMPARED_COLUMNS = 20
+_FILE_KEYS = ("format", "header", "delimiter", "decimal", "encoding", "sheet")
 
 
 def truth_column(layout: Layout) -> str:
@@ -49,8 +50,10 @@ class LabelsFile:
     tickets: list[tickets.Ticket]
 
     @classmethod
-    def read(cls, path: Path, layout: Layout, classes: NDArray[Any] | None) -> Self:
-        cells = read_cells(path, layout)
+    def read(
+        cls, path: Path, layout: Layout, classes: NDArray[Any] | None, settings: Mapping[str, Any]
+    ) -> Self:
+        cells = read_cells(path, layout, settings)
         row, chance = (_own_cells(path, cells, name) for name in ("row", "chance"))
         with _naming(path):
             rows, chances = _numbers(row), _numbers(chance)
@@ -64,7 +67,7 @@ class LabelsFile:
         column = truth_column(layout)
         if column not in NameIndex(cells) and "truth" in cells:
             column = "truth"
-        labels["truth"], labels["limit"] = _truth(path, layout, classes, row.name, column)
+        labels["truth"], labels["limit"] = _truth(path, layout, settings, classes, row.name, column)
         return cls(path, cells.set_axis(rows.astype(int)), labels, issued)
 
     def matched(self, table: NewTable) -> Any:
@@ -102,23 +105,29 @@ class LabelsFile:
                     )
 
 
-def read_cells(path: Path, layout: Layout) -> Any:
+def read_cells(path: Path, layout: Layout, settings: Mapping[str, Any]) -> Any:
     """Every cell of a sample's file, as the text that the table had."""
     in_header = dict.fromkeys(["row", "chance", "sample_row", *layout.columns()])
-    cells = read_records(path, Layout.standard(list(in_header), [], []), {})
+    cells = read_records(path, Layout.standard(list(in_header), [], []), _of_file(settings))
     return cells.map(undefused).rename(columns=undefused).reset_index(drop=True)
 
 
 def _truth(
-    path: Path, layout: Layout, classes: NDArray[Any] | None, row: str, column: str
+    path: Path, layout: Layout, settings: Mapping[str, Any], classes: Any, row: str, column: str
 ) -> tuple[Any, Any]:
     """Each example's truth and limit, which are read as the training table's were."""
     rows_alone = Layout.standard([row], ["replicates"], [])
     alone = replace(rows_alone, replicates=row, label=layout.label, target=layout.target)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*single replicate", DataWarning)
-        read = read_labelled(path, alone, {}, None if classes is None else list(classes), column)
+        known = None if classes is None else list(classes)
+        read = read_labelled(path, alone, _of_file(settings), known, column)
     return read.truth, 0 if read.limits is None else read.limits
+
+
+def _of_file(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that say how a file was saved, without those about its features."""
+    return {key: value for key, value in settings.items() if key in _FILE_KEYS}
 
 
 def _column(cells: Any, name: str, default: Any) -> Any:
@@ -139,8 +148,8 @@ def _numbers(cells: Any) -> Any:
     numbers = cells.map(lambda cell: next(map(float, spreadsheets.numbers_in(cell)), np.nan))
     if numbers.isna().any():
         raise InputError(
-            f"A row's '{cells.name}' is '{cells[numbers.isna()].iloc[0]}', so it is not one of"
-            " those sampled. Label only the rows that were drawn: others would bias the estimates."
+            f"A row's '{cells.name}' is '{cells[numbers.isna()].iloc[0]}', where the sample had a"
+            " number. Restore it. If you added that row, remove it: it would bias the estimates."
         )
     return numbers
 

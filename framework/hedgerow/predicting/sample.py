@@ -64,7 +64,7 @@ def _to_label(table: NewTable, records: Any, issued: Sequence[tickets.Ticket]) -
 
 def is_unlabelled(table: NewTable, path: Path) -> bool:
     """Whether a file is a sample to which nobody has added a label or a column."""
-    cells, truth = read_cells(path, table.layout), truth_column(table.layout)
+    cells, truth = read_cells(path, table.layout, {}), truth_column(table.layout)
     if list(cells.columns[2:3]) != [truth] or cells.columns[-1] != tickets.COLUMN:
         return False
     known = table.records(np.array([0]), [1] * len(table.files)).columns

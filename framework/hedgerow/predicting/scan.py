@@ -16,6 +16,7 @@ from hedgerow.predicting.jobs import Job, Summary
 from hedgerow.predicting.sinks import opened_sink
 from hedgerow.predicting.table import NewTable
 from hedgerow.progress_bars import progress_bar
+from hedgerow.tables import listed
 from hedgerow.workers import Workers
 
 Write = Callable[[Any], object]
@@ -58,6 +59,8 @@ def scan_folder(
             summaries[pending[position]] = summary
             update(len(summaries), len(table.files))
     total = Summary.of_files({table.name_of(file): summaries[file] for file in table.files})
+    if others := listed(path.name for path in checkpoints.strangers()):
+        total.warnings.append(f"{out} also has {others}, which this job did not write.")
     if reused:
         total.notes.insert(0, f"Reused {reused:,} of {len(table.files):,} files, finished earlier.")
     return _with_warnings_issued(total)

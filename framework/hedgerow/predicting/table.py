@@ -22,23 +22,31 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 
 @dataclass(frozen=True, eq=False)
 class NewTable:
-    """A table whose rows are those of its `files`, in order. `settings` say how to read them."""
+    """A table whose rows are those of its `files`, in order.
+
+    `settings` say how to read them, and `label_settings` how to read a file of their labels.
+    """
 
     path: Path
     files: Sequence[Path]
     layout: Layout
     settings: Mapping[str, Any]
+    label_settings: Mapping[str, Any]
 
     @classmethod
     def at(cls, path: Path, layout: Layout, settings: Mapping[str, Any]) -> Self:
+        """The settings under the key `labels` are those of the labels."""
+        settings = dict(settings)
+        if not isinstance(of_labels := settings.pop("labels", {}), Mapping):
+            raise InputError("Give a way to read them, as in labels.encoding=cp1252.", ("labels",))
         if not path.is_dir():
-            return cls(path, [path], layout, settings)
+            return cls(path, [path], layout, settings, of_labels)
         path = path.absolute()  # Workers may have another working folder.
         files = _parquet_files(path)
         _require_same_columns(files)
         if key := layout.replicates or (layout.pivot and layout.id):
             _require_whole_examples(files, key)
-        return cls(path, files, layout, settings)
+        return cls(path, files, layout, settings, of_labels)
 
     @property
     def is_folder(self) -> bool:

@@ -75,6 +75,13 @@ def test_nothing_stale_is_reused_or_left(hedgerow):
     assert "Reused" not in hedgerow("predict mass.json new --out out --coverage 0.5").stderr
 
 
+def test_a_file_that_the_job_did_not_write_is_kept_and_named(hedgerow):
+    hedgerow("predict kind.json new --out out")
+    shutil.copy("out/0.parquet", "out/mine.parquet")
+    assert "also has mine.parquet" in hedgerow("predict kind.json new --out out").stderr
+    assert "mine.parquet" in stamps("out")
+
+
 def test_a_job_that_cannot_work_leaves_the_earlier_results(hedgerow):
     hedgerow("predict kind.json new --out out")
     first = stamps("out")

@@ -54,12 +54,23 @@ def test_the_commands_give_the_answers_of_python(
         {"sep": ";", "decimal": ",", "encoding": "utf-8-sig", "lineterminator": "\r\n"},
     ],
 )
-def test_labels_still_match_after_a_spreadsheet(printed, labelled, saving):
+def test_labels_still_match_after_a_spreadsheet(hedgerow, printed, labelled, saving):
     labels = labelled()
     expected = printed(ESTIMATE)
     saved = labels.assign(name=labels.name.astype(int), note="seen").sort_values("a").iloc[:, ::-1]
     saved.to_csv("labels.csv", index=False, **saving)
     assert_frame_equal(printed(ESTIMATE), expected)
+    assert "30 labelled rows" in hedgerow("adapt kind.json labels.csv --out better.json").stderr
+
+
+def test_the_labels_may_have_an_encoding_that_is_not_the_tables(hedgerow, printed, labelled):
+    labels = labelled()
+    expected = printed(ESTIMATE)
+    labels.to_csv("labels.csv", index=False, encoding="utf-16")
+
+    assert "`labels.encoding`" in hedgerow(ESTIMATE, status=2).stderr
+    assert_frame_equal(printed(ESTIMATE, "--set", "labels.encoding=utf-16"), expected)
+    hedgerow("adapt kind.json labels.csv --out better.json --set encoding=utf-16")
 
 
 def test_labels_from_python_need_no_tickets_and_no_features(printed, labelled):

@@ -128,6 +128,7 @@ def _classes(rows: Rows, classes: Sequence[Any]) -> NDArray[np.object_]:
     for code, text in enumerate(written):
         if text and len(found[code]) != 1:
             problem = f"'{{}}' is not one of the model's classes. {suggest(text, names)}"
+            problem += " If it is a new class, train a model on rows that include it."
             rows.refuse(codes == code, label.name, problem)
     # It is enough to label one of an example's replicates.
     known = np.array([[*own, -1][0] for own in found])[codes]
