@@ -1,4 +1,4 @@
-"""Nominal against certified error on four real tables, and what certifying costs.
+"""Nominal against certified error on three real tables, and what certifying costs.
 
 OMP_NUM_THREADS=1 python tests/benchmarks/guarantees.py FOLDER [--only errors|cost]
 """
@@ -16,7 +16,8 @@ from scipy.stats import gmean
 from hedgerow import Model, UncertainClassifier
 from hedgerow_plugins.transforms import RobustScale
 
-TABLES = ["wdbc", "quasars", "tess_toi", "acs_county_vote"]
+#: Tables with hardly a gap, since an example with one gets no guarantee from any model.
+TABLES = ["wdbc", "quasars", "acs_county_vote"]
 MEASURES = [
     "nominal_error",
     {"name": "robust_error", "uncertainty": {"name": "ellipsoid", "radius": 3}},
