@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from hedgerow.config.loading import Experiment, load_experiment
+from hedgerow.experiment.applying import Applied
 from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.follow_up import follow_up
 from hedgerow.experiment.outputs import result_files, summary_table
@@ -20,11 +21,14 @@ from hedgerow.experiment.preflight import preflight, recorded_warnings
 from hedgerow.experiment.results import Results, file_name
 from hedgerow.experiment.runner import run_plan
 from hedgerow.plugin.blame import blamed
+from hedgerow.predicting.apply import FOLDER as NEW_TABLE
+from hedgerow.reports.comparison import Comparison
 from hedgerow.streams import any_text_printable
 from hedgerow.tracking.execution import Logged
 from hedgerow.tracking.loggers import Logger, logger
 from hedgerow.tracking.store import Store
 from hedgerow.tracking.view import link
+from hedgerow.workers import Workers
 
 _say = partial(print, flush=True)
 
@@ -95,8 +99,14 @@ def run(
         fits = fit(plan, fail_fast=fail_fast, on_resume=_say_reused)
         fit_more = partial(fit, description="Twins and importances")
         results = follow_up(Results.of(experiment, plan, fits), fit_more)
+        comparison = Comparison.of(results)
+        if apply := plan.studies[0].config.apply:
+            row, workers = comparison.leading.recommended, Workers(jobs, scheduler)
+            comparison = replace(comparison, new_table=Applied.of(apply, row, path, workers, force))
         with _seldom_collecting():
-            _say_logged(_report(results, folder, begin_logging), store)
+            _say_logged(_report(comparison, folder, begin_logging), store)
+    if comparison.new_table and (error := comparison.new_table.error):
+        raise error
     return summary_table(results)
 
 
@@ -109,17 +119,18 @@ def _inputs(experiment: Experiment, out: Path, assignments: Sequence[str]) -> li
     return named if rerun else [config, *named]
 
 
-def _report(results: Results, folder: OutputFolder, begin_logging: Logger) -> Logged:
+def _report(comparison: Comparison, folder: OutputFolder, begin_logging: Logger) -> Logged:
     """Write the files and print the comparison. MLflow ends last, so its failure loses nothing."""
     from rich.console import Console
 
-    from hedgerow.reports.comparison import Comparison
     from hedgerow.reports.page import report_files
     from hedgerow.reports.terminal import print_comparison
     from hedgerow.tracking.records import execution_of
 
-    comparison, config = Comparison.of(results), results.experiment.document.path
-    files: dict[str, str | bytes] = {**result_files(results)}
+    config = comparison.results.experiment.document.path
+    files: dict[str, str | bytes] = {**result_files(comparison.results)}
+    if found := comparison.new_table and comparison.new_table.found:
+        files |= found.files()
     try:
         finish_logging = begin_logging(execution_of(comparison, folder.path))
         files |= report_files(comparison)
@@ -128,6 +139,8 @@ def _report(results: Results, folder: OutputFolder, begin_logging: Logger) -> Lo
         raise
     folder.publish(files, config)
     print_comparison(comparison, Console())
+    for stale in [] if found else (folder.path / NEW_TABLE).glob("predictions*"):
+        _say(f"{stale} is from an earlier run.")
     _say(f"Report: {folder.path / 'report.html'}")
     return finish_logging(list(files))
 

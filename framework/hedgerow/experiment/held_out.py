@@ -129,7 +129,7 @@ class CVPredictions:
         means = np.bincount(examples, values[among]) / np.bincount(examples)
         return Estimate.of_examples(means, np.bincount(examples, self.target.weights[among]))
 
-    def loss(self, among: Bools) -> Estimate:
+    def loss(self, among: Rows = _ALL) -> Estimate:
         return self.mean(self.target.losses(self.predicted), among)
 
     @cached_property

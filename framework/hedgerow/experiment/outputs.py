@@ -21,6 +21,7 @@ def result_files(results: Results) -> dict[str, str]:
         "splits.csv": _splits_table(results),
         "classes.csv": _classes_table(results),
         "importance.csv": _importance_table(results),
+        "effects.csv": _effects_table(results),
     }
     for row in results.rows:
         if row.held_out:
@@ -103,6 +104,14 @@ def _importance_table(results: Results) -> Any:
         ({"feature": name, "importance": one.mean, "importance_se": one.se}, row.study.swept, {})
         for row, importance in results.importances.items()
         for name, one in importance.features.items()
+    )
+
+
+def _effects_table(results: Results) -> Any:
+    return _table(
+        ({"model": row.search.name}, row.swept, effect)
+        for row in results.rows
+        for effect in (row.effects.to_dict("records") if row.refit.effects else [])
     )
 
 

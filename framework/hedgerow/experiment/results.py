@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
+
+import pandas as pd
 
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Experiment, Search
@@ -54,6 +56,11 @@ class CVResult:
     def held_out(self) -> CVPredictions | None:
         """None if every split failed."""
         return CVPredictions.of(self.study, [fit.held_out for fit in self.splits])
+
+    @cached_property
+    def effects(self) -> Any:
+        """The refit's `Model.effects`, with `feature` as a column. Empty if it gives none."""
+        return pd.DataFrame(self.refit.effects)
 
     def count(self, status: str) -> int:
         """How many of its splits ended so."""

@@ -62,10 +62,9 @@ class Study:
 
     def describe(self) -> str:
         count, features = self.dataset.data.shape
-        known = " and ".join(sorted(self.dataset.data.knowledge)) or "no uncertainty"
-        return (
-            f"{count:,} examples of {features:,} features, with {known}: {self.target.describe()}."
-        )
+        known = " and ".join(sorted(self.dataset.data.knowledge)).replace("spread", "error bars")
+        size = f"{count:,} examples of {features:,} feature{'s' * (features > 1)}"
+        return f"{size}, with {known or 'no uncertainty'}: {self.target.describe()}."
 
     @property
     def models(self) -> list[Search]:

@@ -8,12 +8,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from hedgerow.config.loading import Search
-from hedgerow.errors import DataWarning, HedgerowError
+from hedgerow.errors import DataWarning, HedgerowError, NotAvailableError
 from hedgerow.experiment.held_out import pack
 from hedgerow.experiment.importance import MAX_SPLITS, measure_importance, rows_predicted
 from hedgerow.experiment.plan import Plan, Trial
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.tuning import fit_best
+from hedgerow.models.effects import has_effects
 from hedgerow.models.model import Model
 from hedgerow.plugin.blame import blamed
 from hedgerow.plugin.declared import plain
@@ -33,12 +34,13 @@ class TrialResult:
     Attributes
     ----------
     measures : by label; NaN where not available. Empty for a refit or a failure.
-    unavailable : for each measure that is not available, the reason.
+    unavailable : for each measure that is not available, and for a refit's `effects`, the reason.
     seconds : spent on fitting, its tuning and the model's own transforms included.
     note : why the fit failed, stopped early or changed solver.
     jackknife : in a study of few splits, each test measure without each block of examples in turn.
     held_out : the predictions for the test side, from `held_out.pack`.
     importance : from `measure_importance`; None if that was not called.
+    effects : the columns of `Model.effects`, for the refit of a learner that gives them.
     model : the saved model's text, for the refit of a learner that can be saved.
     """
 
@@ -56,6 +58,7 @@ class TrialResult:
     jackknife: dict[str, list[float]] = field(default_factory=dict)
     held_out: str = ""
     importance: dict[str, Any] | None = None
+    effects: dict[str, list[Any]] = field(default_factory=dict)
     model: str | None = None
 
     @classmethod
@@ -97,13 +100,25 @@ class TrialRunner:
         if trial.fold is not None:
             found = _tested(model, split, search, trial.fold, seconds)
         else:
-            found = {"model": model.to_json() if model.learner.saves else None}
+            found = _refitted(model)
         return TrialResult(
             **plain(asdict(summary)) | {"note": "; ".join(filter(None, [summary.note, *notes]))},
             **found,
             tuned=candidate.tuned,
             seconds=seconds,
         )
+
+
+def _refitted(model: Model) -> dict[str, Any]:
+    """The fields of a result that only the final model has."""
+    found: dict[str, Any] = {"model": model.to_json() if model.learner.saves else None}
+    try:
+        if has_effects(model):
+            table = model.effects().reset_index()
+            found["effects"] = {name: plain(column.tolist()) for name, column in table.items()}
+    except NotAvailableError as error:
+        found["unavailable"] = {"effects": str(error)}
+    return found
 
 
 def _tested(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from hedgerow.config.grids import Point
+from hedgerow.experiment.applying import Applied
 from hedgerow.experiment.results import CVResult, Results
 from hedgerow.experiment.selection import ranked
 from hedgerow.experiment.study import Study
@@ -65,9 +66,12 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """A ranking for each setting; and what came of the config's `apply`, as the `new_table`."""
+
     results: Results
     rankings: list[Ranking]
     names: RowNames
+    new_table: Applied | None = None
 
     @classmethod
     def of(cls, results: Results) -> Self:
@@ -87,6 +91,16 @@ class Comparison:
             )
             rankings.append(ranking)
         return cls(results, rankings, names)
+
+    @property
+    def leading(self) -> Ranking:
+        """The first setting that has a recommended row, or else the first with a best row."""
+        return max(self.rankings, key=lambda r: (bool(r.recommended), bool(r.recommendation.best)))
+
+    @property
+    def rows_with_effects(self) -> list[CVResult]:
+        """Of each model that gives effects, its best row in each setting."""
+        return [row for one in self.rankings for row in one.best_rows if row.refit.effects]
 
     @property
     def data_warnings(self) -> list[str]:

@@ -34,6 +34,10 @@ class RowNames:
         name = f"{printable(row.search.name)} {self.point(row.search.swept)}".strip()
         return f"(twin of {name})" if row.search.role == "twin" else name
 
+    def in_full(self, row: CVResult) -> str:
+        """The row's name among those of all settings."""
+        return " at ".join(filter(None, [self.row(row), self.point(row.study.swept)]))
+
     def _value(self, key: str, value: Any) -> str:
         if isinstance(value, dict):
             value = {k: v for k, v in value.items() if k not in self._shared[key]} or value

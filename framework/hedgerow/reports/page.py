@@ -7,8 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from hedgerow.reports import tables
+from hedgerow.experiment.applying import Applied
+from hedgerow.reports import new_table, tables
 from hedgerow.reports.comparison import Comparison, Ranking
+from hedgerow.reports.effects import effect_listings, effect_notes
 from hedgerow.reports.figures import draw_figures
 from hedgerow.reports.names import RowNames
 from hedgerow.reports.terms import terms_in
@@ -23,6 +25,9 @@ def report_files(comparison: Comparison) -> dict[str, str | bytes]:
         "verdict": overall_verdict(comparison),
         "settings": [_setting(ranking, comparison.names) for ranking in comparison.rankings],
         "notes": tables.notes(comparison),
+        "effects": list(effect_listings(comparison.rows_with_effects, comparison.names)),
+        "effect_notes": effect_notes(comparison.rows_with_effects),
+        "new_table": _new_table(comparison.new_table),
     }
     page = _TEMPLATES.get_template("page.html.jinja").render(
         **content,
@@ -50,6 +55,16 @@ def _setting(ranking: Ranking, names: RowNames) -> dict[str, Any]:
             *tables.interval_listings(ranking, names),
             *tables.learner_listings(ranking.best_rows, names),
         ],
+    }
+
+
+def _new_table(applied: Applied | None) -> dict[str, Any] | None:
+    if not (applied and applied.row and (found := applied.found)):
+        return None
+    return {
+        "notes": new_table.table_notes(found),
+        "features": new_table.feature_listing(found),
+        "estimates": list(new_table.estimate_listings(found, applied.row)),
     }
 
 

@@ -21,7 +21,7 @@ NOT_AVAILABLE = "n/a"
 
 @dataclass(frozen=True)
 class Cell:
-    """`style` is better, worse, baseline or added. `aside` is a header's unit or a row's flag."""
+    """`style` is better, worse, baseline, added or words. `aside` is a unit or a row's flag."""
 
     text: str
     style: str = ""
@@ -117,8 +117,7 @@ def notes(comparison: Comparison) -> list[str]:
     concerned: dict[tuple[str, str], dict[str, None]] = {}
     for ranking in comparison.rankings:
         for row in ranking.rows:
-            name = " at ".join(filter(None, [comparison.names.row(row), ranking.title]))
-            for word, why, subject in _remarks(row, name):
+            for word, why, subject in _remarks(row, comparison.names.in_full(row)):
                 concerned.setdefault((word, printable(why)), {})[printable(subject)] = None
         if ranking.recommended and ranking.recommended not in comparison.results.importances:
             why = f"They need two test examples, and at most {MAX_FEATURES} prepared features."
@@ -136,6 +135,8 @@ def _remarks(row: CVResult, name: str) -> Iterator[tuple[str, str, str]]:
         yield "note", remark, name
     for label, reason in (pair for fit in row.splits for pair in fit.unavailable.items()):
         yield NOT_AVAILABLE, reason, f"{label} of {row.search.name}"
+    if "effects" in row.refit.unavailable:
+        yield "No effects", row.refit.unavailable["effects"], row.search.name
     if not all(candidate.model.whole.saves for candidate in row.search.candidates):
         yield "No model file", "Saving that learner would take a pickle.", row.search.name
 

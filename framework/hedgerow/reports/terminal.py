@@ -9,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from hedgerow.reports.comparison import Comparison
+from hedgerow.reports.effects import effect_listings, effect_notes
+from hedgerow.reports.new_table import estimate_listings, table_notes
 from hedgerow.reports.tables import Listing, learner_listings, measure_listings, notes
 from hedgerow.reports.verdict import overall_verdict, ranking_verdict
 
@@ -26,19 +28,33 @@ def print_comparison(comparison: Comparison, console: Console) -> None:
         if ranking.recommended and not is_swept:
             others += learner_listings([ranking.recommended], names)
         for listing in others:
-            _print(console, Listing(listing.title, listing.headers, listing.lines[:_MAX_LINES]))
-            if len(listing.lines) > _MAX_LINES:
-                console.print(Text("The report has every row.", "dim"))
+            _print_head(console, listing)
         if is_swept:
             own = ranking_verdict(ranking, names)
             console.print(Text(f"\n{own.model}\n{own.uncertainty}"))
-    console.print(Text("\n" + "\n".join(notes(comparison)) + "\n"))
+    with_effects = [] if is_swept else comparison.rows_with_effects
+    for listing in effect_listings(with_effects, names):
+        _print_head(console, listing)
+    if (applied := comparison.new_table) and applied.row and applied.found:
+        _print_head(console, next(estimate_listings(applied.found, applied.row)))
+    remarks = [*effect_notes(with_effects), *notes(comparison)]
+    remarks += table_notes(applied.found) if applied and applied.found else []
+    console.print(Text("\n" + "\n".join(remarks) + "\n"))
     verdict = overall_verdict(comparison)
-    for answer in (verdict.model, verdict.uncertainty):
+    for answer in verdict.answers:
         console.print(Text.assemble((answer.claim, "bold"), f" {answer.detail}".rstrip()))
     for warning in verdict.warnings:
         console.print(Text(f"Warning: {warning}", "yellow"))
     console.line()
+
+
+def _print_head(console: Console, listing: Listing) -> None:
+    """The first lines, without the columns of sentences."""
+    kept = [i for i, cell in enumerate(listing.headers) if cell.style != "words"]
+    headers, *lines = ([line[i] for i in kept] for line in [listing.headers, *listing.lines])
+    _print(console, Listing(listing.title, headers, lines[:_MAX_LINES]))
+    if len(lines) > _MAX_LINES:
+        console.print(Text("The report has every row.", "dim"))
 
 
 def _print(console: Console, listing: Listing) -> None:

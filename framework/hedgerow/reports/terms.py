@@ -17,6 +17,11 @@ _TERMS = {
     " 0. Among many models, some differences pass this test by chance.",
     "naive": "What a fit gives that takes the measured values for exact.",
     "n/a": "The model or the data lacks what this measure needs.",
+    "intrinsic scatter": "The standard deviation of the true target about the line, which neither"
+    " the features nor any error of measurement explain.",
+    "reach": "A row's distance from the training rows. It is above 1 for a tenth of like rows.",
+    "reliability": "Of a feature, the share of its measured variance that is not noise. The lower"
+    " it is, the more the naive effect is flattened. Of probabilities, whether they come true.",
     "split": "One division of the examples into those to train on and those to test on.",
     "standard error": "How much a figure would vary with other examples. It allows for the overlap"
     " of the splits' training sets, as Nadeau and Bengio do. With up to three splits, it also"

@@ -11,6 +11,8 @@ from hedgerow.reports.names import printable
 
 #: A standard error that is a smaller share of its value is only rounding.
 NEGLIGIBLE = 1e-9
+#: A number that needs more digits than this on either side of its point gets an exponent.
+_MAX_DIGITS = 7
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,37 @@ class Unit:
         return " ± ".join(f"{value:z.{places}f}{symbol}" for value in (mean, se))
 
 
+@dataclass(frozen=True)
+class Precision:
+    """Writes a number and its interval to the same decimal place, or else with exponents."""
+
+    places: int
+
+    @classmethod
+    def of(cls, value: float, lower: float = math.nan, upper: float = math.nan) -> Self:
+        """Two digits of the way to the nearer end; or three of the value, if it has no interval."""
+        reach = min(value - lower, upper - value) or upper - lower
+        is_known = NEGLIGIBLE * abs(value) < reach < math.inf
+        return cls(1 - _exponent(reach) if is_known else 2 - _exponent(value))
+
+    def __call__(self, value: float) -> str:
+        if not math.isfinite(value):
+            return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
+        exponent = _exponent(value)
+        if exponent >= _MAX_DIGITS or (value and self.places > _MAX_DIGITS and exponent < -3):
+            return f"{value:.{min(max(self.places + exponent, 1), _MAX_DIGITS)}e}"
+        return f"{value:z.{max(self.places, 0) if value else 0}f}"
+
+    def interval(self, lower: float, upper: float, symbol: str = "") -> str:
+        if math.isinf(lower) and math.isinf(upper):
+            return "unbounded"
+        return "none" if math.isnan(lower + upper) else f"{self(lower)} to {self(upper)}{symbol}"
+
+
 def decimals(size: float, digits: int = 3) -> int:
     """How many show a number of this size to so many significant digits."""
-    usable = size and math.isfinite(size)
-    return max(0, digits - 1 - math.floor(math.log10(abs(size)))) if usable else digits - 1
+    return max(0, digits - 1 - _exponent(size))
+
+
+def _exponent(size: float) -> int:
+    return math.floor(math.log10(abs(size))) if size and math.isfinite(size) else 0

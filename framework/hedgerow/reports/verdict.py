@@ -1,13 +1,15 @@
 """The verdict in plain sentences: the two answers first, and then what qualifies them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 
 from hedgerow.experiment.results import CVResult
+from hedgerow.reports.answers import Answer, Verdict
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.findings import Outcome, Recommendation, TwinTest, outcome_of
 from hedgerow.reports.names import RowNames, listing, printable
+from hedgerow.reports.new_table import trust, trust_warnings
 from hedgerow.reports.units import Unit, decimals
 
 _VERBS: dict[Outcome, str] = {
@@ -19,36 +21,21 @@ _VERBS: dict[Outcome, str] = {
 _FEW_SETTINGS = 4
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The answer itself, the figures behind it, and whether it is the one that users hope for."""
-
-    claim: str
-    detail: str = ""
-    is_good: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.claim} {self.detail}".strip()
-
-
-@dataclass(frozen=True)
-class Verdict:
-    model: Answer
-    uncertainty: Answer
-    warnings: list[str]
-
-    def __str__(self) -> str:
-        warnings = (f"Warning: {warning}" for warning in self.warnings)
-        return "\n".join([str(self.model), str(self.uncertainty), *warnings])
-
-
 def verdict(comparison: Comparison) -> str:
     """The verdict on the whole experiment, with a paragraph on each line."""
     return str(overall_verdict(comparison))
 
 
 def overall_verdict(comparison: Comparison) -> Verdict:
-    rankings, names = comparison.rankings, comparison.names
+    """The verdict on all settings together, and on the new table if there is one."""
+    found = _across_settings(comparison.rankings, comparison.names)
+    if applied := comparison.new_table:
+        warnings = [*trust_warnings(applied), *found.warnings]
+        return replace(found, warnings=warnings, new_table=trust(applied, comparison.names))
+    return found
+
+
+def _across_settings(rankings: list[Ranking], names: RowNames) -> Verdict:
     if len(rankings) == 1:
         return ranking_verdict(rankings[0], names)
     settings: dict[str, list[str]] = {}

@@ -11,6 +11,7 @@ from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.findings import TwinTest, outcome_of
 from hedgerow.reports.names import RowNames
+from hedgerow.reports.new_table import trust, trust_warnings
 from hedgerow.reports.verdict import ranking_verdict
 
 
@@ -43,7 +44,23 @@ def _setting(ranking: Ranking, comparison: Comparison) -> dict[str, Any]:
         "warnings": said.warnings if row else [said.model.claim, *said.warnings],
         "data_warnings": comparison.data_warnings,
         "data_notes": ranking.study.notes,
+        "new_table": _new_table(comparison) if ranking is comparison.leading else None,
         "text": str(said),
+    }
+
+
+def _new_table(comparison: Comparison) -> dict[str, Any] | None:
+    if not (applied := comparison.new_table):
+        return None
+    found = applied.found
+    return {
+        "path": str(applied.config.path),
+        "verdict": found and found.comparison.verdict,
+        "rows": found and found.comparison.rows,
+        "beyond": found and found.comparison.beyond,
+        "labelled": found and found.labelled,
+        "warnings": trust_warnings(applied),
+        "text": str(trust(applied, comparison.names)),
     }
 
 

@@ -35,6 +35,7 @@ class TableComparison:
     verdict : "like" if chance explains the differences; "shares" if other shares of the same
         classes do; else "different".
     rows : how many examples the table has.
+    has_few_rows : whether they are so few that "like" may only be for want of evidence.
     beyond : the share of them with a reach above 1. In a like table it is 0.1 or less.
     unusual : the share of them that are marked `unusual`. In a like table it is about 0.01.
     shares : if the verdict is "shares", those that account for the table, by class; else None.
@@ -103,8 +104,12 @@ class TableComparison:
         return frame.iloc[np.argsort(-evidence.max(axis=0), kind="stable")]
 
     @property
+    def has_few_rows(self) -> bool:
+        return self.rows < _FEW_ROWS
+
+    @property
     def finding(self) -> str:
-        if self.verdict == "like" and self.rows < _FEW_ROWS:
+        if self.verdict == "like" and self.has_few_rows:
             return "The table has too few rows to compare."
         if self.verdict == "like":
             return "The table is like the training table."
@@ -158,7 +163,7 @@ class TableComparison:
         return judge(self._profile, self._table)
 
     def _advice(self) -> str:
-        if self.verdict == "like" and self.rows < _FEW_ROWS:
+        if self.verdict == "like" and self.has_few_rows:
             return "Go by each row's `reach` and `unusual`."
         if self._is_adapted:
             return "The model was adapted to other rows, which helps if those were like these."

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hedgerow.reports.comparison import Comparison
-from hedgerow.reports.figures import classes, geometry, inputs, numbers, ranking, sweeps, trade
+from hedgerow.reports.figures import (
+    classes,
+    effects,
+    geometry,
+    inputs,
+    new_table,
+    numbers,
+    ranking,
+    sweeps,
+    trade,
+)
 from hedgerow.reports.figures.focus import leading_series
 from hedgerow.reports.figures.sheet import Picture, house_style
 
@@ -12,14 +22,15 @@ from hedgerow.reports.figures.sheet import Picture, house_style
 def draw_figures(comparison: Comparison) -> list[Picture]:
     with house_style():
         kinds = (ranking.draw, sweeps.draw, _held_out, trade.draw, geometry.draw)
-        return [picture for draw in kinds for picture in draw(comparison)]
+        return [
+            *(picture for draw in kinds for picture in draw(comparison)),
+            *(replace(picture, section="effects") for picture in effects.draw(comparison)),
+            *(replace(picture, section="new_table") for picture in new_table.draw(comparison)),
+        ]
 
 
 def _held_out(comparison: Comparison) -> Iterator[Picture]:
-    """Of the first setting that has a recommended row, or else of the first with a best row."""
-    setting = max(
-        comparison.rankings, key=lambda one: (bool(one.recommended), bool(one.recommendation.best))
-    )
+    setting = comparison.leading
     best = setting.recommendation.best
     if not (best and (series := leading_series(comparison, setting))):
         return

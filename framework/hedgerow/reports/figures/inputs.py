@@ -7,7 +7,14 @@ import numpy as np
 from hedgerow.experiment.importance import Importance
 from hedgerow.reports.figures.focus import Series, legend_of
 from hedgerow.reports.figures.selection import error_bar
-from hedgerow.reports.figures.sheet import CHAR, GREY, Picture, name_lines, shortened, single_panel
+from hedgerow.reports.figures.sheet import (
+    GREY,
+    Picture,
+    name_lines,
+    room_for,
+    shortened,
+    single_panel,
+)
 from hedgerow.reports.names import printable
 from hedgerow.reports.units import Unit
 
@@ -44,7 +51,7 @@ def _importance(best: Series, importance: Importance) -> Picture:
     names = [shortened(printable(name), 24) for name in shown]
     estimates = [importance.features[name] for name in shown]
     means, ses = unit.scale * np.array([(e.mean, e.se) for e in estimates]).T
-    size, left = (2.8, max(0.9, 0.2 * len(shown))), 0.3 + CHAR * max(map(len, names))
+    size, left = (2.8, max(0.9, 0.2 * len(shown))), room_for(names)
     sheet, axes = single_panel(best.name, {}, size, left=left)
     ys = np.arange(len(shown))
     axes.hlines(ys, 0, means, color=best.style["color"], linewidth=9)

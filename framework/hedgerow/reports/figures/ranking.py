@@ -16,12 +16,12 @@ from hedgerow.reports.figures.selection import (
     plotted,
 )
 from hedgerow.reports.figures.sheet import (
-    CHAR,
     FLAGGED,
     FLOOR,
     Picture,
     Sheet,
     name_lines,
+    room_for,
     shortened,
 )
 from hedgerow.reports.tables import flag
@@ -54,7 +54,7 @@ def draw(comparison: Comparison) -> Iterator[Picture]:
         columns,
         (max(2.2, 4.6 / columns), max(0.9, pitch * len(lines))),
         legend | flag_legend(shown) | {"constant model": FLOOR},
-        left=0.3 + CHAR * max(len(label) for label, *_ in lines),
+        left=room_for([label for label, *_ in lines]),
         gap=0.35,
     )
     for index, (axes, measure) in enumerate(zip(sheet.panels, measures, strict=True)):

@@ -64,13 +64,14 @@ _STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Picture:
-    """`width` is in CSS pixels."""
+    """`width` is in CSS pixels. `section` is the part of the page that shows it."""
 
     name: str
     caption: str
     png: bytes = field(repr=False)
     svg: bytes = field(repr=False)
     width: int
+    section: str = "figures"
 
 
 @contextmanager
@@ -92,9 +93,10 @@ class Sheet:
         *,
         left: float = 0.75,
         gap: float = 0.8,
+        above: float = 0.35,
         below: float = 0.55,
     ) -> None:
-        (wide, high), above = size, 0.35
+        wide, high = size
         width = left + columns * (wide + gap) - gap + 0.3
         labels = [shortened(label, int((width - 0.9) / CHAR)) for label in legend]
         entries = [0.62 + 0.9 * CHAR * len(label) for label in labels]
@@ -127,9 +129,14 @@ class Sheet:
 def single_panel(
     title: str, legend: Legend, size: tuple[float, float] = PANEL, **margins: float
 ) -> tuple[Sheet, Axes]:
-    sheet = Sheet(1, 1, size, legend, **margins)
+    sheet = Sheet(1, 1, size, legend, above=0.35 if title else 0.1, **margins)
     sheet.panels[0].set_title(shortened(title, int(size[0] / CHAR)))
     return sheet, sheet.panels[0]
+
+
+def room_for(names: Sequence[str]) -> float:
+    """The left margin that `name_lines` needs."""
+    return 0.3 + CHAR * max(map(len, names))
 
 
 def name_lines(axes: Axes, names: Sequence[str]) -> None:
