@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from hedgerow.config.loading import Experiment, load_experiment
-from hedgerow.experiment.applying import Applied
+from hedgerow.experiment.applying import Applied, check_new_table
 from hedgerow.experiment.folder import OutputFolder
 from hedgerow.experiment.follow_up import follow_up
 from hedgerow.experiment.outputs import result_files, summary_table
@@ -41,6 +41,7 @@ def checked_plan(config: Path, assignments: Sequence[str]) -> tuple[Experiment, 
         lines = [line for study in plan.studies for line in [study.describe(), *study.notes]]
         _say("\n".join(dict.fromkeys(lines)))
         preflight(plan, experiment.document)
+    check_new_table(plan.studies[0], experiment.document)
     rows = sum(len(study.models) for study in plan.studies)
     _say(f"{plan.count_fits():,} fits, for {rows:,} {'row' if rows == 1 else 'rows'} of results.")
     return experiment, replace(plan, warnings=warnings)

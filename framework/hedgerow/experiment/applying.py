@@ -1,14 +1,23 @@
 """A config's `apply`: one row's model on a new table."""
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from hedgerow.config.apply import Apply
+from hedgerow.config.reading import Document
+from hedgerow.data.inputs import Inputs
+from hedgerow.data.target import ClassTarget
+from hedgerow.errors import DataWarning, InputError
+from hedgerow.experiment.preflight import recorded_warnings
 from hedgerow.experiment.prepared import PreparedSplit
 from hedgerow.experiment.results import CVResult
+from hedgerow.experiment.study import Study
+from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
-from hedgerow.predicting.apply import Application, apply_model
+from hedgerow.predicting.apply import Application, apply_model, check_apply
 from hedgerow.workers import Workers
 
 
@@ -19,6 +28,7 @@ class Applied:
     config: Apply
     row: CVResult | None
     found: Application | None = None
+    warnings: Sequence[str] = ()
     error: Exception | None = None
 
     @classmethod
@@ -28,9 +38,25 @@ class Applied:
         if row is None:
             return cls(config, row)
         try:
-            return cls(config, row, apply_model(_final_model(row), config, folder, workers, force))
+            # The verdict gives these warnings, and the run has already given the training table's.
+            with warnings.catch_warnings(action="ignore", category=DataWarning):
+                model = _final_model(row)
+                with recorded_warnings() as texts:
+                    found = apply_model(model, config, folder, workers, force)
         except Exception as error:  # A fault in the new table must not cost the run's results.
             return cls(config, row, error=error)
+        return cls(config, row, found, list(dict.fromkeys([*found.comparison.notes, *texts])))
+
+
+def check_new_table(study: Study, document: Document) -> None:
+    """Find, before any fit, what would stop the config's `apply`, if it has one."""
+    if config := study.config.apply:
+        layout = layout_of(Inputs.of(study.dataset.data, study.dataset.layout))
+        classes = study.target.classes if isinstance(study.target, ClassTarget) else None
+        try:
+            check_apply(config, layout, classes)
+        except InputError as error:
+            raise document.locate(error) from None
 
 
 def _final_model(row: CVResult) -> Model:

@@ -10,8 +10,6 @@ import numpy as np
 from hedgerow.config.grids import Point
 from hedgerow.config.loading import Search, describe
 from hedgerow.config.reading import Document
-from hedgerow.data.inputs import Inputs
-from hedgerow.data.target import ClassTarget
 from hedgerow.errors import DataWarning, InputError, NotAvailableError
 from hedgerow.experiment.plan import Plan
 from hedgerow.experiment.prepared import PreparedSplit
@@ -19,8 +17,6 @@ from hedgerow.experiment.study import Study
 from hedgerow.experiment.tuning import inner_rows
 from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.measure import score
-from hedgerow.models.layouts import layout_of
-from hedgerow.predicting.apply import check_apply
 
 
 def preflight(plan: Plan, document: Document) -> None:
@@ -28,11 +24,6 @@ def preflight(plan: Plan, document: Document) -> None:
     try:
         for study in plan.studies:
             _check_study(study)
-        first = plan.studies[0]
-        if apply := first.config.apply:
-            layout = layout_of(Inputs.of(first.dataset.data, first.dataset.layout))
-            classes = first.target.classes if isinstance(first.target, ClassTarget) else None
-            check_apply(apply, layout, classes)
     except InputError as error:
         raise document.locate(error) from None
 

@@ -62,7 +62,8 @@ class Study:
 
     def describe(self) -> str:
         count, features = self.dataset.data.shape
-        known = " and ".join(sorted(self.dataset.data.knowledge)).replace("spread", "error bars")
+        kinds = ", ".join(sorted(self.dataset.data.knowledge)).replace("spread", "error bars")
+        known = " and ".join(kinds.rsplit(", ", 1))
         size = f"{count:,} examples of {features:,} feature{'s' * (features > 1)}"
         return f"{size}, with {known or 'no uncertainty'}: {self.target.describe()}."
 

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.tables import Cell, Listing
 from hedgerow.reports.units import Precision
 
 UNKNOWN = "cannot be known"
+_LOPSIDED = 3
 
 
 def effect_listings(rows: Iterable[CVResult], names: RowNames) -> Iterator[Listing]:
@@ -35,51 +38,59 @@ def effect_notes(rows: Iterable[CVResult]) -> list[str]:
 
 
 def _slopes(title: str, table: Any) -> Listing:
-    headers = ["feature", "effect ± standard error", "95% interval", "naive", "reliability"]
-    found = Listing(title, list(map(Cell, headers)))
+    found = _listing(title, "effect", ["95% interval"])
     for one in table.itertuples():
-        show = Precision.of(one.estimate, one.lower, one.upper)
-        cells = [_with_error(one, show), show.interval(one.lower, one.upper), _naive(one, show)]
-        found.lines.append(_line(one, cells))
+        interval = _interval(one.estimate, one.lower, one.upper)
+        naive = _naive(one.naive, one.naive_lower, one.naive_upper)
+        found.lines.append(_line(one, [_with_error(one), interval, naive]))
     if "scatter" in (last := table.iloc[-1]):
-        show = Precision.of(last.scatter, last.scatter_lower, last.scatter_upper)
-        interval = show.interval(last.scatter_lower, last.scatter_upper)
-        size = show(last.scatter) if math.isfinite(last.scatter_upper) else UNKNOWN
-        found.lines.append(
-            [Cell("intrinsic scatter", "added"), *map(Cell, [size, interval, "", ""])]
-        )
+        ends = last.scatter, last.scatter_lower, last.scatter_upper
+        cells = [_value(*ends), _interval(*ends), "", ""]
+        found.lines.append([Cell("intrinsic scatter", "added"), *map(Cell, cells)])
     return found
 
 
 def _odds_ratios(title: str, table: Any) -> Listing:
-    headers = ["feature", "odds ratio", "95% interval", "naive", "log odds", "reliability"]
-    found = Listing(title, list(map(Cell, headers)))
-    for one in table.itertuples():
-        log_odds = _with_error(one, Precision.of(one.estimate, one.lower, one.upper))
-        show = Precision.of(one.odds_ratio, one.odds_lower, one.odds_upper)
-        odds = [show(one.odds_ratio), show.interval(one.odds_lower, one.odds_upper)]
-        odds = [UNKNOWN, "unbounded"] if log_odds == UNKNOWN else odds
-        odds.append(show(math.exp(min(one.naive, 700))))
-        is_intercept = one.Index == table.index[-1]
-        found.lines.append(
-            _line(one, ["", "", "", log_odds] if is_intercept else [*odds, log_odds])
-        )
+    found = _listing(title, "log odds", ["odds ratio", "95% interval"])
+    *slopes, intercept = table.itertuples()
+    for one in slopes:
+        odds = one.odds_ratio, one.odds_lower, one.odds_upper
+        cells = [_value(*odds), _interval(*odds)] if math.isfinite(one.std_error) else ["", ""]
+        with np.errstate(over="ignore"):
+            naive = _naive(*np.exp([one.naive, one.naive_lower, one.naive_upper]))
+        found.lines.append(_line(one, [_with_error(one), *cells, naive]))
+    found.lines.append(_line(intercept, [_with_error(intercept), "", "", ""]))
     return found
 
 
+def _listing(title: str, effect: str, others: list[str]) -> Listing:
+    first = [Cell("feature"), Cell(effect, aside="± standard error")]
+    return Listing(title, [*first, *map(Cell, [*others, "naive", "reliability"])])
+
+
 def _line(one: Any, cells: list[str]) -> list[Cell]:
-    reliability = getattr(one, "reliability", math.nan)
-    last = "" if math.isnan(reliability) else f"{reliability:.2f}"
-    return list(map(Cell, [printable(one.feature), *cells, last]))
+    reliability = Precision(2)(getattr(one, "reliability", math.nan))
+    return list(map(Cell, [printable(one.feature), *cells, reliability]))
 
 
-def _with_error(one: Any, show: Precision) -> str:
+def _with_error(one: Any) -> str:
     if one.lower == one.upper == 0:
         return "0 (reference)"
+    show = Precision.of(one.estimate, one.lower, one.upper)
     is_bounded = math.isfinite(one.upper - one.lower)
     return f"{show(one.estimate)} ± {show(one.std_error)}" if is_bounded else UNKNOWN
 
 
-def _naive(one: Any, show: Precision) -> str:
-    is_bounded = math.isfinite(one.upper - one.lower)
-    return (show if is_bounded else Precision.of(one.naive))(one.naive)
+def _value(value: float, lower: float, upper: float) -> str:
+    return Precision.of(value, lower, upper)(value) if math.isfinite(upper - lower) else UNKNOWN
+
+
+def _interval(value: float, lower: float, upper: float) -> str:
+    if lower > 0 and upper - value > _LOPSIDED * (value - lower):  # As odds ratios can be.
+        return " to ".join(Precision.of(end)(end) for end in (lower, upper))
+    return Precision.of(value, lower, upper).interval(lower, upper) if lower < upper else ""
+
+
+def _naive(value: float, lower: float, upper: float) -> str:
+    is_known = 0 < upper - lower < math.inf
+    return f"{_value(value, lower, upper)} ({_interval(value, lower, upper)})" if is_known else ""

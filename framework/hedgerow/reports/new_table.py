@@ -26,6 +26,8 @@ def trust(applied: Applied, names: RowNames) -> Answer:
     if found.labelled:
         return _measured(found, row, f"On {table}, {model}", detail)
     predictions = f"the predictions of {model} for {table}"
+    if compared.notes:
+        return Answer(f"Do not rely on {predictions} until you have checked its units.", detail)
     if compared.verdict == "different":
         claim = f"Do not rely on {predictions} until some of its rows are labelled."
         detail += " Expect larger errors than in training"
@@ -39,8 +41,7 @@ def trust(applied: Applied, names: RowNames) -> Answer:
 
 
 def trust_warnings(applied: Applied) -> list[str]:
-    """The columns that may be in another unit."""
-    return list(map(printable, applied.found.comparison.notes)) if applied.found else []
+    return [printable(f"In {applied.config.path.name}: {text}") for text in applied.warnings]
 
 
 def estimate_listings(found: Application, row: CVResult) -> Iterator[Listing]:
@@ -89,8 +90,8 @@ def _measured(found: Application, row: CVResult, subject: str, finding: str) -> 
     detail = f"That rests on {found.labelled:,} labelled rows. {finding}"
     if found.adapted:
         detail += (
-            " The predictions come from the model as those labels adapted it. They cannot also"
-            " measure that model's error."
+            " The predictions come from the model as those labels adapted it. The same labels"
+            " cannot measure how much better it is."
         )
     return Answer(f"{claim}.", detail, is_good=usual is not None and error.lower <= usual)
 
@@ -122,6 +123,7 @@ def _estimates(title: str, frame: Any, found: Application, row: CVResult) -> Lis
         show = Precision(1) if is_rough else Precision.of(value, lower, upper)
         name = ": ".join([*(str(one) or "(blank)" for one in group), str(quantity)])
         cells = [show(value) + "%" * is_share, show.interval(lower, upper, "%" * is_share)]
-        texts = [Cell(printable(name)), *map(Cell, cells), Cell(printable(basis), "words")]
-        listing.lines.append(texts)
+        is_repeat = index > 0 and basis == frame["basis"].iloc[index - 1]
+        rests_on = Cell("the same" if is_repeat else printable(basis), "words")
+        listing.lines.append([Cell(printable(name)), *map(Cell, cells), rests_on])
     return listing

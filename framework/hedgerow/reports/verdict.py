@@ -67,7 +67,7 @@ def _model(found: Recommendation, names: RowNames) -> Answer:
     if found.row is None:
         best = f"The best by {unit.quantity} is {names.row(found.best)}, with {figure}."
         return Answer(refusal, f"{best} {_against_constant(*found.floors)}")
-    sentences = [f"Models are ranked by {unit.quantity}, and it has {figure}."]
+    sentences = [f"Ranked by {unit.quantity}, it comes first, with {figure}."]
     if found.ties:
         sentences.append(f"Not measurably worse: {listing(map(names.row, found.ties))}.")
     elif others := [names.row(contrast.other) for contrast in found.contrasts]:

@@ -42,7 +42,7 @@ def test_the_first_two_lines_are_the_answers_with_their_figures(compare):
     config = CONFIG + "measures: [nominal_error, robust_error]"
 
     assert verdict(compare(config, {"svm": SVM, "robust": BETTER})).splitlines() == [
-        "Use robust (models/robust.json). Models are ranked by nominal_error, and it has 15.0% ±"
+        "Use robust (models/robust.json). Ranked by nominal_error, it comes first, with 15.0% ±"
         " 1.9%. Measurably worse: svm. No model is measurably better on robust_error.",
         "Using the uncertainty helped on nominal_error. robust has nominal_error 15.0%, and its"
         " twin svm, the same model on the values alone, has 25.0%: a gain of 10.0 points (95%"

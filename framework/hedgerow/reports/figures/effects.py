@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from hedgerow.arrays import Floats
 from hedgerow.data.target import NumericTarget
@@ -13,7 +14,7 @@ from hedgerow.models.effects import Line, line_of
 from hedgerow.models.model import Model
 from hedgerow.reports.comparison import Comparison
 from hedgerow.reports.effects import UNKNOWN
-from hedgerow.reports.figures.marks import limit_legend, plot_points
+from hedgerow.reports.figures.marks import limit_caption, limit_legend, plot_points
 from hedgerow.reports.figures.sheet import (
     GREY,
     PALETTE,
@@ -29,6 +30,7 @@ _MAX_LINES, _MAX_POINTS, _MAX_BARS = 30, 2000, 300
 _BLUE, _ORANGE = PALETTE[:2]
 _CORRECTED: dict[str, Any] = {"color": _BLUE, "marker": "o"}
 _NAIVE: dict[str, Any] = {"color": _ORANGE, "marker": "s", "markerfacecolor": "white"}
+_UNBOUNDED: dict[str, Any] = {"color": _BLUE, "linestyle": ":"}
 _LINE: dict[str, Any] = {"color": _BLUE}
 _NAIVE_LINE: dict[str, Any] = {"color": _ORANGE, "linestyle": "--"}
 _BAND: dict[str, Any] = {"color": _BLUE, "alpha": 0.2}
@@ -52,7 +54,7 @@ def _forest(row: CVResult, name: str) -> Picture:
     shown = slopes[:_MAX_LINES]
     corrected = shown[["estimate", "lower", "upper"]].to_numpy().T
     naive = shown[["naive", "naive_lower", "naive_upper"]].to_numpy().T
-    steps = _steps(corrected, naive, is_odds)
+    steps = _steps(shown, is_odds)
     labels = [
         shortened(printable(feature), 24) + f", per {step:g}" * (step != 1)
         for feature, step in zip(shown["feature"], steps.tolist(), strict=True)
@@ -61,20 +63,16 @@ def _forest(row: CVResult, name: str) -> Picture:
         classes = (shortened(printable(str(label)), 14) for label in shown["class"])
         labels = [f"{label}: {line}" for label, line in zip(classes, labels, strict=True)]
 
+    unbounded = np.flatnonzero(np.isinf(corrected[1:]).any(axis=0))
     legend = {"corrected": _CORRECTED, "naive": _NAIVE}
+    legend |= {UNKNOWN: _UNBOUNDED} if len(unbounded) else {}
     size = 3.2, max(0.8, 0.36 * len(shown))
     sheet, axes = single_panel("", legend, size, left=room_for(labels))
     _plot_intervals(axes, steps * corrected, -0.15, _CORRECTED)
     _plot_intervals(axes, steps * naive, 0.15, _NAIVE)
     axes.axvline(0, color="black", linewidth=0.8, zorder=1)
-    for y in np.flatnonzero(np.isinf(corrected[1:]).any(axis=0)):
-        place: dict[str, Any] = {
-            "transform": axes.get_yaxis_transform(),
-            "ha": "center",
-            "va": "center",
-        }
-        axes.axhline(y - 0.15, color=_BLUE, linewidth=1, linestyle="--")
-        axes.text(0.5, y - 0.15, UNKNOWN, color=_BLUE, size=8, backgroundcolor="white", **place)
+    for y in unbounded:
+        axes.axhline(y - 0.15, **_UNBOUNDED)
     name_lines(axes, labels)
     if is_odds:
         _label_as_odds(axes)
@@ -90,12 +88,12 @@ def _forest(row: CVResult, name: str) -> Picture:
     return sheet.picture("effects", caption + caveat * (len(shown) < len(slopes)))
 
 
-def _steps(corrected: Floats, naive: Floats, is_odds: bool) -> Floats:
+def _steps(table: Any, is_odds: bool) -> Floats:
     """For each feature, the power of ten of its units that lets all effects share one axis."""
-    ends = np.abs(np.vstack([corrected[1:], naive[1:]]))
-    sizes = np.where(np.isfinite(ends), ends, 0).max(axis=0)
-    usual = 1 if is_odds or not sizes.any() else np.quantile(sizes[sizes > 0], 0.5, method="lower")
-    excess = np.log10(np.where(sizes > 0, sizes, usual) / usual)
+    ends = table[["lower", "upper", "naive_lower", "naive_upper"]].abs().replace(np.inf, np.nan)
+    sizes = ends.max(axis=1).groupby(table["feature"]).transform("max").replace(0, np.nan)
+    usual = 1 if is_odds else sizes.quantile(0.5, interpolation="lower")
+    excess = np.log10((sizes / usual).fillna(1).to_numpy())
     return np.where(np.abs(excess) > np.log10(_OUT_OF_SCALE), 10.0 ** -np.rint(excess), 1.0)
 
 
@@ -108,11 +106,10 @@ def _plot_intervals(axes: Axes, figures: Floats, offset: float, style: dict[str,
 
 def _label_as_odds(axes: Axes) -> None:
     """Put round odds ratios on an axis of log odds."""
-    low, high = axes.get_xlim()
-    rounded = [
-        float(f"{odds:.{1 if high - low > 2 else 2}g}") for odds in np.exp(axes.get_xticks())
-    ]
-    odds = [one for one in dict.fromkeys(rounded) if low <= np.log(one) <= high]
+    low, high = np.exp(axes.get_xlim())
+    by_ratio = LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=7)
+    locator = by_ratio if high > 6 * low else MaxNLocator(5, steps=[1, 2, 5, 10])
+    odds = [one for one in locator.tick_values(low, high) if low <= one <= high]
     axes.set_xticks(np.log(odds), [f"{one:g}" for one in odds])
 
 
@@ -142,8 +139,9 @@ def _line(line: Line, row: CVResult, name: str) -> Picture:
     axes.grid(False)
     axes.tick_params(length=3, color=GREY)
 
-    found = "the line and its 95% band" if is_bounded else f"no corrected line: it {UNKNOWN}"
-    caption = f"The measurements and their error bars. {name} gives {found}."
+    found = f"the line of {name} with its 95% band" if is_bounded else "the naive line alone"
+    caption = f"The measurements with their error bars, and {found}."
+    caption += limit_caption(across, target.limits)
     if len(shown) < len(line.points):
         caption += (
             f" The dots are {len(shown):,} of {len(line.points):,} examples, drawn at random."

@@ -12,9 +12,13 @@ from hedgerow.reports.figures.sheet import GREY, Legend
 _OPEN: dict[str, Any] = {"linestyle": "", "markerfacecolor": "none", "markeredgewidth": 0.8}
 
 
+def limit_caption(*limits: NDArray[Any]) -> str:
+    return " A triangle is a limit, and points to where the truth is." * bool(np.any(limits))
+
+
 def limit_legend(*limits: NDArray[Any]) -> Legend:
     style = _OPEN | {"marker": "<", "color": GREY}
-    return {"a limit, pointing to the truth": style} if np.any(limits) else {}
+    return {"a limit": style} if np.any(limits) else {}
 
 
 def plot_points(

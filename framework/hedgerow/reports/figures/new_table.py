@@ -158,8 +158,8 @@ def _training_means(target: Target) -> Floats:
 
 def _legend(found: Application, figures: Floats, has_training: bool = True) -> Legend:
     lacking = np.isnan(figures[1])
-    legend = {} if lacking.all() else {f"{found.config.coverage:.0%} interval": _BOUNDED}
-    legend |= {"no interval": _UNBOUNDED} if lacking.any() else {}
+    legend = {} if lacking.all() else {f"new table, {found.config.coverage:.0%} interval": _BOUNDED}
+    legend |= {"new table, no interval": _UNBOUNDED} if lacking.any() else {}
     return legend | ({"training table": _USUAL} if has_training else {})
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from hedgerow.arrays import Ints
 from hedgerow.experiment.held_out import COVERAGES, CVPredictions
 from hedgerow.reports.figures.focus import Series, legend_of
-from hedgerow.reports.figures.marks import limit_legend, plot_points
+from hedgerow.reports.figures.marks import limit_caption, limit_legend, plot_points
 from hedgerow.reports.figures.sheet import FLOOR, GREY, Picture, shortened, single_panel
 from hedgerow.reports.names import printable
 
@@ -42,7 +42,7 @@ def _predicted(best: Series) -> Picture:
     if held.intervals is not None:
         barred = shown[held.limits[shown] == 0][:_MAX_BARS]
         axes.vlines(held.target.values[barred], *held.interval[barred].T, **bar)
-        caveat += f" {len(barred)} of them have their interval." * (len(barred) < len(shown))
+        caveat += f" Only {len(barred)} intervals are drawn." * (len(barred) < len(shown))
     ends = [min(truth.min(), predicted.min()), max(truth.max(), predicted.max())]
     axes.plot(ends, ends, **FLOOR)
     axes.set(xlabel=f"measured {_name(held)}", ylabel=f"predicted {_name(held)}")
@@ -111,4 +111,4 @@ def _sample(held_out: CVPredictions) -> tuple[Ints, str]:
     """The first prediction of each example, or of some, in random order; and a caveat."""
     first = np.random.default_rng(0).permutation(np.unique(held_out.rows, return_index=True)[1])
     caveat = f" The dots are {_MAX_POINTS:,} of {len(first):,} examples, drawn at random."
-    return first[:_MAX_POINTS], caveat * (len(first) > _MAX_POINTS)
+    return first[:_MAX_POINTS], limit_caption(held_out.limits) + caveat * (len(first) > _MAX_POINTS)
