@@ -96,6 +96,14 @@ def no_figures(monkeypatch):
     monkeypatch.setattr("hedgerow.reports.page.draw_figures", lambda comparison: [])
 
 
+@pytest.fixture
+def no_mlflow(monkeypatch):
+    """For runs in tests of something else, since logging takes about as long as drawing."""
+    from hedgerow.tracking.execution import Logged
+
+    monkeypatch.setattr("hedgerow.tracking.loggers._log_here", lambda *_: Logged("", "", []))
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Chromium, which can reach this machine alone."""

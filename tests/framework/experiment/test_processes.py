@@ -85,21 +85,20 @@ def test_an_unreachable_scheduler_is_the_users_mistake(perform, monkeypatch):
             perform(CONFIG, scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
 
 
-@pytest.mark.usefixtures("no_figures")
+@pytest.mark.usefixtures("no_figures", "no_mlflow")
 @pytest.mark.parametrize(
     ("stop", "jobs", "status"),
     [(signal.SIGINT, 1, 130), (signal.SIGTERM, 2, 143), (signal.SIGKILL, 2, -9)],
 )
 def test_after_a_signal_the_same_command_resumes_and_ends_with_the_same_results(
-    write_config, perform, fits, hold, store, tmp_path, monkeypatch, stop, jobs, status
+    write_config, perform, fits, hold, tmp_path, monkeypatch, stop, jobs, status
 ):
     monkeypatch.chdir(tmp_path)
     command = ["run", str(write_config(CONFIG)), "--jobs", str(jobs)]
     journal = tmp_path / "results/study/.hedgerow/fits.jsonl"
-    unused = ["--tracking-uri", "new.db"]  # To check a store that exists, it would import MLflow.
 
     with subprocess.Popen(
-        [sys.executable, "-m", "hedgerow", *command, *unused], stderr=subprocess.PIPE
+        [sys.executable, "-m", "hedgerow", *command], stderr=subprocess.PIPE
     ) as first:
         try:
             wait_for(lambda: len(fits()) >= BEFORE_HOLD + jobs or first.poll() is not None)

@@ -32,10 +32,9 @@ def sources(rng, count, error=0.3):
 
 
 @pytest.fixture
-def applied(tmp_path, monkeypatch, rng, store, no_figures):
+def applied(tmp_path, monkeypatch, rng, no_mlflow, no_figures):
     """A new table and some `--set`s -> what `verdict.json` says of that table."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hedgerow.tracking.records.pack_model", lambda row: None)  # For speed.
     sources(rng, 200).to_csv("bright.csv", index=False)
     Path("study.yaml").write_text(CONFIG)
 

@@ -34,8 +34,8 @@ _UNBOUNDED: dict[str, Any] = {"color": _BLUE, "linestyle": ":"}
 _LINE: dict[str, Any] = {"color": _BLUE}
 _NAIVE_LINE: dict[str, Any] = {"color": _ORANGE, "linestyle": "--"}
 _BAND: dict[str, Any] = {"color": _BLUE, "alpha": 0.2}
-#: An effect that is so many times the size of the usual one, or as small, is restated.
-_OUT_OF_SCALE = 8
+#: An effect whose size is further than this from the usual one is restated for another step.
+_MAX_DECADES = 0.9
 
 
 def draw(comparison: Comparison) -> Iterator[Picture]:
@@ -92,9 +92,11 @@ def _steps(table: Any, is_odds: bool) -> Floats:
     """For each feature, the power of ten of its units that lets all effects share one axis."""
     ends = table[["lower", "upper", "naive_lower", "naive_upper"]].abs().replace(np.inf, np.nan)
     sizes = ends.max(axis=1).groupby(table["feature"]).transform("max").replace(0, np.nan)
-    usual = 1 if is_odds else sizes.quantile(0.5, interpolation="lower")
-    excess = np.log10((sizes / usual).fillna(1).to_numpy())
-    return np.where(np.abs(excess) > np.log10(_OUT_OF_SCALE), 10.0 ** -np.rint(excess), 1.0)
+    decades = np.log10(sizes.to_numpy())
+    neighbours = (np.abs(decades[:, None] - decades) <= _MAX_DECADES).sum(axis=1)
+    usual = 0 if is_odds else decades[np.lexsort((decades, neighbours))[-1]]
+    excess = decades - usual
+    return np.where(np.abs(excess) > _MAX_DECADES, 10.0 ** -np.rint(excess), 1.0)
 
 
 def _plot_intervals(axes: Axes, figures: Floats, offset: float, style: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from hedgerow.arrays import Floats, ratio
+from hedgerow.arrays import Floats
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.predicting.apply import Application
 from hedgerow.reports.comparison import Comparison
@@ -150,8 +150,8 @@ def _figures(estimates: Any) -> Floats:
 def _training_means(target: Target) -> Floats:
     """Each class's share, or the number's mean. Limits leave that unknown."""
     if isinstance(target, ClassTarget):
-        totals = np.bincount(target.values, target.weights, len(target.classes))
-        return ratio(totals, totals.sum())
+        shares = target.weights / target.weights.sum()
+        return np.bincount(target.values, shares, len(target.classes)).astype(float)
     is_known = not (isinstance(target, NumericTarget) and target.limits.any())
     return np.array([np.average(target.values, weights=target.weights) if is_known else np.nan])
 
