@@ -39,7 +39,8 @@ class Measurements:
         values = data.mean
         if data.lean is not None:  # A two-sided error counts by its mean and its variance.
             values = values + noise.shift * (data.limits is None or data.limits == 0)
-        values, variances = np.where(missing, 0.0, values), np.where(missing, np.inf, variances)
+        if missing.any():
+            values, variances = np.where(missing, 0.0, values), np.where(missing, np.inf, variances)
         return cls(values, variances, factors, data.limits)
 
     @classmethod
@@ -53,7 +54,7 @@ class Measurements:
         limits = None if self.limits is None else self.limits[rows]
         return Measurements(self.values[rows], self.variances[rows], self.factors[rows], limits)
 
-    def features(self, kept: Ints) -> "Measurements":
+    def features(self, kept: slice | Ints) -> "Measurements":
         arrays = self.values[:, kept], self.variances[:, kept], self.factors[:, :, kept]
         return Measurements(*arrays, None if self.limits is None else self.limits[:, kept])
 
@@ -105,6 +106,8 @@ class Measurements:
 
     def marginal_variances(self) -> Floats:
         """The diagonal of each example's noise covariance, (N, d)."""
+        if not self.factors.size:
+            return self.variances
         shared: Floats = np.einsum("ikj,ikj->ij", self.factors, self.factors)
         return self.variances + shared
 

@@ -14,7 +14,7 @@ from hedgerow_plugins.deconvolution import Measurements
 
 _MOST_LEVERAGE = 0.99
 # Fieller's terms are sums over the examples, for which a sample of a large table will do.
-_MOST_FIELLER_EXAMPLES = 50_000
+_MOST_FIELLER_EXAMPLES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,9 @@ class Design:
         shared: Floats = np.tensordot(weights[:, None, None] * gained, factors, ([0, 1], [0, 1]))
         return total + shared
 
-    def leverages(self, instruments: Floats) -> Floats:
-        """The share of each example's own residual that the fit takes up, (N,)."""
-        inverse = np.linalg.pinv(instruments.T @ self.values)
+    def leverages(self, instruments: Floats, products: Floats) -> Floats:
+        """The share of each example's own residual that the fit takes up, given Z and Z'W, (N,)."""
+        inverse = np.linalg.pinv(products)
         shares: Floats = np.einsum("ij,ij->i", self.values @ inverse, instruments)
         return shares.clip(0, _MOST_LEVERAGE)
 
@@ -65,11 +65,11 @@ class Design:
         """The covariance of some estimates, (m, m), and each variance's degrees of freedom, (m,).
 
         `influences`, (N, m), are how far each example moves each estimate, and `expected` are the
-        squares that the model expects of them. The fewer the examples or groups that hold most of
-        those, the less the freedom, as in Satterthwaite's approximation.
+        sizes that the model expects of them. The fewer the examples or groups that hold most of
+        their squares, the less the freedom, as in Satterthwaite's approximation.
         """
         count, p = self.values.shape
-        most = count - p
+        most, expected = count - p, expected**2 + 1e-100
         if self.groups is not None:
             influences, expected = (_sums(table, self.groups) for table in (influences, expected))
             most = min(most, len(expected) - 1)

@@ -41,7 +41,8 @@ class Estimation:
         for table, design, efficient in self._designs(seen):
             values, last = table.values[:, -1], np.eye(table.values.shape[1])[-1]
             covariances = table.noise_times(last)
-            y = Response(values, covariances[:, -1], covariances * (1 - last))
+            variances, covariances[:, -1] = covariances[:, -1].copy(), 0
+            y = Response(values, variances, covariances)
             corrected.append(fit_linear(design, y, efficient))
             exact = Response(values, np.zeros(len(values)), np.zeros(covariances.shape))
             naive.append(fit_linear(self._naive(design), exact, efficient=False))
@@ -69,7 +70,7 @@ class Estimation:
             seen = weighting.with_unbiased_errors(seen)
         groups = self.groups if self.groups.max() + 1 < len(seen) else None
         for table in completed(seen, len(self.prior), self.weights, self.groups, efficient):
-            features = table.features(np.arange(len(self.prior)))
+            features = table.features(slice(len(self.prior)))
             weights, gains = np.ones(len(table)), None
             if efficient:
                 weights, gains = weighting.discounts(features, self.prior)

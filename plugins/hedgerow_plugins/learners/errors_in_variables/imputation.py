@@ -128,7 +128,7 @@ def _best_mixture(seen: Measurements, d: int, weights: Floats) -> tuple[Mixture,
     """One Gaussian or several, whichever the Bayesian information criterion prefers."""
     free = Penalty(np.eye(seen.values.shape[1]), 0)
     one, to_beat = _refined(fit_gaussian(seen, weights), seen, d, weights, free, _FIRST_STEPS)
-    parts = fit_mixture(seen.features(np.arange(d)), _COMPONENTS, weights=weights, steps=1)
+    parts = fit_mixture(seen.features(slice(d)), _COMPONENTS, weights=weights, steps=1)
     k = len(parts.weights)
     penalty = Penalty(one.covariances[0] / k ** (2 / d), d / 2 + 1)
     several, reached = _refined(_on_line(parts, one), seen, d, weights, penalty, _FIRST_STEPS)

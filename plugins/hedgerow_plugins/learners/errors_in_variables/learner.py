@@ -58,7 +58,7 @@ class ErrorsInVariables(Learner):
         self.centre_, self.scale_ = screen.centre[screen.kept], screen.scale[screen.kept]
         data, weights = self._standardized(data), target.weights / target.weights.mean()
         self.pooled_ = data.noise.pooled_variances()
-        rows = np.random.default_rng(0).permutation(len(data))[:_PRIOR_EXAMPLES]
+        rows = np.random.default_rng(0).choice(len(data), min(len(data), _PRIOR_EXAMPLES), False)
         prior = fit_gaussian(Measurements.of(data[rows], self.pooled_), weights[rows])
         self.prior_ = vars(prior)
 

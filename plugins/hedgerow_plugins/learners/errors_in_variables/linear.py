@@ -15,7 +15,8 @@ import numpy as np
 from hedgerow import Effects, Floats
 from hedgerow_plugins.learners.errors_in_variables.design import Design, left_out
 
-_REWEIGHTINGS = 2
+#: A larger table's first fit is good enough to set the weights once.
+_MOST_EXAMPLES_TO_REWEIGH = 20_000
 _SCATTER_STEPS = 4
 
 
@@ -34,7 +35,7 @@ def fit_linear(design: Design, y: Response, efficient: bool) -> Effects:
     if efficient:
         precisions = 1 / (y.variances + np.median(y.variances + (y.values - y.values.mean()) ** 2))
     fit = _Solution(design, y, precisions)
-    for _ in range(_REWEIGHTINGS if efficient else 0):
+    for _ in range(efficient * (1 + (len(precisions) <= _MOST_EXAMPLES_TO_REWEIGH))):
         fit = _Solution(design, y, fit.best_precisions())
 
     std = np.sqrt(fit.scatter_or_its_error() + fit.noise)
@@ -46,14 +47,16 @@ def fit_linear(design: Design, y: Response, efficient: bool) -> Effects:
         # Where errors are uneven, the residuals' sizes tell of b too. This step uses that, as the
         # likelihood does. The term has a mean of zero, whatever the scatter is.
         shares = fit.weights * fit.precisions
-        pulls = pulls * fit.precisions[:, None]
+        pulls *= fit.precisions[:, None]
         pulls -= np.outer(shares, pulls.sum(axis=0) / shares.sum())
-        further = pulls * (fit.excesses - fit.scatter)[:, None]
-        estimates = estimates + fit.inverse @ further.sum(axis=0)
-        scores += further - further.mean(axis=0)
+        pulls *= (fit.excesses - fit.scatter)[:, None]
+        estimates = estimates + fit.inverse @ pulls.sum(axis=0)
+        scores += pulls
+        scores -= pulls.mean(axis=0)
 
-    expected = (fit.instruments @ fit.inverse.T * std[:, None]) ** 2
-    covariance, freedom = design.sandwich(scores @ fit.inverse.T, expected + np.finfo(float).tiny)
+    expected = fit.instruments @ fit.inverse.T
+    expected *= std[:, None]
+    covariance, freedom = design.sandwich(scores @ fit.inverse.T, expected)
     return Effects(
         estimates=estimates[None],
         covariance=covariance[None],
@@ -78,16 +81,17 @@ class _Solution:
         self._design, self.precisions = design, precisions
         self.weights = weights = design.weights * precisions
         self.instruments = weights[:, None] * design.gained(design.values)
-        self.leverages = design.leverages(self.instruments)
-        corrected = weights * (1 - self.leverages)
         measured = self.instruments.T @ design.values
+        self.leverages = design.leverages(self.instruments, measured)
+        corrected = weights * (1 - self.leverages)
         count = weights.sum() ** 2 / (weights @ weights)
         self.inverse = _inverse_signal(measured, design.total_noise(corrected), count)
         right = y.values @ self.instruments - corrected @ design.gained(y.covariances)
         self.coefficients = b = self.inverse @ right
 
         self.residuals = y.values - design.values @ b
-        self.pulls = design.seen.noise_times(b) - y.covariances
+        self.pulls = design.seen.noise_times(b)
+        self.pulls -= y.covariances
         self.noise = np.maximum(y.variances + self.pulls @ b - y.covariances @ b, 0)
         count, p = design.values.shape
         self.excesses = self.residuals**2 * count / (count - p) - self.noise
@@ -98,7 +102,7 @@ class _Solution:
         """The standard error of `scatter`."""
         shares = self._shares[:, None]
         influences = shares * (self.excesses - self.scatter)[:, None]
-        return float(np.sqrt(self._design.sandwich(influences, shares**2)[0].item()))
+        return float(np.sqrt(self._design.sandwich(influences, shares)[0].item()))
 
     def scatter_or_its_error(self) -> float:
         return max(self.scatter, self.scatter_error())

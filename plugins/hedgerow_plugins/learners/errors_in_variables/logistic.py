@@ -68,14 +68,15 @@ def fit_logistic(design: Design, classes: Labelling, start: Floats | None = None
 
     inverse = np.linalg.inv(fit.slope)
     variances = fit.probabilities * (1 - fit.probabilities)
-    leverages = design.leverages(fit.instruments * variances.sum(axis=1, keepdims=True))
+    weighted = fit.instruments * variances.sum(axis=1, keepdims=True)
+    leverages = design.leverages(weighted, weighted.T @ design.values)
     residuals = left_out(fit.residuals, leverages[:, None], np.sqrt(variances))[:, 1:]
     scores = (residuals[:, :, None] * fit.instruments[:, None]).reshape(count, -1)
     parts = []
     for k, coefficients in enumerate(fit.coefficients):
         own = slice(k * p, (k + 1) * p)
-        expected = variances[:, k + 1, None] * (fit.instruments @ inverse[own, own].T) ** 2
-        covariance, freedom = design.sandwich(scores @ inverse[own].T, expected + 1e-100)
+        expected = np.sqrt(variances[:, k + 1, None]) * (fit.instruments @ inverse[own, own].T)
+        covariance, freedom = design.sandwich(scores @ inverse[own].T, expected)
         weights, pulls = design.weights * variances[:, k + 1], design.seen.noise_times(coefficients)
         fieller = design.fieller(weights, inverse[own, own], pulls, covariance.diagonal())
         if fit.strength < goal:

@@ -39,10 +39,11 @@ class Screen:
         highest = np.nan_to_num(np.fmax.reduce(measured))
         varies = highest - np.fmin.reduce(measured) > 1e-13 * np.abs(highest)
         gaps = np.isnan(data.mean)
-        offsets = np.where(gaps, 0.0, data.mean - highest) * varies
+        offsets = data.mean - highest
+        offsets[gaps | ~varies] = 0
         counts = np.maximum(len(data) - gaps.sum(axis=0), 1)
         centre = highest + offsets.sum(axis=0) / counts
-        offsets -= ~gaps * (centre - highest)
+        np.subtract(offsets, centre - highest, out=offsets, where=~gaps)
         products = offsets.T @ offsets
         scale = np.where(varies, np.sqrt(products.diagonal() / len(data)), 1.0)
         correlations = products / np.outer(scale, scale) / len(data)

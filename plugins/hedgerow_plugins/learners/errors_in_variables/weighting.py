@@ -86,7 +86,7 @@ def discounts(seen: Measurements, prior: Floats) -> tuple[Floats, Floats | None]
     if not len(seen.factors[0]) and (noise == noise[0]).all():
         return np.ones(count), None
     if count * d**2 > _MOST_GAIN_CELLS:
-        return (np.diag(prior) / (np.diag(prior) + noise)).mean(axis=1), None
+        return 1 / (1 + noise @ (1 / np.diag(prior)) / d), None
     gains = np.zeros((count, d + 1, d + 1))
     gains[:, :d, :d], gains[:, d, d] = prior @ np.linalg.inv(prior + seen.covariances()), 1
     return np.ones(count), gains
