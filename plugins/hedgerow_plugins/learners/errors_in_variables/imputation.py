@@ -106,7 +106,7 @@ def _with_usual_errors(seen: Measurements) -> Measurements:
     for j in np.flatnonzero((measured & (noise > 0)).any(axis=0)):
         values, errors = seen.values[measured[:, j], j], noise[measured[:, j], j]
         if not seen.factors[gaps[:, j], :, j].any():
-            variances[gaps[:, j], j] = np.median(errors)
+            variances[gaps[:, j], j] = _tamed_mean(errors)
         for side in (-1, 1):
             bare = (limits[:, j] == side) & (noise[:, j] == 0)
             if bare.any() and (side * values).max() <= (side * seen.values[bare, j]).max():
@@ -118,10 +118,15 @@ def _variance_beyond(values: Floats, variances: Floats) -> float:
     """The error's variance a little above the highest value, by its trend in the higher half."""
     higher = values >= np.median(values)
     if not variances[higher].all() or not np.ptp(values[higher]):
-        return float(np.median(variances[higher]))
+        return _tamed_mean(variances[higher])
     offsets, logs = values[higher] - values.max(), np.log(variances[higher])
     slope = np.polyfit(offsets, logs, 1)[0]
-    return float(np.exp(np.median(logs - slope * offsets) - slope * np.median(offsets)))
+    return _tamed_mean(np.exp(logs - slope * (offsets + np.median(offsets))))
+
+
+def _tamed_mean(variances: Floats) -> float:
+    """The mean, which is what the equations subtract, but for a few wild ones."""
+    return float(np.minimum(variances, 3 * np.quantile(variances, 0.9)).mean())
 
 
 def _best_mixture(seen: Measurements, d: int, weights: Floats) -> tuple[Mixture, Penalty]:

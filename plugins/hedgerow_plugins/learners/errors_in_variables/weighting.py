@@ -10,6 +10,7 @@ import numpy as np
 
 from hedgerow import Floats
 from hedgerow_plugins.deconvolution import Measurements
+from hedgerow_plugins.deconvolution.mixture_em import fit_gaussian
 
 _SAMPLE = 5000
 #: In standard errors of a correlation.
@@ -26,14 +27,15 @@ def is_unrelated(seen: Measurements) -> bool:
     """Whether no column's error bars go with its values, or with their distance from the mean."""
     seen = _sample(seen)
     noise, measured = seen.marginal_variances(), seen.measured()
-    for j, (centre, variance) in enumerate(zip(*seen.feature_moments(), strict=True)):
-        values, errors = seen.values[measured[:, j], j], noise[measured[:, j], j]
-        if len(values) > 2 and np.ptp(errors) > 1e-9 * errors.max() and np.ptp(values):
-            scores = (values - centre) / np.sqrt(variance + errors)
-            ranks = np.searchsorted(np.sort(errors), errors)
-            correlations = np.corrcoef([ranks, scores, scores**2])[0, 1:]
-            if np.abs(correlations).max() * np.sqrt(len(values)) > _SIGNIFICANT:
-                return False
+    for j in range(noise.shape[1]):
+        own = measured[:, j]
+        if _is_uneven(noise[own, j]) and np.ptp(seen.values[own, j]):
+            scores, errors = _normal_scores(seen.features(slice(j, j + 1)))
+            if _is_uneven(errors) and np.ptp(scores**2):
+                ranks = np.searchsorted(np.sort(errors), errors)
+                correlations = np.corrcoef([ranks, scores, scores**2])[0, 1:]
+                if np.abs(correlations).max() * np.sqrt(len(scores)) > _SIGNIFICANT:
+                    return False
     return True
 
 
@@ -47,7 +49,7 @@ def with_unbiased_errors(seen: Measurements) -> Measurements:
     noise, measured = sample.marginal_variances(), sample.measured()
     for j in range(len(factors)):
         values, errors = sample.values[measured[:, j], j], noise[measured[:, j], j]
-        if len(np.unique(values)) >= 10 and np.ptp(errors) > 1e-9 * errors.max():
+        if len(np.unique(values)) >= 10 and _is_uneven(errors):
             powers = np.vander((values - values.mean()) / values.std(), 3)
             terms = np.linalg.lstsq(powers, errors)[0]
             if (errors - powers @ terms).var() < (1 - _FORMULA) * errors.var():
@@ -90,6 +92,36 @@ def discounts(seen: Measurements, prior: Floats) -> tuple[Floats, Floats | None]
     gains = np.zeros((count, d + 1, d + 1))
     gains[:, :d, :d], gains[:, d, d] = prior @ np.linalg.inv(prior + seen.covariances()), 1
     return np.ones(count), gains
+
+
+def _is_uneven(variances: Floats) -> bool:
+    return len(variances) > 2 and bool(np.ptp(variances) > 1e-9 * variances.max())
+
+
+def _normal_scores(column: Measurements) -> tuple[Floats, Floats]:
+    """Where each measured value lies in the spread that its error gives it; and those errors.
+
+    Limits cut each such spread at another point, so a score is then of the part within them.
+    """
+    from scipy.special import ndtr, ndtri
+
+    values, noise = column.values[:, 0], column.marginal_variances()[:, 0]
+    kept = column.measured()[:, 0]
+    if column.limits is None or not column.limits.any():
+        centre, variance = column.feature_moments()
+        return ((values - centre) / np.sqrt(variance + noise))[kept], noise[kept]
+    sides = column.limits[:, 0]
+    usual = np.where(kept | (noise > 0), noise, np.median(noise[kept]))
+    filled = replace(
+        Measurements.exact(column.values), variances=usual[:, None], limits=sides[:, None]
+    )
+    fit = fit_gaussian(filled, np.ones(len(values)))
+    low, high = (np.median(values[sides == s]) if s in sides else s * np.inf for s in (-1, 1))
+    kept &= (low < values) & (values < high)
+    std = np.sqrt(fit.covariances.item() + noise[kept])
+    below, own, above = (ndtr((x - fit.means.item()) / std) for x in (low, values[kept], high))
+    shares = (own - below) / np.maximum(above - below, 1e-300)
+    return ndtri(shares.clip(1e-6, 1 - 1e-6)), noise[kept]
 
 
 def _sample(seen: Measurements) -> Measurements:
