@@ -1,19 +1,20 @@
-"""The bias, coverage, efficiency and speed of `errors_in_variables`, by simulation.
+"""The bias, coverage, efficiency and speed of effects, by simulation.
 
 OMP_NUM_THREADS=1 python tests/benchmarks/effects.py [--only NAME] [--repeats N] [--cache FOLDER]
 """
 
-import time
+import timeit
 import warnings
+from functools import partial
 from itertools import product
 
 import click
 import numpy as np
-from effects_problems import EFFECTS, NOISES, Problem
+from effects_problems import EFFECTS, NOISES, SCATTER, Problem
 from joblib import Memory
 from printing import markdown
 
-from hedgerow import NumericTarget, UncertainData
+from hedgerow import ClassTarget, NumericTarget, UncertainData, UncertainRegressor
 from hedgerow_plugins.learners import ErrorsInVariables, MixtureLearner
 
 BATCH = 10
@@ -137,19 +138,78 @@ def against_odr(repeat):
     return rows
 
 
+def weak_batch(problem, start):
+    """The interval of an effect of 1, whose feature has some reliability."""
+    (reliability, classes), ends = problem, []
+    for seed in range(start, start + BATCH):
+        rng, std = np.random.default_rng(seed), np.sqrt(1 / reliability - 1)
+        truth = rng.normal(size=500)
+        data = UncertainData(rng.normal(truth, std)[:, None], std=std)
+        labels = ClassTarget.of(rng.logistic(truth) > 0)
+        target = labels if classes else NumericTarget.of(rng.normal(truth, SCATTER))
+        ends.append(effects(data, target).ends(0.95)[:, 0, 0])
+    return np.array(ends)
+
+
+def mostly_noise(repeat):
+    def cell(*problem):
+        lower, upper = repeat(problem, weak_batch).T
+        return f"{held(lower, upper, 1):.1%}, {np.isinf(upper).mean():.0%} unbounded"
+
+    return [
+        {"Reliability": str(share)} | {kind: cell(share, flag) for kind, flag in KINDS.items()}
+        for share in (0.25, 0.1, 0.02)
+    ]
+
+
+def censored_batch(learner, start):
+    """The slope of a line whose lower half of 500 targets are limits."""
+    slopes, ends = [], UncertainData([[-0.5], [0.5]], std=0.0)
+    for seed in range(start, start + BATCH):
+        rng = np.random.default_rng(seed)
+        truth = rng.normal(size=(500, 1))
+        data, y = UncertainData(rng.normal(truth, 0.3), std=0.3), rng.normal(truth[:, 0], SCATTER)
+        target = NumericTarget.of(np.maximum(y, 0), limits=-1 * (y < 0))
+        slopes.append(np.diff(learner.fitted(data, target, 0).predictions(ends).values))
+    return np.array(slopes)
+
+
+def half_censored(repeat):
+    return [
+        {"Learner": learner.name, "Mean slope": f"{repeat(learner, censored_batch).mean():.3f}"}
+        for learner in (MixtureLearner(components=1), MixtureLearner(), ErrorsInVariables())
+    ]
+
+
+def seconds(run):
+    return min(timeit.repeat(run, number=1, repeat=3))
+
+
+def speed_of_limits(count):
+    """The time that `mixture` takes with half of its targets limits, over that with none."""
+    rng = np.random.default_rng(0)
+    truth, measured, std = NOISES["Uneven"](rng, rng.normal(size=(count, 5)))
+    data, y = UncertainData(measured, std=std), rng.normal(truth @ EFFECTS, SCATTER)
+    targets = NumericTarget.of(np.maximum(y, 0), limits=-1 * (y < 0)), NumericTarget.of(y)
+
+    def row(components):
+        learner = MixtureLearner(components=components)
+        censored, whole = (seconds(partial(learner.fitted, data, own, 0)) for own in targets)
+        times = {"Limits": f"{censored:.2f} s", "None": f"{whole:.2f} s"}
+        return {"`components`": str(components), **times, "Ratio": f"{censored / whole:.2f}"}
+
+    return [row(components) for components in (8, 1)]
+
+
 def speed(count):
     """The best of three times, against NumPy's least squares on the same table."""
-
-    def seconds(run):
-        starts_and_ends = [(time.perf_counter(), run(), time.perf_counter()) for _ in range(3)]
-        return min(end - start for start, _, end in starts_and_ends)
 
     def row(noise):
         rng = np.random.default_rng(0)
         truth, measured, std = NOISES[noise](rng, rng.normal(size=(count, 10)))
         y, design = rng.normal(truth.sum(axis=1)), np.c_[measured, np.ones(count)]
-        data, target = UncertainData(measured, std=std), NumericTarget.of(y)
-        ours = seconds(lambda: effects(data, target))
+        data = UncertainData(measured, std=std)
+        ours = seconds(lambda: UncertainRegressor("errors_in_variables").fit(data, y).effects())
         theirs = seconds(lambda: np.linalg.lstsq(design, y))
         times = {"Hedgerow": f"{ours:.2f} s", "Least squares": f"{theirs:.2f} s"}
         return {f"Noise, {count:,} x 10": noise, **times, "Ratio": f"{ours / theirs:.1f}"}
@@ -157,7 +217,8 @@ def speed(count):
     return [row(noise) for noise in ("Even", "Uneven", "25% of the measured value")]
 
 
-TABLES = {f.__name__: f for f in (many_rows, few_rows, bystander, limits, efficiency, against_odr)}
+SIMULATIONS = [many_rows, few_rows, bystander, limits, efficiency, against_odr]
+TABLES = {table.__name__: table for table in [*SIMULATIONS, mostly_noise, half_censored]}
 
 
 @click.command(help=__doc__)
@@ -173,8 +234,12 @@ def main(only, repeats, rows, cache):
         return np.concatenate([cached(problem, start) for start in range(0, repeats, BATCH)])
 
     for name in only or [*TABLES, "speed"]:
-        table = speed(rows) if name == "speed" else TABLES[name](repeat)
-        click.echo(f"{name}\n{markdown(table)}\n")
+        tables = (
+            [speed(rows), speed_of_limits(rows // 200)]
+            if name == "speed"
+            else [TABLES[name](repeat)]
+        )
+        click.echo("\n\n".join([name, *map(markdown, tables), ""]))
 
 
 if __name__ == "__main__":
