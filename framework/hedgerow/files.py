@@ -135,7 +135,7 @@ def defused(frame: Any, header: bool = True) -> tuple[Any, list[str]]:
     def needs_guard(cell: object) -> bool:
         return isinstance(cell, str) and bool(_FORMULA.match(cell))
 
-    safe, changed = frame.copy(), []
+    safe, changed = frame.copy(), list[str]()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         if frame[name].astype(str).str.startswith(_OPERATORS).any():  # Seldom, and quick to see.
             changed += filter(needs_guard, cells := frame[name].tolist())

@@ -65,7 +65,8 @@ def _quick_ndtr(z: Floats) -> Floats:
     for coefficient in _NDTR_POLYNOMIAL[1:-1]:
         found += coefficient
         found *= squares
-    return (1 + np.tanh(z * (found + _NDTR_POLYNOMIAL[-1]))) / 2
+    below: Floats = (1 + np.tanh(z * (found + _NDTR_POLYNOMIAL[-1]))) / 2
+    return below
 
 
 def blurred(quantiles: Floats, errors: Floats) -> Floats:
