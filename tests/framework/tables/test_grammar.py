@@ -27,7 +27,7 @@ def column(*cells, name="a", **options):
             2,
             -1,
         ),
-        (["less than 2", "BDL < 2e0", "2 or less", "2-", "=<2", "&lt;2", "\uff1c2"], 2, -1),
+        (["less than 2", "BDL < 2e0", "2 or less", "=<2", "&lt;2", "\uff1c2"], 2, -1),
         (["ND @ 2", "ND; DL=2", "<2*", "<2 J", "Detected, <2", "< 2 copies/mL"], 2, -1),
         (["$9+", "9 years and over", ">9 mL/min"], 9, 1),
         (["Target Not Detected", "Non-reactive", "LLOQ", "too low", "<NG"], 1, -1),
@@ -44,7 +44,21 @@ def test_the_spellings_of_a_limit(cells, value, side):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2 kg", "5 ul", "3 h", "ND-0.5", "1-2", "<1,234", "- 5", "low", "2<", "2 g/L"]
+    "cell",
+    [
+        "2 kg",
+        "5 ul",
+        "3 h",
+        "ND-0.5",
+        "1-2",
+        "<1,234",
+        "- 5",
+        "low",
+        "2<",
+        "(2)",
+        "1\u00a0234",
+        "2 g/L",
+    ],
 )
 def test_other_text_is_no_limit(cell):
     with pytest.raises(InputError, match=r"row 1, column 'a'.* is not a number"):
@@ -55,8 +69,9 @@ def test_top_codes_show_that_commas_separate_thousands():
     assert column("46,404", "250,000+", "2,500-") == ([46404, 250000, 2500], [0, 1, -1])
     assert column("45", ">10,000") == ([45, 10000], [0, 1])
     assert column("0,532", "1,250", ">2,000") == ([0.532, 1.25, 2], [0, 0, 1])
-    with pytest.raises(InputError, match="'300-' may be a negative number"):
-        column("100", "300-")
+    for cell in ("300-", "0.5-"):
+        with pytest.raises(InputError, match=f"'{cell}' may be a negative number"):
+            column("100", cell)
 
 
 def test_a_limits_unit_must_be_the_columns():

@@ -33,7 +33,7 @@ NO_RESULT = (
     r"|ha?emoly[sz]ed|suppressed|withheld|n|\*{2,3}|\(([dsx]|na)\))$"
 )
 PLUS_MINUS = r"\s*(?:±|\+/?-)\s*"
-NUMBER = r"[-+\x{2212}]?[.,]?\d(?:[\d.,' ]*\d)?\.?(?:e[-+]?\d+)?"
+NUMBER = r"[-+\x{2212}]?[.,]?\d(?:[\d.,' \x{a0}\x{202f}\x{2019}]*\d)?\.?(?:e[-+]?\d+)?"
 CELL = (
     rf"(?s)^(?P<before>\D*?)"
     rf"(?:(?P<value>{NUMBER})(?:{PLUS_MINUS}(?P<error>{NUMBER}|\D+))?(?P<after>\D*))?$"
@@ -116,6 +116,8 @@ class Markers(NamedTuple):
         if text.isalpha() and "?" in "".join([*self.upper, *self.lower]):
             return None  # Each letter is for another feature.
         text = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", html.unescape(text[:_LONGEST])))
+        if marker.strip() and not text:
+            return None  # Brackets alone can be an accountant's minus sign.
         for sign, pattern in [*_IN_ANY_PLACE.items(), *further.items()]:
             if re.fullmatch(pattern, text):
                 return (ABOVE if self.inverted else BELOW) if sign == UNDETECTED else sign

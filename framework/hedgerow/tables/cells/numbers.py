@@ -21,6 +21,7 @@ MissingFlags = Collection[float | str]
 
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 _GROUPS = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
+_LEAST_BOTTOM_CODE = 9
 _USUAL_MARKERS = Markers()
 
 
@@ -148,9 +149,10 @@ def _parsed(cells: Cells, column: str, flags: MissingFlags, markers: Markers) ->
     (values, errors), limits = map(arrow.floats, parsed), np.nan_to_num(signs).astype(np.int8)
     percent = arrow.matches(texts, "%$")
     cells.refuse(percent & ~np.isnan(errors), column, "may have a relative error. Remove the %.")
-    least = values[(limits == 0) & ~np.isnan(values)].min(initial=np.inf)
-    problem = "may be a negative number or an upper limit. Write it with a - or a < in front."
-    cells.refuse((shapes == "0-") & (values > least), column, problem)
+    if (trailing := shapes == "0-").any():  # A bottom code is one number, below all the others.
+        is_code = (values >= _LEAST_BOTTOM_CODE) & (values == np.fmin.reduce(values))
+        problem = "may be a negative number or an upper limit. Write it with a - or a < in front."
+        cells.refuse(trailing & ~is_code, column, problem)
     return Readings(
         values,
         None if np.isnan(errors).all() else errors,
