@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
@@ -26,13 +27,14 @@ def read_and_mend(given: TableReader, guess: Guess, chosen: Collection[str]) -> 
                 found = error
         said = list({str(each.message): each.message for each in caught}.values())
         misreadings = [warning for warning in said if isinstance(warning, TableWarning)]
-        if not remaining or not (
-            _cure(given, guess, misreadings)
-            or (
-                _settle(guess, found, chosen)
-                if isinstance(found, MissingCellsError)
-                else _drop_rare(given, guess, found)
-            )
+        if not remaining:
+            break
+        if _cure(given, guess, misreadings):
+            continue
+        if not (
+            _settle(guess, found, chosen)
+            if isinstance(found, MissingCellsError)
+            else _drop_rare(given, guess, found)
         ):
             break
     if isinstance(found, MissingCellsError):
@@ -56,12 +58,8 @@ def _cure(given: TableReader, guess: Guess, found: list[TableWarning]) -> bool:
     if leaks:
         guess.options["exclude"] = [*options.exclude, *leaks]
         for key in {"features", "exact"} & guess.options.keys():
-            kept = [
-                f
-                for f in guess.options[key]
-                if (f if isinstance(f, str) else f["name"]) not in leaks
-            ]
-            guess.options[key] = kept
+            names = [own if isinstance(own, str) else own["name"] for own in guess.options[key]]
+            guess.options[key] = list(compress(guess.options[key], [n not in leaks for n in names]))
         guess.notes.append(
             f"Left out {listed(map(repr, leaks))}, which gives the answer away: see `exclude`."
         )

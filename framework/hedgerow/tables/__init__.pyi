@@ -1,6 +1,5 @@
 from .examples.layout import Layout as Layout
 from .examples.missing import MissingCellsError as MissingCellsError
-from .examples.truth import Labelled as Labelled
 from .examples.truth import read_labelled as read_labelled
 from .examples.unlabelled import Unlabelled as Unlabelled
 from .examples.unlabelled import read_blocks as read_blocks

@@ -124,18 +124,9 @@ def test_probabilities_that_cannot_be_are_placed(read, cell, message):
 def test_a_saved_layout_reads_a_labelled_table_by_the_same_grammar(numbers):
     dataset = numbers("x,z,e\n1,ND,\n2,3,1\n", target_error="e", detection_limits={"z": 0.5})
     layout = build(Layout, dataset.layout.spec())
-    frame = pd.DataFrame({"Z": ["BDL", "", ">9", "4"], "x": 1, "chance": [0.1, 0.2, 0.3, 0.4]})
-    labelled = read_labelled(frame, layout, {}, None, carry=["chance"])
+    frame = pd.DataFrame({"Z": ["BDL", "", ">9", "4 ± 1"], "x": 1})
+    labelled = read_labelled(frame, layout, {}, None)
     assert_array_equal([labelled.truth, labelled.limits], [[0.5, np.nan, 9, 4], [-1, 0, 1, 0]])
-    assert labelled.carried["chance"].tolist() == ["0.1", "0.2", "0.3", "0.4"]
-
-
-def test_a_frame_gives_the_errors_limits_and_weights_of_its_truth(read):
-    frame = pd.DataFrame({"x": [1, 2], "z_err": [0.5, None], "w": [1, 3]})
-    y, about = read(NUMBERS, **TARGET).layout.about_truth(frame, ["2", "<1"], None)
-    assert y.tolist() == [2, 1]
-    found = {name: values.tolist() for name, values in about.items()}
-    assert found == {"y_std": [0.5, 0], "y_limits": [0, -1], "sample_weight": [1, 3]}
 
 
 def test_labelled_classes_are_the_models_own(read):

@@ -7,6 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -47,14 +48,12 @@ def _in_open_document(content: bytes, sheet: str) -> Iterator[tuple[int, int]]:
     if b'"percentage"' not in content:
         return
     tables = ElementTree.fromstring(content).iter(f"{_TABLE}table")
-    top = 0
-    for row in next(t for t in tables if t.get(f"{_TABLE}name") == sheet).iter(
-        f"{_TABLE}table-row"
-    ):
-        rows, left = range(top, top := top + int(row.get(f"{_TABLE}number-rows-repeated", 1))), 0
+    table, top = next(own for own in tables if own.get(f"{_TABLE}name") == sheet), 0
+    for row in table.iter(f"{_TABLE}table-row"):
+        height, left = int(row.get(f"{_TABLE}number-rows-repeated", 1)), 0
         for cell in row:
-            columns = range(
-                left, left := left + int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            )
+            width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
             if cell.get(_TYPE) == "percentage":
-                yield from ((i, j) for i in rows for j in columns)
+                yield from product(range(top, top + height), range(left, left + width))
+            left += width
+        top += height

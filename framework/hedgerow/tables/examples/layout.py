@@ -47,15 +47,3 @@ class Layout(ColumnRoles):
         from hedgerow.tables.examples.unlabelled import read_frame
 
         return read_frame(frame, self)
-
-    def about_truth(
-        self, frame: Any, y: Any, classes: Sequence[Any] | None
-    ) -> tuple[Any, dict[str, Any]]:
-        """y for each of a frame's examples, and the errors, limits and weights in its columns.
-
-        If y has a value for each row, it is read as the training table's column was. If it has one
-        for each example of replicates or of a long table, it is returned as it is.
-        """
-        from hedgerow.tables.examples.truth import read_truth
-
-        return read_truth(frame, y, self, classes)

@@ -190,10 +190,8 @@ def read_rows(
     """
     roles = roles.for_columns(table.index)
     needed, d = roles.wide_columns(), len(roles.names())
-    texts, plain = (
-        [*texts, *filter(None, [roles.key])],
-        [*roles.extras, *filter(None, [roles.weight])],
-    )
+    texts = [*texts, *filter(None, [roles.key])]
+    plain = [*roles.extras, *filter(None, [roles.weight])]
     numeric, worded = answer_columns(roles)
     numeric = [name for name, kind in needed.items() if kind == "number"] + numeric
     numeric += [*plain, *roles.target_correlations]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -19,14 +18,9 @@ from hedgerow.tables.examples.rows import Rows, read_rows
 from hedgerow.tables.examples.sentinels import Watch
 from hedgerow.tables.examples.targets import target_fields
 from hedgerow.tables.examples.unlabelled import SENTINEL_CURE, opened
+from hedgerow.tables.examples.values import Arrays
 from hedgerow.tables.names import NameIndex, plain
 from hedgerow.tables.roles.columns import COMPANION_ROLES, ColumnRoles, Feature, Label
-
-_ARGUMENTS = {
-    "weight": "sample_weight",
-    "target_error": "y_std",
-    **{f"target_{name}": f"y_{name}" for name in ("minus", "plus", "limits")},
-}
 
 
 class Labelled(NamedTuple):
@@ -37,16 +31,11 @@ class Labelled(NamedTuple):
     data : missing values stay as NaN.
     truth : one of the classes, or None where the cell is blank; or a number, or NaN.
     limits : for numbers, -1 or 1 where the true value is below or above `truth`. None if none is.
-    about : the weights and the numbers' errors, where the table has them all, and the limits. They
-        are named as an estimator's `fit` takes them.
     """
 
     data: UncertainData
-    ids: Any
     truth: NDArray[Any]
     limits: Signs | None
-    about: dict[str, Any]
-    carried: Any
 
 
 def read_labelled(
@@ -55,66 +44,34 @@ def read_labelled(
     settings: Mapping[str, Any],
     classes: Sequence[Any] | None,
     column: str | None = None,
-    carry: Sequence[str] = (),
 ) -> Labelled:
     """Read a file or a frame, for a model of these `classes`; None for a number.
 
-    The truth is in `column`, by default the training table's own. Its other columns, such as the
-    target's error, are optional.
+    The truth is in `column`, by default the training table's own. A target's columns of markers,
+    detection limits and units are optional.
     """
     table, roles, _ = opened(source, roles, settings)
     if not (column := column or roles.answer):
         raise InputError("The model does not know which column holds the truth. Name it.")
-    name, roles = table.spelling(column), replace(roles, target_correlations={})
+    name, label, target = table.spelling(column), roles.label, roles.target
+    roles = roles.without_answer()
     if classes is None:
-        roles = replace(roles, target=_target_in(table, roles.target, name), label=None)
+        roles.target = _target_in(table, target or Feature(name=name), name)
     else:
-        label = replace(roles.label or Label(name=name), name=name, probabilities={})
-        roles = replace(roles, target=None, label=label)
-    roles.weight = roles.weight if roles.weight and roles.weight in table.index else None
-    [rows] = read_rows(table, roles, watch := Watch(roles), carry=carry)
+        roles.label = replace(label or Label(name=name), name=name, probabilities={})
+    [rows] = read_rows(table, roles, watch := Watch(roles))
     watch.warn(SENTINEL_CURE)
-    data, ids, carried = rows.data(), rows.ids(), rows.carried(carry)
-    fields = target_fields(rows) if classes is None else {"target": _classes(rows, classes)}
-    truth = fields.pop("target")
-    fields |= {"weight": rows.columns[roles.weight][rows.firsts]} if roles.weight else {}
-    about = {
-        _ARGUMENTS[name]: values
-        for name, values in fields.items()
-        if not np.isnan(values[pd.notna(truth)]).any()
-    }
-    limits: Any = about.get("y_limits")
-    return Labelled(data, ids, truth, limits, about, carried)
+    fields: Arrays = target_fields(rows) if classes is None else {"target": _classes(rows, classes)}
+    return Labelled(rows.data(), fields["target"], fields.get("target_limits"))
 
 
-def read_truth(
-    frame: Any, y: Any, roles: ColumnRoles, classes: Sequence[Any] | None
-) -> tuple[Any, dict[str, Any]]:
-    if not roles.answer or roles.pivot or np.shape(y) != (len(frame),):
-        return y, {}
-    table = nw.from_native(frame, eager_only=True).to_pandas()
-    own = [name for name in table if roles.answer in NameIndex([str(name)])]
-    table = table.drop(columns=own).assign(**{roles.answer: np.asarray(y)})
-    if roles.label:  # y holds the classes themselves, even where a threshold made them.
-        roles = replace(roles, label=replace(roles.label, threshold=None))
-    labelled = read_labelled(table, roles, {}, classes)
-    return labelled.truth, labelled.about
-
-
-def _target_in(table: RawTable, target: Feature | None, name: str) -> Feature:
-    """The target, with those of its columns that this table has."""
-    target = target or Feature(name=name)
-    errors = target.errors()
-    absent = [
-        role for role in COMPANION_ROLES if (getattr(target, role) or "\0") not in table.index
-    ]
-    if not all(column in table.index for column in errors.values()):
-        absent += errors
+def _target_in(table: RawTable, target: Feature, name: str) -> Feature:
+    """The target in the column `name`, whose cells may hold an error, with its companions here."""
+    absent = [r for r in COMPANION_ROLES if (getattr(target, r) or "\0") not in table.index]
+    changes: dict[str, Any] = dict.fromkeys([*absent, *target.errors()])
+    changes |= dict.fromkeys(["name", "mean", "std"], name)
     # A blank is a row that nobody has labelled yet, unless that row has a detection limit.
-    changes: dict[str, Any] = dict.fromkeys(absent) | {"name": name, "mean": name}
-    if "detection_limit" in absent:
-        changes["blank_is_limit"] = False
-    return replace(target, **changes)
+    return replace(target, **changes, blank_is_limit="detection_limit" not in absent)
 
 
 def _classes(rows: Rows, classes: Sequence[Any]) -> NDArray[np.object_]:

@@ -58,10 +58,8 @@ def values_and_limits(
     assert feature.mean
     parts = parts or {feature.mean: readings(cells, feature.mean, feature.flags, feature.markers)}
     own = parts[feature.mean]
-    values, codes = (
-        own.fractions(),
-        [p.open_ended for p in parts.values() if p.open_ended is not None],
-    )
+    values = own.fractions()
+    codes = [part.open_ended for part in parts.values() if part.open_ended is not None]
     if own.percent is not None:
         problem = "has no %, but others in its column have. Write them alike."
         cells.refuse(~own.percent & (np.abs(values) > 1), feature.mean, problem)
@@ -130,9 +128,8 @@ def _error_columns(
     """The numbers in each role but the mean's. An error that is a limit, such as ND, is missing."""
     read, is_percent = {}, parts[feature.mean].percent if feature.mean else None
     for column, own in parts.items():
-        if own.errors is not None and not (
-            column == feature.mean and column in feature.errors().values()
-        ):
+        is_inline = column == feature.mean and column in feature.errors().values()
+        if own.errors is not None and not is_inline:
             problem = "holds an error, but it has none or has it in another column. Write it alone."
             cells.refuse(~np.isnan(own.errors), column, problem, InlineErrorsError)
     for role, column in feature.errors().items():

@@ -37,8 +37,7 @@ def guess_probabilities(sample: Sample, guess: Guess) -> bool:
                 guess.options["label_probabilities"] = pattern
                 guess.notes.append(
                     f"Took {listed(sorted(columns), 3)} for the probabilities of the labels. If"
-                    " they"
-                    " are another model's output, list them under `exclude` instead."
+                    " they are another model's output, list them under `exclude` instead."
                 )
                 return True
     return False

@@ -36,14 +36,9 @@ def guess_columns(
     kept = {feature.name for feature in usable}
     others = [f for f in found if f.name not in kept and f.mean and not sample.is_empty(f.mean)]
     exact = [name for name in [*plain, *(f.mean for f in others)] if name and name not in kept]
-    if unread := [
-        n
-        for n in sample.free
-        if n in sample.numeric and sample.is_empty(n) and sample.has_limits(n)
-    ]:
-        guess.notes.append(
-            f"Not used, since every cell is a limit with no number: {listed(unread)}."
-        )
+    empty = [name for name in sample.numeric if sample.is_free(name) and sample.is_empty(name)]
+    if unread := listed(filter(sample.has_limits, empty)):
+        guess.notes.append(f"Not used, since every cell is a limit with no number: {unread}.")
 
     if not usable:
         keys = [guess.options.get(key) for key in ("id", "replicates", "group")]
@@ -79,11 +74,8 @@ def _guess_correlations(
         if matching := [column for column, (a, b) in pairs if a in index and b in index]:
             guess.options["columns"]["correlation"] = pattern
             return matching
-    bare = [
-        c
-        for c in columns
-        if c.lower() in CORRELATION_WORDS and not (np.abs(sample.values(c)) > 1).any()
-    ]
+    named = [column for column in columns if column.lower() in CORRELATION_WORDS]
+    bare = [column for column in named if not (np.abs(sample.values(column)) > 1).any()]
     if len(names) == 2 and len(bare) == 1 and not sample.given.correlations:
         guess.options["correlations"] = {bare[0]: names}
         guess.notes.append(

@@ -47,14 +47,10 @@ class Guess:
     def add_flags(self, given: ReaderOptions, flags: dict[str, list[float]]) -> None:
         """Read these numbers as missing in these features, and say so."""
         known = self.added_to(given).flags
-        known = (
-            known
-            if isinstance(known, dict)
-            else dict.fromkeys(self.names if known != [] else [], known)
-        )
-        self.options["flags"] = known | {
-            n: [*as_list(known.get(n)), *own] for n, own in flags.items()
-        }
+        if not isinstance(known, dict):
+            known = dict.fromkeys(self.names if known != [] else [], known)
+        added = {name: [*as_list(known.get(name)), *own] for name, own in flags.items()}
+        self.options["flags"] = known | added
         shown = listed(f"{code:.10g} in '{name}'" for name, own in flags.items() for code in own)
         self.notes.append(f"Took {shown} for a missing value: see `flags`.")
 
@@ -144,9 +140,8 @@ class Sample:
     def roles(self, guess: Guess) -> ColumnRoles:
         """What the options so far make of the columns."""
         roles = match_roles(self.cells.table, guess.added_to(self.given), inline=self._inline)
-        guess.names = [feature.name for feature in roles.features] + [self.answer] * bool(
-            self.given.label or roles.target
-        )
+        answer = [self.answer] if self.given.label or roles.target else []
+        guess.names = [*(feature.name for feature in roles.features), *answer]
         return roles
 
     @cached_property

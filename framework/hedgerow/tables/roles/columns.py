@@ -198,16 +198,8 @@ class ColumnRoles(Declared):
         return replace(self, target=None, label=None, weight=None, target_correlations={})
 
     def spec(self) -> dict[str, Any]:
-        optional: tuple[str, ...] = (
-            "correlations",
-            "categories",
-            "pivot",
-            "usual",
-            "target",
-            "label",
-        )
-        optional += ("weight", "target_correlations", "two_sided")
-        return {key: value for key, value in super().spec().items() if value or key not in optional}
+        always = ("features", "plus_minus", "replicates", "id", "extras")
+        return {key: value for key, value in super().spec().items() if value or key in always}
 
     def names(self) -> list[str]:
         """The names of the data's features."""

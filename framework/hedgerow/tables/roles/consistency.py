@@ -62,6 +62,5 @@ def require_use(roles: ColumnRoles, options: ColumnOptions) -> None:
     if correlated and not (target and target.errors() and "std" in roles.knowledge()):
         raise InputError(
             f"'{next(iter(correlated))}' needs standard deviations of the feature and of the"
-            " target."
-            " Give those too, or leave it out with `exclude`."
+            " target. Give those too, or leave it out with `exclude`."
         )

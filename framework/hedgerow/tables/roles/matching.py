@@ -150,10 +150,8 @@ class _Matcher:
 
     def _correlations(self, names: list[str], target: Feature | None) -> dict[str, tuple[str, str]]:
         index = NameIndex([*names, target.name] if target and target.errors() else names)
-        names, pattern = (
-            [*names, target.name] if target else names,
-            self.options.columns.correlation,
-        )
+        names = [*names, target.name] if target else names
+        pattern = self.options.columns.correlation
         pairs = {
             column: pair
             for j, column in enumerate(self.table.names)

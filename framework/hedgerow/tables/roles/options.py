@@ -107,8 +107,7 @@ class ColumnOptions(Declared):
     )
     correlations: dict[str, tuple[str, str]] = param(
         "Columns of correlations that follow no pattern, each with its two features, or a feature"
-        " and"
-        " the target.",
+        " and the target.",
         default={},
     )
     upper_limits: _Markers = param(
