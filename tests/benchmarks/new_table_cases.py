@@ -6,7 +6,7 @@ import accuracy_tables
 import numpy as np
 import pandas as pd
 
-from hedgerow import ClassTarget, Model, NumericTarget, UncertainData
+from hedgerow import ClassTarget, Model, UncertainData
 from hedgerow.models.training import Training
 from hedgerow_plugins.learners import Auto
 
@@ -36,15 +36,10 @@ MAX_TRAIN, MAX_TEST = 2000, 5000
 
 def load(folder, name):
     """A table's data, its target, and which rows are of the deep survey."""
-    if name not in (*SURVEYS, "presolar_sic", "svi_tract_uninsured"):
-        return *accuracy_tables.load(folder, name), None
-    frame = pd.read_csv(folder / "suite" / f"{name}.csv.gz")
-    features = [c for c in frame if f"{c}_err" in frame and c != "target"]
-    std = frame[[f"{feature}_err" for feature in features]].fillna(0).to_numpy()
-    kind = NumericTarget if frame.target.dtype.kind == "f" else ClassTarget
-    target = kind.of(frame.target, groups=frame.get("group"))
-    deep = (frame.part == "deep").to_numpy() if name in SURVEYS else None
-    return UncertainData(frame[features], std=std), target, deep
+    deep = None
+    if name in SURVEYS:
+        deep = pd.read_csv(folder / "suite" / f"{name}.csv.gz").part.to_numpy() == "deep"
+    return *accuracy_tables.load(folder, name), deep
 
 
 def split(data, target, deep, kind, seed):

@@ -73,17 +73,16 @@ def columns_of(
         shown = replace(rows, corrected=reweighted).shown
     elif options.priors is not None:
         shown = training.reweighted(given, options.priors, classes)
-    return _class_columns(given, shown, classes, training, options)
+    columns = _class_columns(shown, classes, options)
+    if options.coverage:  # Each class has its own threshold, which priors would not change.
+        members = training.label_sets(given, classes, options.coverage)
+        if isinstance(rows, Assessment):
+            members[rows.is_far] = True
+        columns["label_set"] = _joined(nested(members, shown.probabilities, shown.labels), classes)
+    return columns
 
 
-def _class_columns(
-    given: Predictions,
-    shown: Predictions,
-    classes: NDArray[Any],
-    training: TrainingRecord,
-    options: Options,
-) -> dict[str, Any]:
-    """`shown` is `given` with the options' priors."""
+def _class_columns(shown: Predictions, classes: NDArray[Any], options: Options) -> dict[str, Any]:
     if len(options.levels):
         raise InputError("The model predicts a class, which has no quantiles.", ("quantiles",))
     labels = shown.labels
@@ -96,9 +95,6 @@ def _class_columns(
     if shown.has("probabilities"):
         columns["probability"] = shown.probabilities[rows, labels]
         columns |= {f"p_{label}": shown.probabilities[:, k] for k, label in enumerate(classes)}
-    if options.coverage:  # Each class has its own threshold, which priors would not change.
-        members = training.label_sets(given, classes, options.coverage)
-        columns["label_set"] = _joined(nested(members, shown.probabilities, labels), classes)
     return columns
 
 

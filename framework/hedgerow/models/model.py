@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats
+from hedgerow.data.annotated import column_names
 from hedgerow.data.checks import as_floats
 from hedgerow.data.target import Target
 from hedgerow.data.target.arguments import class_target, numeric_target
@@ -236,13 +237,13 @@ class Model(NewTableMethods):
         what kind of chance that is; the label's `probability`; and `p_<class>` for each class. For
         numbers: `value`, which is the mean; `lower`, `upper`, `median` and `mode`; and `value_min`
         and `value_max` over the example's set.
-        For both: `reach`, the distance from the training rows, which is above 1
-        for a tenth of like examples; and `unusual`, which is true for a hundredth. A model that did
-        not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
+        For both: `reach`, the distance from the training rows, which is above 1 for a tenth of
+        like examples; and `unusual`, which is true for a hundredth. A far example has no guarantee.
+        A model that did not converge leaves `holds` and `flip_risk` blank, and adds `warning`.
         """
         frame, tally = self.explain_with_tally(X, uncertainty, coverage, priors, quantiles)
-        if tally and tally.rows and (notes := self.compare(tally).notes):
-            warnings.warn(" ".join(notes), DataWarning, stacklevel=2)
+        if tally:
+            self._warn_of_units(tally)
         return frame
 
     def explain_with_tally(
@@ -320,7 +321,7 @@ class Model(NewTableMethods):
         return effects_table(self, coverage)
 
     def predictions(self, X: Any) -> Predictions:
-        """Give every output that the model has. The other methods, and the measures, read these.
+        """Give every output that the model has. The other methods read these.
 
         Parameters
         ----------
@@ -331,7 +332,9 @@ class Model(NewTableMethods):
         The predictions, with labels as indices into `classes_`.
         """
         data = self._read(X)[0]
-        return self._predict(data, apply_transforms(self.prepare, data))
+        if self.can_compare:
+            return self._assessed(data).shown
+        return self._own_predictions(apply_transforms(self.prepare, data))
 
     def error(self, measure: Any, X: Any, y: Any, **about_y: Any) -> float:
         """Take a measure on examples whose truth is known, as a run does.
@@ -391,9 +394,12 @@ class Model(NewTableMethods):
             warnings.warn(message, ConvergenceWarning, stacklevel=1)  # From one place, so once.
 
     def _predict(self, data: UncertainData, prepared: UncertainData) -> Predictions:
-        """The predictions for examples that are at hand both before and after `prepare`."""
+        """What measures read, for examples that are at hand both before and after `prepare`."""
         own = self._own_predictions(prepared)
-        return self.training.assessed(own, data).shown if self.can_compare else own
+        is_doubted = own.has("probabilities") or own.has("quantiles") or self.training.corrections
+        return (
+            self.training.assessed(own, data).measured if is_doubted and self.can_compare else own
+        )
 
     def _assessed(self, data: UncertainData) -> Assessment:
         self.training.required_profile()
@@ -414,7 +420,7 @@ class Model(NewTableMethods):
     def _read(self, X: Any) -> tuple[UncertainData, Any]:
         """The examples in X, and their ids as a named Series if it has any."""
         self._warn_if_unconverged()
-        columns = getattr(X, "columns", ())
+        columns = column_names(X)
         if any(isinstance(name, str) for name in columns):
             data, ids = layout_of(self.inputs, columns).examples(X)
         else:

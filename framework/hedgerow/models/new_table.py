@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.arrays import Floats
+from hedgerow.data.annotated import column_names
 from hedgerow.data.inputs import Inputs
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import DataWarning, InputError, suggest
@@ -104,6 +105,7 @@ class NewTableMethods(ABC):
             sample = LabelledSample.read(labels, len(data), self.classes_)
             evidence = self._evidence(tally, sample, data[sample.rows], keys[sample.rows], True)
         frame = self._estimates(tally, evidence, coverage)
+        self._warn_of_units(tally)
         if groups is not None:  # A tally holds the groups as text.
             originals = dict(zip(keys, groups, strict=True))
             frame[frame.columns[0]] = [originals[key] for key in frame.iloc[:, 0]]
@@ -218,6 +220,10 @@ class NewTableMethods(ABC):
         names = profile.feature_names or [f"x{j}" for j in range(profile.coordinates.n_features)]
         return TableComparison(profile, table, names, classes, is_adapted)
 
+    def _warn_of_units(self, tally: Tally) -> None:
+        if tally.rows and (notes := self.compare(tally).notes):
+            warnings.warn(" ".join(notes), DataWarning, stacklevel=3)
+
     def _evidence(
         self, tally: Tally, sample: LabelledSample, data: UncertainData, groups: Any, check: bool
     ) -> Evidence:
@@ -227,7 +233,7 @@ class NewTableMethods(ABC):
             require_drawn(sample, rows.doubt, tally.rows, mean, tally.greatest_doubt)
         fingerprint = fingerprint_of(rows.at[np.flatnonzero(~sample.labels.blank)])
         is_known = any(step.fingerprint == fingerprint for step in training.corrections)
-        return Evidence(sample, rows, groups, tally.bins, training.range, is_known)
+        return Evidence(sample, rows, groups, tally.bins, is_known)
 
     def _estimates(self, tally: Tally, evidence: Evidence | None, coverage: float) -> Any:
         profile, misses = self.training.required_profile(), self.training.misses
@@ -235,9 +241,11 @@ class NewTableMethods(ABC):
 
 
 def _groups(X: Any, by: Any) -> Any:
+    import pandas as pd
+
     if not isinstance(by, str):
         return by
-    if by not in (columns := list(getattr(X, "columns", ()))):
+    if by not in (columns := column_names(X)):
         cure = suggest(by, map(str, columns)) if columns else "Give a group for each example."
         raise InputError(f"The table has no column '{by}'. {cure}", ("by",))
-    return X[by]
+    return pd.Series(np.asarray(X[by]), name=by)

@@ -107,7 +107,7 @@ class TrainingRecord(State):
         if corrected is not own:
             corrected = self.within_range(corrected)
         tolerance = max((correction.tolerance for correction in self.corrections), default=1.0)
-        return Assessment(own, corrected, at, at.remoteness / tolerance, profile.target)
+        return Assessment(own, corrected, at, at.remoteness / tolerance, profile.target, self.range)
 
     def adapted(self, rows: Assessment, labels: Labels, weights: Floats) -> Self:
         """The record with one more correction, which is fitted to the rows' labels."""

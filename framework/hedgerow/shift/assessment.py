@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Bools, Floats
 from hedgerow.interfaces.distributions import midpoints
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.shift.baselines import TargetSummary, expectations
-from hedgerow.shift.doubt import with_doubt, without_certainty
+from hedgerow.shift.doubt import FAR, with_doubt, without_certainty
 from hedgerow.shift.marginals import Positions
 from hedgerow.shift.sampling import doubts
 
@@ -26,6 +26,7 @@ class Assessment:
         checked on held-out rows, and unlike an adapted model's they owe nothing to any label.
     corrected : those, with the doubt of each row's reach, and then any corrections.
     remoteness : (N,), that of `at`, over what the corrections have shown to be no fault.
+    bounds : the range of a numeric target.
     """
 
     own: Predictions
@@ -33,11 +34,26 @@ class Assessment:
     at: Positions
     remoteness: Floats
     target: TargetSummary
+    bounds: tuple[float, float]
+
+    @property
+    def is_far(self) -> Bools:
+        return self.remoteness > FAR
+
+    @cached_property
+    def measured(self) -> Predictions:
+        """The answer, but with far rows' guarantees, which a measure checks against the truth."""
+        given = without_certainty(self.corrected, self.remoteness, self.target.variances[0])
+        is_bounded = given is not self.corrected and np.isfinite(self.bounds).any()
+        return given.within(*self.bounds) if is_bounded else given
 
     @cached_property
     def shown(self) -> Predictions:
         """The model's answer."""
-        return without_certainty(self.corrected, self.remoteness)
+        if not (given := self.measured).has("guarantee"):
+            return given
+        reasons = {"far from the training rows": self.is_far}
+        return given.replace(guarantee=given.guarantee.withheld(reasons))
 
     @property
     def doubt(self) -> Floats:

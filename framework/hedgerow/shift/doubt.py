@@ -8,9 +8,8 @@ import numpy as np
 from hedgerow.arrays import Floats
 from hedgerow.interfaces.predictions import Predictions
 
-#: The remoteness beyond which a row gets no guarantee, and a quarter of its probability is spread.
-_FAR = 2.0
-FAR_REASON = "far from the training rows"
+#: The remoteness beyond which a row is far. There a quarter of its prediction is ignorance.
+FAR = 2.0
 
 
 def stretch(reach: Floats) -> Floats:
@@ -38,20 +37,31 @@ def with_doubt(given: Predictions, reach: Floats) -> Predictions:
     return _flattened(given, table)
 
 
-def without_certainty(given: Predictions, remoteness: Floats) -> Predictions:
-    """Mix remote rows' probabilities with even ones, and withhold far rows' guarantees.
+def without_certainty(given: Predictions, remoteness: Floats, variance: float) -> Predictions:
+    """Mix remote rows' predictions with ignorance: even probabilities, or the target's `variance`.
 
-    Tempering cannot do this: a line's log odds grow with the distance, and a tree's are infinite.
+    `with_doubt` is not enough. A line's log odds grow with the distance, and a tree's are infinite;
+    and a precise model's intervals stay narrow when they are stretched.
     """
+    from scipy.special import ndtri
+
     if not (remoteness > 1).any():
         return given
+    excess = np.maximum(remoteness[:, None] - 1, 0) / (FAR - 1)
+    ignorance = excess**2 / (excess**2 + 3)
     if given.has("probabilities"):
-        excess = np.maximum(remoteness[:, None] - 1, 0) / (_FAR - 1)
-        even, table = excess**2 / (excess**2 + 3), given.probabilities
-        given = _flattened(given, (1 - even) * table + even / table.shape[1])
-    if given.has("guarantee"):
-        given = given.replace(guarantee=given.guarantee.withheld({FAR_REASON: remoteness > _FAR}))
-    return given
+        table = given.probabilities
+        return _flattened(given, (1 - ignorance) * table + ignorance / table.shape[1])
+    remote = np.flatnonzero(ignorance)
+
+    def quantiles(levels: Floats) -> Floats:
+        table = given.quantiles(np.append(levels, 0.5)).copy()
+        medians, added = table[remote, -1:], np.sqrt(ignorance[remote] * variance) * ndtri(levels)
+        offsets = np.hypot(table[remote, :-1] - medians, added)
+        table[remote, :-1] = medians + np.sign(levels - 0.5) * offsets
+        return table[:, :-1]
+
+    return given.replace(quantiles=quantiles) if given.has("quantiles") else given
 
 
 def stretched(given: Predictions, factors: Floats) -> Predictions:

@@ -31,7 +31,6 @@ class Evidence:
     Attributes
     ----------
     groups : (n,), each row's key in the tally.
-    bounds : the range of a numeric target.
     was_adapted_to : whether the model has learned from these very labels.
     """
 
@@ -39,7 +38,6 @@ class Evidence:
     rows: Assessment
     groups: NDArray[Any]
     bins: Floats | None
-    bounds: tuple[float, float]
     was_adapted_to: bool
 
     def estimates(self, key: str, sums: Sums, prior: Estimates, coverage: float) -> Estimates:
@@ -56,7 +54,7 @@ class Evidence:
     def _truths(self) -> Truths:
         labels, rows = self.sample.labels, self.rows
         if rows.own.has("values"):
-            return Truths.of_numbers(labels, with_doubt(rows.own, rows.at.reach), self.bounds)
+            return Truths.of_numbers(labels, with_doubt(rows.own, rows.at.reach), rows.bounds)
         return Truths.of_classes(labels, len(rows.target.means))
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints
+from hedgerow.data.annotated import column_names
 from hedgerow.data.target import class_index
 from hedgerow.errors import InputError
 
@@ -77,7 +78,7 @@ class LabelledSample:
     def read(cls, frame: Any, table_rows: int, classes: NDArray[Any] | None) -> Self:
         import pandas as pd
 
-        columns = list(getattr(frame, "columns", ()))
+        columns = column_names(frame)
         if absent := [name for name in ("row", "chance", "truth") if name not in columns]:
             raise InputError(
                 f"The labels lack the column '{absent[0]}'. Pass the frame that `sample` returned,"

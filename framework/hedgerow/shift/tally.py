@@ -52,7 +52,7 @@ class Tally(State):
         """`by` is None, or has each row's group."""
         edges = None if bins is None else _edges(bins, rows.own)
         own, doubt = rows.expected(rows.own, edges), rows.doubt
-        shown = own if rows.shown is rows.own else rows.expected(rows.shown, edges)
+        shown = own if rows.measured is rows.own else rows.expected(rows.measured, edges)
         groups = {
             key: Sums(Marginals.of(rows.at[i]), own[i].sum(0), shown[i].sum(0), doubt[i].sum())
             for key, i in members(group_keys(by, len(doubt)))

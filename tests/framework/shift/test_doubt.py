@@ -5,7 +5,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hedgerow import Model, NotAvailableError, RobustSVC, UncertainData, UncertainRegressor
+from hedgerow import (
+    Model,
+    NotAvailableError,
+    RobustSVC,
+    RobustSVR,
+    UncertainData,
+    UncertainRegressor,
+)
 from hedgerow.shift.centres import distances
 
 
@@ -67,14 +74,25 @@ def test_intervals_widen_with_the_distance_and_only_then(regressor):
     assert_array_equal(wary[["value", "median"]], sure[["value", "median"]])
     assert_array_equal(growth[:2], 1)
     assert (np.diff(growth[1:]) > 0.1).all()
-    assert growth[-1] == pytest.approx(np.sqrt(wary.reach.iloc[-1]))
+
+
+@pytest.mark.parametrize("bound", [np.inf, 3.0])
+def test_a_precise_model_knows_no_more_of_a_far_row_than_the_targets_spread(rng, bound):
+    values = rng.uniform(-3, 3, (400, 1))
+    line = {"name": "sklearn", "estimator": "sklearn.linear_model.LinearRegression"}
+    model = UncertainRegressor(line).fit(
+        np.c_[values, rng.normal(size=400)], values[:, 0], y_range=(-bound, bound)
+    )
+    frame = model.explain([[0.0, 0], [0, 1e6]], coverage=0.95)
+    assert frame.upper.tolist() == pytest.approx([0, min(1.96 * values.std(), bound)], abs=0.15)
 
 
 @pytest.mark.parametrize("priors", [None, {"ill": 0.5, "well": 0.5}])
 def test_a_far_row_keeps_its_label_but_has_no_certainty(classifier, priors):
     rows = UncertainData([[3.5, 0], [40, 0], [-9999, 0]], std=0.1)
-    frame = classifier.explain(rows, priors=priors)
+    frame = classifier.explain(rows, priors=priors, coverage=0.5)
     assert frame.label[:2].tolist() == ["ill", "ill"]
+    assert frame.label_set.tolist() == ["ill", "ill|well", "ill|well"]
     assert frame.probability[0] > 0.98
     assert frame.probability[1] < 0.7
     assert frame.probability[2] < 0.51
@@ -86,6 +104,14 @@ def test_a_far_row_has_no_guarantee_but_a_noisy_one_keeps_it(svm):
     assert frame.unusual.tolist() == [False, True, True]
     assert frame.holds.tolist() == [True, True, None]
     assert frame.risk_kind[2] == "far from the training rows"
+
+
+def test_a_far_row_has_no_bounds_but_does_not_cost_a_table_its_measure(draw, rng):
+    model = Model.of(RobustSVR().fit(*draw.numbers(rng, 100)))
+    rows, truth = UncertainData([[0.0, 0], [0, 1e3]], std=0.1), [0.0, 0.0]
+    assert model.explain(rows).value_max.isna().tolist() == [False, True]
+    measured = (each.error("worst_case_mae", rows, truth) for each in (model, without_doubt(model)))
+    assert len(set(measured)) == 1
 
 
 def test_measures_see_the_same_doubt(classifier):
