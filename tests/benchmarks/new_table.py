@@ -54,8 +54,17 @@ def truths(model, truth):
 
 
 def compare(case, model, rng):
-    found = model.compare(case.data)
-    return {"like": found.verdict == "like", "beyond": found.beyond, "unusual": found.unusual}
+    """With how often a unit is doubted: as the table is, and with one column scaled by 1,000."""
+    found, scales = model.compare(case.data), np.ones(case.data.shape[1])
+    scales[column := rng.integers(len(scales))] = rng.choice([1e-3, 1e3])
+    factors = model.compare(case.data.map_features(scale=scales)).features.unit_factor
+    return {
+        "like": found.verdict == "like",
+        "beyond": found.beyond,
+        "unusual": found.unusual,
+        "unit_doubted": bool(found.notes),
+        "unit_found": factors[model.inputs.names[column]] > 0,
+    }
 
 
 def doubt(case, model, rng):

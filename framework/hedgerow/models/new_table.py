@@ -236,8 +236,11 @@ class NewTableMethods(ABC):
         return Evidence(sample, rows, groups, tally.bins, is_known)
 
     def _estimates(self, tally: Tally, evidence: Evidence | None, coverage: float) -> Any:
-        profile, misses = self.training.required_profile(), self.training.misses
-        return estimates_frame(tally, profile, misses, self.classes_, evidence, coverage)
+        record = self.training
+        profile = record.required_profile()
+        return estimates_frame(
+            tally, profile, record.misses, self.classes_, evidence, coverage, record.range
+        )
 
 
 def _groups(X: Any, by: Any) -> Any:

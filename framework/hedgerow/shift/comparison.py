@@ -11,10 +11,8 @@ from hedgerow.errors import InputError, suggest
 from hedgerow.shift.marginals import EDGES, Marginals
 from hedgerow.shift.profile import Profile
 from hedgerow.shift.units import column_notes, unit_factors
-from hedgerow.shift.verdicts import Judgement, Verdict, judge
+from hedgerow.shift.verdicts import FEW_ROWS, Judgement, Verdict, judge
 
-#: A table of fewer rows can pass as like only for want of evidence.
-_FEW_ROWS = 30
 _MOST_NAMED = 3
 _ADVICE = {
     "like": "Expect the errors, probabilities and intervals that were measured in training.",
@@ -105,7 +103,7 @@ class TableComparison:
 
     @property
     def has_few_rows(self) -> bool:
-        return self.rows < _FEW_ROWS
+        return self.rows < FEW_ROWS
 
     @property
     def finding(self) -> str:
@@ -165,6 +163,8 @@ class TableComparison:
     def _advice(self) -> str:
         if self.verdict == "like" and self.has_few_rows:
             return "Go by each row's `reach` and `unusual`."
+        if self.notes:
+            return "Check its units before you use its predictions."
         if self._is_adapted:
             return "The model was adapted to other rows, which helps if those were like these."
         return _ADVICE[self.verdict]

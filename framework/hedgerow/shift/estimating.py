@@ -94,6 +94,7 @@ def estimates_frame(
     classes: NDArray[Any] | None,
     evidence: Evidence | None,
     coverage: float,
+    bounds: tuple[float, float],
 ) -> Any:
     import pandas as pd
 
@@ -108,6 +109,8 @@ def estimates_frame(
         found = unlabelled(tally.groups[key], tally.bins, profile, misses, coverage)
         if evidence:
             found = evidence.estimates(key, tally.groups[key], found, coverage)
+        for column in (found.values, found.lower, found.upper):
+            column[0] = np.clip(column[0], *bounds)  # The mean comes first.
         rows += [(key, *row) for row in zip(names, *vars(found).values(), strict=True)]
     columns = ["quantity", "estimate", "lower", "upper", "basis"]
     by = "group" if tally.by in (None, *columns) else tally.by

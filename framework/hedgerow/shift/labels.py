@@ -12,7 +12,9 @@ from hedgerow.data.annotated import column_names
 from hedgerow.data.target import class_index
 from hedgerow.errors import InputError
 
-_BLANKS = ("", "na", "n/a", "nan", "none", "null", "?")
+#: Those of a labelled sample. The last is optional.
+_COLUMNS = ("row", "chance", "truth", "limit")
+_BLANKS = ("", "na", "<na>", "n/a", "nan", "none", "null", "?")
 _NUMBER = re.compile(r"(?:(?P<below>[<≤])|(?P<above>[>≥]))?=?\s*(?P<number>.+)")
 
 
@@ -45,7 +47,7 @@ class Labels:
                 raise InputError(f"Row {i if rows is None else rows[i]}: {error}") from None
         values, signs = read.T
         if limits is not None:
-            stated = pd.to_numeric(pd.Series(limits).fillna(0), errors="coerce").to_numpy(float)
+            stated = pd.to_numeric([0 if _is_blank(sign) else sign for sign in limits], "coerce")
             if len(stated) != len(values) or not np.isin(stated, [-1, 0, 1]).all():
                 raise InputError("Give each label's limit as -1 (below), 0 or +1 (above).")
             if classes is not None and stated.any():
@@ -79,19 +81,24 @@ class LabelledSample:
         import pandas as pd
 
         columns = column_names(frame)
-        if absent := [name for name in ("row", "chance", "truth") if name not in columns]:
+        if absent := [name for name in _COLUMNS[:-1] if name not in columns]:
             raise InputError(
                 f"The labels lack the column '{absent[0]}'. Pass the frame that `sample` returned,"
                 " with the labels in a column `truth`. If you drew the rows yourself, evenly at"
                 " random, each one's `chance` is their number over the table's."
             )
+        cells = {
+            name: pd.Series(np.asarray(frame[name], dtype=object))
+            for name in _COLUMNS
+            if name in columns
+        }
         rows, chances = (
-            pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
+            pd.to_numeric(cells[name], errors="coerce").to_numpy(float, na_value=np.nan)
             for name in ("row", "chance")
         )
         if (is_outside := ~((rows >= 0) & (rows < table_rows) & (rows == np.rint(rows)))).any():
             raise InputError(
-                f"The labels have the row {frame['row'].iloc[is_outside.argmax()]}, which is not"
+                f"The labels have the row {cells['row'][is_outside.argmax()]}, which is not"
                 f" in the table: its rows are 0 to {table_rows - 1}. Pass the sampled table."
             )
         rows = rows.astype(np.intp)
@@ -102,14 +109,18 @@ class LabelledSample:
                 f"Row {rows[is_unsampled.argmax()]} has no chance between 0 and 1, so it was not"
                 " sampled. Only the rows that `sample` drew can stand for the table."
             )
-        return cls(rows, chances, Labels.read(frame["truth"], frame.get("limit"), classes, rows))
+        return cls(rows, chances, Labels.read(cells["truth"], cells.get("limit"), classes, rows))
+
+
+def _is_blank(cell: Any) -> bool:
+    return str(cell).strip().casefold() in _BLANKS
 
 
 def _read(cell: Any, classes: NDArray[Any] | None) -> tuple[float, int]:
     text = str(cell).strip()
     if classes is not None and str(cell) in map(str, classes):
         return class_index(classes, cell), 0
-    if text.casefold() in _BLANKS:
+    if _is_blank(cell):
         return np.nan, 0
     if classes is not None:
         try:

@@ -11,6 +11,8 @@ from hedgerow.shift.profile import Profile
 
 #: The least factor that counts: where the error bars or a narrow spread bear it out, and elsewhere.
 _SMALL_FACTOR, _LARGE_FACTOR = 2.0, 8.0
+#: The same for error bars alone, which a fainter survey does multiply.
+_ERROR_FACTOR = 50.0
 _OUTSIDE_SHARE = 0.9
 _MOST_NOTES = 5
 
@@ -45,22 +47,37 @@ def unit_factors(profile: Profile, table: Marginals) -> Floats:
 
 def column_notes(profile: Profile, table: Marginals, names: Sequence[str]) -> list[str]:
     """A sentence for each column in another unit, or with nearly every value out of range."""
-    factors = unit_factors(profile, table)
-    suspects = np.flatnonzero(~np.isnan(factors) | _out_of_range(profile, table))
+    factors, of_errors = unit_factors(profile, table), _error_factors(profile, table)
+    is_out = _out_of_range(profile, table)
+    suspects = np.flatnonzero((factors > 0) | is_out | (of_errors > 0))
     if not len(suspects):
         return []
     old, new = profile.coordinates.inverse(np.array([profile.marginals.means, table.means]))[0]
     notes = []
     for j in suspects[:_MOST_NOTES]:
-        found = f"lies outside its training range, at about {new[j]:.4g} against {old[j]:.4g}"
         if factors[j] > 0:
-            times = float(f"{max(factors[j], 1 / factors[j]):.2g}")
-            direction = "larger" if factors[j] > 1 else "smaller"
-            found = f"is about {times:,g} times {direction} than in training"
+            found = f"is about {_times(factors[j])} than in training"
+        elif is_out[j]:
+            found = f"lies outside its training range, at about {new[j]:.4g} against {old[j]:.4g}"
+        else:
+            found = f"has errors about {_times(of_errors[j])} than in training"
         notes.append(f"'{names[j]}' {found}: is it in another unit?")
     if len(suspects) > _MOST_NOTES:
         notes.append(f"So may {len(suspects) - _MOST_NOTES:,} more columns be.")
     return notes
+
+
+def _times(factor: float) -> str:
+    times = float(f"{max(factor, 1 / factor):.2g}")
+    return f"{times:,g} times {'larger' if factor > 1 else 'smaller'}"
+
+
+def _error_factors(profile: Profile, table: Marginals) -> Floats:
+    """As `unit_factors`, for error bars alone, such as millimagnitudes beside magnitudes."""
+    (old, spread), (new, new_spread) = profile.marginals.log_moments, table.log_moments
+    is_scaled = np.abs(new - old) > np.maximum(np.log(_ERROR_FACTOR), 4 * spread)
+    is_scaled &= (table.log_sizes[0] >= MIN_ROWS) & (new_spread < 2 * spread + 0.1)
+    return np.split(np.where(is_scaled, np.exp(np.clip(new - old, -700, 700)), np.nan), 2)[1]
 
 
 def _is_one_value(rows: Marginals) -> Bools:

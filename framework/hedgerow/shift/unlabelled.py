@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from hedgerow.arrays import Floats
+from hedgerow.arrays import Floats, ratio
 from hedgerow.shift.assessment import shares_in_bins
 from hedgerow.shift.baselines import Misses, Moments
 from hedgerow.shift.groups import effective_rows
 from hedgerow.shift.intervals import Estimates, as_shares, interval
 from hedgerow.shift.profile import Profile
 from hedgerow.shift.tally import Sums
-from hedgerow.shift.verdicts import judge
+from hedgerow.shift.verdicts import FEW_ROWS, judge
 
 #: The fits that held rows out are not the final fit, which has a bias of its own. Their misses
 #: count as those of this share of as many rows.
@@ -29,6 +29,8 @@ def unlabelled(
     judgement, target = judge(profile, sums.marginals), profile.target
     if judgement.verdict == "different":
         return Estimates.without_intervals(shown, _ALONE + "the rows are unlike the training rows")
+    if rows < FEW_ROWS:
+        return Estimates.without_intervals(shown, _ALONE + "the rows are too few to compare")
     if target.has_limits:
         return Estimates.without_intervals(shown, _ALONE + "some training targets were limits")
     is_classes = len(target.means) > 1
@@ -67,11 +69,15 @@ def _variances(training: Moments, rows: int, discount: float = 1.0) -> Floats:
 def _from_targets(
     values: Floats, training: Moments, rows: int, is_share: bool, score: float
 ) -> Estimates:
-    """Where nothing says how far off the model is, the interval is that of the training targets."""
-    least = min(rows, training.rows)
-    ends = interval(training.means, _variances(training, rows), is_share, score, least)
+    """Where nothing says how far off the model is, the interval is that of the training targets.
+
+    The model's `values` move the estimate from those only as far as chance could have.
+    """
+    variances, offsets = _variances(training, rows), values - training.means
+    ends = interval(training.means, variances, is_share, score, min(rows, training.rows))
+    trust = ratio(4 * variances.sum(), 4 * variances.sum() + offsets @ offsets)
     basis = "the training targets, as these rows are like the training rows"
-    return Estimates.within(np.clip(values, *ends), ends, basis)
+    return Estimates.within(training.means + trust * offsets, ends, basis)
 
 
 def _shares_moved(predicted: Floats, rows: int, misses: Misses | None) -> bool:

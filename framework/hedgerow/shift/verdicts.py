@@ -18,6 +18,8 @@ from hedgerow.shift.profile import Profile
 
 Verdict = Literal["like", "shares", "different"]
 
+#: A table of fewer rows can pass as like only for want of evidence.
+FEW_ROWS = 30
 #: The share of like tables that are called otherwise, by Bonferroni's bound.
 _FALSE_ALARMS = 0.02
 #: A histogram's edges are worth about this many independent tests.

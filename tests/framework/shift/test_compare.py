@@ -83,6 +83,15 @@ def test_a_unit_with_another_zero_is_named_but_a_fainter_survey_is_not(surveyor,
     assert surveyor.compare(survey(rng, 300, faintness=10)).notes == []
 
 
+def test_error_bars_in_another_unit_than_their_values_are_named(surveyor, rng):
+    table = survey(rng, 300)
+    found = surveyor.compare(UncertainData(table.mean, std=table.std * [1, 1000]))
+    assert str(found).endswith(
+        "Check its units before you use its predictions. 'heat' has errors about 1,000 times larger"
+        " than in training: is it in another unit?"
+    )
+
+
 def test_another_unit_is_named_behind_a_pipelines_steps(rng):
     pipeline = make_pipeline(Standardize(), RobustSVC())
     data = survey(rng, 300)

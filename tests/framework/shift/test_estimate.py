@@ -2,10 +2,11 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 
-from hedgerow import DataWarning, InputError, UncertainClassifier, UncertainData
+from hedgerow import DataWarning, InputError, UncertainClassifier, UncertainData, UncertainRegressor
 from hedgerow.models.encoding import Encoder, decode
 from hedgerow.shift.sampling import draw_sample
 
@@ -97,6 +98,19 @@ def test_without_labels_a_different_table_gets_no_interval(classifier, shifted):
     assert "unlike the training rows" in frame.basis[0]
 
 
+def test_without_labels_a_table_too_small_to_compare_gets_no_interval(classifier, draw, rng):
+    frame = classifier.estimate(draw.classes(rng, 8)[0])
+    assert frame.lower.isna().all()
+    assert "too few to compare" in frame.basis[0]
+
+
+def test_a_means_interval_stays_in_the_targets_range(rng):
+    values, truth = rng.normal(size=(400, 1)), 9.0 * (np.arange(400) % 100 == 0)
+    model = UncertainRegressor("constant").fit(values[:100], truth[:100], y_range=(0, None))
+    labels = pd.DataFrame({"row": range(20), "chance": 0.05, "truth": truth[:20]})
+    assert [model.estimate(values, given).lower[0] for given in (None, labels)] == [0, 0]
+
+
 def test_each_group_gets_estimates_and_intervals_if_it_has_labels_enough(classifier, shifted):
     table, truth, labels = shifted
     field = pd.Series(np.where(table.mean[:, 0] > 1.5, 10, 9), name="field")
@@ -131,6 +145,9 @@ def test_groups_may_be_a_column_and_labels_may_be_spelled_as_a_spreadsheet_does(
 
     ours, theirs = (model.estimate(frame, given, by="site") for given in (labels, reread))
     pd.testing.assert_frame_equal(ours, theirs, atol=2e-3)
+    pd.testing.assert_frame_equal(
+        ours, model.estimate(pa.table(frame), pa.table(labels), by="site")
+    )
     with pytest.raises(InputError, match="Did you mean 'site'"):
         model.estimate(frame, by="sight")
 
