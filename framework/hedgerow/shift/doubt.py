@@ -15,11 +15,11 @@ FAR = 2.0
 def stretch(reach: Floats) -> Floats:
     """The factor by which each row's interval widens.
 
-    Among several features even a clearly shifted row has a reach of only 1.2 or so, and so the
-    factor rises steeply at first. Far out it is the square root of the reach.
+    Among several features even a clearly shifted row has a reach of only 1.2 or so. So the factor
+    rises steeply at first, and levels off near 2.5 until the square root of the reach passes it.
     """
     reach = np.maximum(reach, 1)
-    factors: Floats = np.maximum((1 + 25 * (reach - 1)) ** 0.2, np.sqrt(reach))
+    factors: Floats = np.maximum(1 + 1.5 * (reach - 1) / (reach - 0.6), np.sqrt(reach))
     return factors
 
 

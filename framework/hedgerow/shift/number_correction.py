@@ -124,7 +124,7 @@ def _posterior(design: Floats, misses: Floats, deviations: Floats) -> tuple[Post
     for _ in range(_REWEIGHTINGS):
         weights = (nu + 1) / (nu * variance + residuals**2)
         precision = design.T @ (design * weights[:, None]) + np.eye(len(deviations))
-        gains: Floats = np.linalg.solve(precision, design.T).T
+        gains = np.linalg.solve(precision, design.T).T.astype(float)
         mode, doubts = (weights * misses) @ gains, row_dots(gains, design)
         residuals = misses - design @ mode
         # Two imagined rows keep the variance from collapsing when the labels are few.

@@ -18,7 +18,7 @@ _ERROR_WEIGHT = 0.5
 #: With one or two features the centres lie so close that a small step would count as far.
 _MIN_RADIUS = 0.3
 _MIN_LIMIT = 1.2
-_MIN_MARGIN = 1.0
+_MIN_MARGIN, _MIN_NOISE_MARGIN = 1.0, 0.75
 _FOLDS = 3
 #: Further digits would differ between a model and a pipeline that scales the rows first.
 _DECIMALS = 4
@@ -27,13 +27,16 @@ _DECIMALS = 4
 class Region(State):
     """A row's reach is its distance to the nearest centre, over `radius`.
 
-    Among many features one wild cell hardly moves that distance, so a cell that is m margins out
-    of range gives a reach of m times `limit`, and next to none if m is well below 1.
+    Among many features, that distance hardly shows one wild cell, or errors that are all a little
+    too large. So a cell that is m margins out of range, or a noise level that is m margins above
+    the usual, gives a reach of m times `limit`, and next to none if m is well below 1.
 
     Attributes
     ----------
     centres : (C, D), with each coordinate times its weight. Error bars count half.
     low, high : (D,), the range of each coordinate, less its few most extreme cells.
+    usual_noise : the median noise level, which is the mean of a row's error coordinates.
+    noise_margin : how far above that a training row's level seldom is.
     radius : the distance that 90% of held-out training rows stay within.
     limit : the reach that 99% of them stay within. A row beyond it is unusual.
     margin : how far out of that range a training row's worst cell seldom is.
@@ -42,6 +45,8 @@ class Region(State):
     centres: Floats
     low: Floats
     high: Floats
+    usual_noise: float
+    noise_margin: float
     radius: float = 1.0
     limit: float = 1.0
     margin: float = 1.0
@@ -49,10 +54,10 @@ class Region(State):
     @classmethod
     def fit(cls, z: Floats, groups: Ints, rng: np.random.Generator) -> tuple[Self, Floats]:
         """The region of the rows z, and the reach that each has when its group is held out."""
-        held, overshoots = np.empty((2, len(z)))
+        held, overshoots, noise = np.empty((3, len(z)))
         for fold in _folds(groups, rng):
             others = cls._unscaled(z[~fold], groups[~fold], rng)
-            held[fold], overshoots[fold] = others._distances(z[fold])
+            held[fold], overshoots[fold], noise[fold] = others._distances(z[fold])
         usual, rare = np.quantile(held, [1 - BEYOND_SHARE, 1 - UNUSUAL_SHARE], method="weibull")
         radius = max(_MIN_RADIUS, float(usual) * (1 + 1e-6))
         margin = float(np.ceil(4 * np.quantile(overshoots, 1 - UNUSUAL_SHARE / 2)) / 4)
@@ -66,7 +71,7 @@ class Region(State):
             limit=max(_MIN_LIMIT, round(float(rare) / radius, _DECIMALS)),
             margin=max(_MIN_MARGIN, margin),
         )
-        return region, region._reach(held, overshoots)
+        return region, region._reach(held, overshoots, noise)
 
     def reach(self, z: Floats) -> Floats:
         """Each row's reach, (N,), over the coordinates that are not NaN."""
@@ -76,18 +81,22 @@ class Region(State):
     def _unscaled(cls, z: Floats, groups: Ints, rng: np.random.Generator) -> Self:
         lowest, highest = np.nan_to_num(smooth_quantiles(z, [0, 1]))
         low, high = np.floor(8 * lowest + 1e-6) / 8, np.ceil(8 * highest - 1e-6) / 8
-        return cls(fit_centres(_raise_small_errors(z, low) * _weights(z), groups, rng), low, high)
+        centres = fit_centres(_raise_small_errors(z, low) * _weights(z), groups, rng)
+        levels = _noise_levels(z)[:, None]
+        usual, rare = np.nan_to_num(smooth_quantiles(levels, [0.5, 1 - UNUSUAL_SHARE / 2])[:, 0])
+        return cls(centres, low, high, float(usual), max(_MIN_NOISE_MARGIN, float(rare - usual)))
 
-    def _distances(self, z: Floats) -> tuple[Floats, Floats]:
-        """Each row's distance to the nearest centre, and its worst cell's from the range."""
+    def _distances(self, z: Floats) -> tuple[Floats, Floats, Floats]:
+        """To the nearest centre; from the range to the worst cell; and the noise in margins."""
+        noise = (_noise_levels(z) - self.usual_noise) / self.noise_margin
         z = _raise_small_errors(z, self.low)
         overshoots = np.fmax.reduce(np.maximum(self.low - z, z - self.high), axis=1, initial=0)
-        return distances(z * _weights(z), self.centres), overshoots
+        return distances(z * _weights(z), self.centres), overshoots, noise
 
-    def _reach(self, distance: Floats, overshoot: Floats) -> Floats:
-        margins = overshoot / self.margin
-        by_cell = self.limit * margins * np.minimum(margins, 1) ** 2
-        reach: Floats = np.minimum(np.maximum(distance / self.radius, by_cell), MAX_REACH)
+    def _reach(self, distance: Floats, overshoot: Floats, noise: Floats) -> Floats:
+        margins = np.fmax(overshoot / self.margin, noise)
+        by_margins = self.limit * margins * np.minimum(margins, 1) ** 2
+        reach: Floats = np.minimum(np.maximum(distance / self.radius, by_margins), MAX_REACH)
         return reach.round(_DECIMALS)
 
 
@@ -98,6 +107,13 @@ def _folds(groups: Ints, rng: np.random.Generator) -> list[Bools]:
         indices = np.arange(len(groups))
     folds = (rng.permutation(indices.max() + 1) % _FOLDS)[indices]
     return [folds == fold for fold in range(_FOLDS)]
+
+
+def _noise_levels(z: Floats) -> Floats:
+    """The mean of each row's error coordinates, (N,), in which a gap counts as the median."""
+    errors = z[:, z.shape[1] // 2 : -1]
+    levels: Floats = np.where(np.isnan(errors), 0, errors).mean(axis=1)
+    return levels
 
 
 def _raise_small_errors(z: Floats, low: Floats) -> Floats:

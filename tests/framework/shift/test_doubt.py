@@ -46,6 +46,12 @@ def test_one_wild_value_or_error_bar_is_unusual_but_a_small_error_bar_is_not(rng
     assert unusual.tolist() == [False, False, True, True]
 
 
+def test_errors_that_are_each_in_range_are_unusual_if_they_are_all_large(rng):
+    model = fitted(rng.normal(size=(500, 30)), rng.lognormal(-2, 0.5, (500, 30)))
+    rows = UncertainData(np.zeros((2, 30)), std=np.exp([[-2.0], [-1.3]]))
+    assert model.explain(rows)["unusual"].tolist() == [False, True]
+
+
 def test_the_usual_flag_is_unusual_even_within_the_features_range(rng):
     model = fitted(rng.normal(0, 1e4, (500, 1)))
     assert model.explain([[-9998.0], [-9999.0]])["unusual"].tolist() == [False, True]
