@@ -74,7 +74,12 @@ def _settle(guess: Guess, error: MissingCellsError, chosen: Collection[str]) -> 
         return False
     gaps = error.gaps
     is_costly = gaps.incomplete().mean() > _MOST_ROWS_TO_DROP or gaps.lost_classes()
-    guess.options["missing"] = "keep" if is_costly and not gaps.others else "drop"
+    label = gaps.rows.roles.label
+    if is_costly and label and label.threshold is None and list(gaps.others) == [label.name]:
+        # Listing the classes leaves out only the rows with no label.
+        guess.options["classes"] = sorted(set(gaps.rows.columns[label.name]) - {""})
+    else:
+        guess.options["missing"] = "keep" if is_costly and not gaps.others else "drop"
     return True
 
 

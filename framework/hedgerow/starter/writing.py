@@ -22,6 +22,7 @@ _COMMENTS = {
     "columns": '"{}" is the feature\'s name',
     "id": "names each example in predictions",
     "replicates": "rows that share this are one example",
+    "average_replicates": "some are limits, so only their mean and its error are kept",
     "group": "examples that share this stay on one side of a split",
     "exclude": "not features",
     "pivot": "a long table: each of the names becomes a feature",

@@ -124,6 +124,12 @@ def test_a_class_of_one_is_left_out_by_name_and_no_other_is_lost_to_gaps(guessed
     assert "Left out the class 'lone'" in said
 
 
+def test_a_missing_label_costs_no_other_rows(guessed):
+    y = np.where(ROWS == 0, "", (ROWS % 2).astype(str))
+    data, _ = guessed({"y": y, "a": None, "b": np.where(ROWS % 2, np.nan, ROWS**0.5)})
+    assert (data["classes"], data["missing"]) == (["0", "1"], "keep")
+
+
 SOME = ROWS % 4 == 0
 LEVELS = 1.5 + (ROWS * 37 % 120) / 8  # The least that is not among SOME is 1.625.
 
@@ -231,6 +237,13 @@ def test_a_long_table_is_pivoted(guessed, rows_each, key):
     data, _ = guessed(keys | {"gene": np.where(ROWS % 2, "A", "B"), "ct": None})
     assert (data["pivot"], data[key]) == ({"names": "gene", "values": "ct"}, "s")
     assert data["exclude"] == ["well"]
+
+
+def test_triplicates_with_undetermined_wells_are_averaged(guessed):
+    columns = {"s": ROWS // 6, "gene": np.where(ROWS % 2, "A", "B"), "Ct": cells("Undetermined")}
+    data, said = guessed(columns)
+    assert (data["replicates"], data["average_replicates"]) == ("s", True)
+    assert "20 cells of upper or lower limits" in said
 
 
 def test_a_long_table_keeps_its_errors(guessed):

@@ -155,6 +155,22 @@ def test_other_markers_must_be_listed(read):
     assert numbered.limits.tolist() == [[-1], [0]]
 
 
+def test_the_mean_of_replicates_is_a_limit_if_one_of_them_is(read):
+    text = "s,a,y\np,<1,u\np,3,u\nq,4,v\nq,8,v\n"
+    dataset = read(text, replicates="s", average_replicates=True)
+    assert (dataset.data.mean.tolist(), dataset.data.limits.tolist()) == ([[2], [6]], [[-1], [0]])
+    assert_allclose(dataset.data.std[1], 2)  # sqrt(8) over sqrt(2)
+    with pytest.raises(InputError, match=r"line 2, column 'a'.*both an upper and a lower"):
+        read(text.replace("3", ">3"), replicates="s", average_replicates=True)
+
+
+def test_a_limit_gives_a_class_if_it_shows_its_side_of_the_threshold(read):
+    labels = read("a,y\n1,<10\n2,>10\n3,10\n4,<1\n", threshold=10).labels
+    assert labels.tolist() == ["y <= 10", "y > 10", "y <= 10", "y <= 10"]
+    with pytest.raises(InputError, match=r"line 2.*'<20' is a limit that may lie on either side"):
+        read("a,y\n1,<20\n2,5\n3,30\n", threshold=10)
+
+
 def test_a_limit_among_replicates_is_refused(read):
     with pytest.raises(InputError, match="line 3, column 'a': This is a limit"):
         read("s,a,y\np,1,u\np,<1,u\nq,1,v\nq,2,v\n", replicates="s")

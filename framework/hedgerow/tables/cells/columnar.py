@@ -17,6 +17,7 @@ from hedgerow.tables.cells.table import BATCH_ROWS, Batch, FileOptions, RawTable
 
 def frame_table(frame: Any, decimal: str | None = None) -> RawTable:
     """A frame's columns, and those of a pandas index that have names. Rows count from 0."""
+    frame = pa.table(frame) if isinstance(frame, pa.RecordBatch) else frame
     if nw.dependencies.is_pandas_dataframe(frame):
         if levels := [name for name in frame.index.names if name and name not in frame]:
             frame = frame.reset_index(levels)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hedgerow.tables.cells.numbers import numbers
+from hedgerow.arrays import Floats
+from hedgerow.tables.cells.numbers import numbers, readings
 from hedgerow.tables.cells.parsing import Cells
 from hedgerow.tables.examples.values import Arrays, read_values
 from hedgerow.tables.roles.columns import ColumnRoles, Feature, Label
@@ -43,9 +44,18 @@ def _target(cells: Cells, target: Feature) -> Arrays:
     return fields
 
 
+def _to_split(cells: Cells, label: Label, threshold: float) -> Floats:
+    """The numbers of a label. A limit will do, if it shows on which side the true value is."""
+    read = readings(cells, label.name, label.flags)
+    values, limits = read.fractions(), 0 if read.limits is None else read.limits
+    problem = f"is a limit that may lie on either side of {threshold:g}. Correct or empty the cell."
+    cells.refuse((limits != 0) & ~(limits * (values - threshold) >= 0), label.name, problem)
+    return np.where(limits > 0, np.nextafter(values, np.inf), values)
+
+
 def _label(cells: Cells, label: Label) -> Arrays:
     if label.threshold is not None:
-        return {"answer": numbers(cells, label.name, label.flags)}
+        return {"answer": _to_split(cells, label, label.threshold)}
     if not label.probabilities:
         return {"answer": cells.keys(label.name)}
     columns = list(label.probabilities.values())

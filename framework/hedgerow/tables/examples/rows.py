@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hedgerow.arrays import Bools, Ints
+from hedgerow.arrays import Bools, Ints, Signs
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.tables.cells.numbers import numbers
 from hedgerow.tables.cells.parsing import read_cells
@@ -114,18 +114,26 @@ class Rows:
         return data
 
     def _replicated(self) -> UncertainData:
-        for feature, limits in zip(
-            self.roles.features, np.transpose(self.fields.get("limits", [])), strict=False
-        ):
-            self.refuse(
-                limits != 0,
-                feature.mean or feature.name,
-                "This is a limit, and a replicate must be a measurement. Use `group` in place of"
-                " `replicates`, which keeps such rows together as examples of their own.",
-            )
+        limits = self.fields.get("limits")
+        if limits is not None and not self.roles.average_replicates:
+            problem = "This is a limit. Among replicates, that needs `average_replicates: true`."
+            for feature, own in zip(self.roles.features, limits.T, strict=False):
+                self.refuse(own != 0, feature.mean or feature.name, problem)
         ordered = self.fields["mean"][np.argsort(self.owners, kind="stable")]
         stacks = np.split(ordered, np.cumsum(np.bincount(self.owners))[:-1])
-        return UncertainData.from_replicates(stacks, **self._annotations())
+        data = UncertainData.from_replicates(stacks, **self._annotations())
+        if not self.roles.average_replicates:
+            return data
+        if limits is not None:
+            limits = np.transpose(list(map(self.limits_of_means, limits.T, self.roles.names())))
+        return UncertainData(data.mean, std=data.noise.std, limits=limits, **self._annotations())
+
+    def limits_of_means(self, limits: Signs, column: str) -> Signs:
+        """For each example. The mean of values and upper limits is an upper limit."""
+        below, above = (np.bincount(self.owners, limits == side) > 0 for side in (-1, 1))
+        problem = "Its replicates hold both an upper and a lower limit. Correct one."
+        self.refuse((below & above)[self.owners], column, problem)
+        return above.astype(np.int8) - below
 
     def _annotations(self) -> dict[str, Any]:
         extras = {name: self.per_example(name) for name in self.roles.extras}

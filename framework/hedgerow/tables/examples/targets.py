@@ -50,19 +50,15 @@ def target_fields(rows: Rows) -> Arrays:
 def _of_replicates(rows: Rows, fields: Arrays) -> Arrays:
     """The mean of each example's targets, and the standard error of that mean.
 
-    If every example's rows agree, each holds one measurement, which is only repeated. The mean of
-    values and upper limits is an upper limit.
+    If every example's rows agree, each holds one measurement, which is only repeated.
     """
     grouped = pd.DataFrame(fields).groupby(rows.owners)
-    least, most, counts = grouped.min(), grouped.max(), grouped["target"].count().to_numpy()
+    least, most, counts = (grouped["target"].agg(how).to_numpy() for how in ("min", "max", "count"))
     joined = {name: grouped[name].mean().to_numpy() for name in fields}
     if "target_limits" in fields:
-        low, high = (own["target_limits"].to_numpy() for own in (least, most))
-        problem = "Its replicates hold both an upper and a lower limit. Correct one."
-        rows.refuse((low * high < 0)[rows.owners], rows.roles.answer, problem)
-        joined["target_limits"] = np.sign(low + high).astype(np.int8)
-    if not (least["target"] < most["target"]).any():
-        return joined | {"target": least["target"].to_numpy()}
+        joined["target_limits"] = rows.limits_of_means(fields["target_limits"], rows.roles.answer)
+    if not (least < most).any():
+        return joined | {"target": least}
 
     variances = grouped["target"].var().to_numpy()
     pooled = np.nansum(variances * (counts - 1)) / (counts - 1).clip(0).sum()

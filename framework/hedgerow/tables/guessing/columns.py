@@ -69,13 +69,13 @@ def _guess_correlations(
     if names and (sample.given.target_error or "target_error" in guess.options):
         names.append(sample.answer)
     index = NameIndex(names)
+    small = [name for name in columns if np.mean(np.abs(sample.values(name)) > 1) < 0.1]
     for pattern in CORRELATION_PATTERNS:
-        pairs = ((column, pair) for column in columns for pair in pairs_in(column, pattern))
+        pairs = ((column, pair) for column in small for pair in pairs_in(column, pattern))
         if matching := [column for column, (a, b) in pairs if a in index and b in index]:
             guess.options["columns"]["correlation"] = pattern
             return matching
-    named = [column for column in columns if column.lower() in CORRELATION_WORDS]
-    bare = [column for column in named if not (np.abs(sample.values(column)) > 1).any()]
+    bare = [name for name in small if name.lower() in set(CORRELATION_WORDS) - {"r"}]
     if len(names) == 2 and len(bare) == 1 and not sample.given.correlations:
         guess.options["correlations"] = {bare[0]: names}
         guess.notes.append(

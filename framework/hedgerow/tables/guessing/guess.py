@@ -45,4 +45,7 @@ def guess_options(given: ReaderOptions) -> Guess:
     adopt_companions(sample, guess)
     flag_negative_errors(sample, guess)
     assume_limits(sample, guess)
+    roles = sample.roles(guess)
+    if roles.replicates and any(f.mean and sample.has_limits(f.mean) for f in roles.features):
+        guess.options["average_replicates"] = True
     return guess

@@ -168,6 +168,7 @@ class ColumnRoles(Declared):
     target_correlations: dict[str, str] = param(
         "Each column of correlations with the target's error, and its feature.", default={}
     )
+    average_replicates: bool = param("Whether only their mean is kept.", default=False)
     two_sided: bool = param("Whether `plus` and `minus` are kept, not averaged.", default=False)
 
     @property

@@ -113,6 +113,7 @@ class _Matcher:
             weight=options.weight and spelling(options.weight),
             label=self._label(),
             target_correlations=with_target,
+            average_replicates=options.average_replicates,
             two_sided=options.plus_minus == "std" and any(f.has_two_sides for f in features),
         )
         require_one_kind(roles)

@@ -86,6 +86,10 @@ class ColumnOptions(Declared):
         "Whether plus, minus and stated errors are standard deviations or bounds.", default="std"
     )
     replicates: str | None = param("Rows that share this column are one example.", default=None)
+    average_replicates: bool = param(
+        "Keep only their mean and its standard error. Then a replicate can be a limit.",
+        default=False,
+    )
     group: str | None = param(
         "Examples that share this column stay on one side of each split.", default=None
     )
@@ -187,6 +191,8 @@ class ColumnOptions(Declared):
             raise InputError("It cannot also be the `label` or `target`.", ("categories",))
         if not {*texts, answer}.isdisjoint(map(folded, self.extras)):
             raise InputError("These cannot be the label or name examples.", ("extras",))
+        if self.average_replicates and not self.replicates:
+            raise InputError("It needs `replicates`.", ("average_replicates",))
         if self.pivot and not (self.id or self.replicates):
             problem = (
                 "Name the column that says which example a row is of, as `id` or `replicates`."

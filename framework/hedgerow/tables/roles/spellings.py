@@ -112,11 +112,11 @@ _ARCHIVES = [
 #: The column in which 2MASS and WISE grade each band by a letter, and their bands in that order.
 BAND_GRADES, BANDS = "ph_qual", [("j_m", "h_m", "k_m"), ("w1mpro", "w2mpro", "w3mpro", "w4mpro")]
 #: The column of a correlation, for two names; and that of a class's probability.
-CORRELATION_WORDS = ("corr", "cor", "correlation", "rho")
+CORRELATION_WORDS = ("corr", "cor", "correlation", "rho", "r")
 CORRELATION_PATTERNS = [
     pattern.replace("WORD", word)
     for word in CORRELATION_WORDS
-    for pattern in ("{}_{}_WORD", "WORD_{}_{}", "{}{}WORD", "{}{}_WORD", "WORD_{}{}")
+    for pattern in ("{}_{}_WORD", "WORD_{}_{}", "{}{}WORD", "{}{}_WORD", "WORD_{}{}", "WORD{}{}")
 ]
 PROBABILITY_PATTERNS = [
     pattern.replace("WORD", word)
