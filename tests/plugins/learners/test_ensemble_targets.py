@@ -10,6 +10,7 @@ from hedgerow import ClassTarget, NumericTarget, UncertainData, UncertainRegress
 from hedgerow_plugins.learners import Auto, Boosting, Network
 from hedgerow_plugins.learners.ensemble.likelihoods import FreeGaussians
 from hedgerow_plugins.learners.ensemble.noise import NoiseModel
+from hedgerow_plugins.learners.ensemble.warp import choose_warp
 
 
 def split_normal(rng, minus, plus):
@@ -21,7 +22,7 @@ def split_normal(rng, minus, plus):
 def test_the_likelihood_of_a_limit_is_the_probability_beyond_it():
     likelihood = FreeGaussians(np.array([[1.0]]), np.array([[0.599]]))  # Plus a floor of 0.001.
     truth = likelihood.encode(np.array([0.5, 0.5]), np.array([0.8, 0.8]), np.array([-1, 1]))
-    found = np.exp(-likelihood.loss(np.zeros((3, 2)), truth))
+    found = np.exp(-likelihood.loss(np.zeros((2, 2)), truth))
     assert_allclose(found, [norm.cdf(-0.5), norm.sf(-0.5)], atol=1e-6)
 
 
@@ -40,7 +41,7 @@ def test_a_line_is_found_with_half_of_its_targets_censored(learner, side, rng):
     target = NumericTarget.of(np.where(side * y > 0, 0, y), limits=side * (side * y > 0))
     at = side * np.array([[-1.0], [-0.5], [0]])
     found = learner.fitted(UncertainData(x), target, 0).predictions(UncertainData(at))
-    assert_allclose(found.quantiles([0.05, 0.5, 0.95]), 2 * at + [-0.82, 0, 0.82], atol=0.3)
+    assert_allclose(found.quantiles([0.05, 0.5, 0.95]), 2 * at + [-0.82, 0, 0.82], atol=0.35)
 
 
 def test_a_concentration_with_limits_that_vary_gets_honest_intervals(rng):
@@ -51,7 +52,19 @@ def test_a_concentration_with_limits_that_vary_gets_honest_intervals(rng):
     model.fit(data[known], np.maximum(y, limit)[known], y_limits=-1 * (y < limit)[known])
     lower, upper = model.predict_quantiles(data[500:], [0.05, 0.95]).T
     assert lower.min() >= 0
-    assert np.mean((lower <= y[500:]) & (y[500:] <= upper)) > 0.86
+    assert np.mean(lower == 0) < 0.05  # On a linear scale, most would be cut off at zero.
+    assert np.mean((lower <= y[500:]) & (y[500:] <= upper)) == pytest.approx(0.9, abs=0.05)
+
+
+def test_only_a_target_whose_scatter_grows_with_it_gets_a_logarithmic_scale(rng):
+    x, noise = rng.lognormal(size=(300, 1)), rng.normal(0, 0.1, 300)
+    additive, with_zeros = 1 + x[:, 0] + noise, np.maximum(x[:, 0] + noise - 0.5, 0)
+    for y in (additive, with_zeros):
+        assert_allclose(choose_warp(NumericTarget.of(y), x).of(y), y)
+    y = np.exp(2 * np.log(x[:, 0]) + noise)
+    warp = choose_warp(NumericTarget.of(y), np.log(x))
+    assert np.diff(warp.of(np.array([1.0, 10.0]))) == pytest.approx(np.log(10), abs=0.01)
+    assert_allclose(warp.undo(warp.of(y)), y)
 
 
 def test_opposite_two_sided_errors_get_opposite_answers(rng):

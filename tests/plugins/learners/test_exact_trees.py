@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from hedgerow import Model, UncertainClassifier, UncertainData
 from hedgerow_plugins.learners.ensemble import exact_trees, learners
-from hedgerow_plugins.learners.ensemble.exact_trees import TreeSum
+from hedgerow_plugins.learners.ensemble.exact_trees import ExactTrees
 
 
 @pytest.mark.parametrize("size", [2, 16, 32])
@@ -19,7 +19,7 @@ def test_copied_trees_predict_what_lightgbm_does(size, rng):
     settings = {"num_leaves": size, "min_data_in_leaf": 3, "num_threads": 1, "verbose": -1}
     booster = lightgbm.train(settings, lightgbm.Dataset(table[:500], target[:500]), 20)
     roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
-    found = TreeSum.from_lightgbm(roots, size).total(table.T)
+    found = ExactTrees.from_lightgbm(np.array([roots]), size).outputs(table)[0]
     assert_allclose(found, booster.predict(table, num_threads=1), atol=1e-5)
 
 

@@ -4,6 +4,7 @@ A fit reads in this order:
 
     rows           merge repeated examples, and deal the folds
     noise          scale, deconvolve, and make degraded copies
+    warp           put a skewed, positive target on a logarithmic scale
     censoring      find likely values for targets that are limits
     members        one model for each fold, from `columns`, a `likelihood`, and `trees`,
                    `exact_trees`, a `network` or a `linear` model

@@ -30,6 +30,7 @@ from hedgerow_plugins.learners.ensemble.gate import Gate
 from hedgerow_plugins.learners.ensemble.members import Member, Recipe, TrainingSet
 from hedgerow_plugins.learners.ensemble.noise import Features, NoiseModel
 from hedgerow_plugins.learners.ensemble.rows import canonical, held_out_rows, without_skew
+from hedgerow_plugins.learners.ensemble.warp import choose_warp
 from hedgerow_plugins.learners.ensemble.weighing import HeldOutSummaries
 
 #: Copies are made until they hold about this many cells, but at least one of each kind.
@@ -37,6 +38,8 @@ _COPIED_CELLS = 250_000
 _MAX_BLENDED_ROWS = 4000
 #: A member with less than this share of the result is not worth the time that it takes to predict.
 _LEAST_SHARE = 0.03
+#: Members are fitted side by side, on no more threads than NumPy may use: one, in a run's workers.
+_MAX_THREADS = 2
 _CELLS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 1 << 18, 4096
 
 
@@ -66,21 +69,18 @@ class Ensemble(Learner):
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         data, target, places = canonical(data, target)
         recipes, rng = self.recipes(data), np.random.default_rng(seed)
+        threads = min([_MAX_THREADS, *(pool["num_threads"] for pool in _thread_pools().info())])
         # Sums are rounded differently on more threads, and the matrices are too small to gain.
         with _thread_pools().limit(limits=1):
             self.noise_ = NoiseModel.fit(data, target.weights, self.noise_model, rng)
             real, *copies = self._blocks(data, max(recipe.copies for recipe in recipes), rng)
             self.gate_ = Gate.fit(real, copies[:2]) if copies else None
-            self.extrapolation_, completed = None, target.values
+            self.extrapolation_: Extrapolation | None = None
+            completed = target.values
             if isinstance(target, NumericTarget):
-                target = without_skew(target)
-                completed = completed_by_line(target, real.uncompressed)
-                measured = self.noise_.uncompressed(real.measured)
-                self.extrapolation_ = Extrapolation.fit(
-                    measured, real.uncompressed, target, completed
-                )
+                target, completed = self._prepare_numbers(without_skew(target), real)
             training = TrainingSet([real, *copies], target, completed, held_out_rows(target, seed))
-            members = [recipe.fit(training, rng) for recipe in progress(recipes, "Fitting members")]
+            members = _fit_members(recipes, training, rng, threads)
             self._fit_blend(recipes, members, training, rng)
             self.held_out_ = self._held_out_predictions(training, places)
 
@@ -101,6 +101,17 @@ class Ensemble(Learner):
         """The real rows, and then each degraded copy of them."""
         count = int(np.clip(_COPIED_CELLS // data.mean.size, 2, most)) if self.noise_model else 0
         return [self.noise_.features(data), *self.noise_.degraded_copies(data, count, rng)]
+
+    def _prepare_numbers(
+        self, target: NumericTarget, real: Features
+    ) -> tuple[NumericTarget, Floats]:
+        """The target as the members learn it, and its values with a likely one for each limit."""
+        x, measured = real.uncompressed, self.noise_.uncompressed(real.measured)
+        warp = choose_warp(target, x)
+        learned = warp.of_target(target)
+        completed = completed_by_line(learned, x)
+        self.extrapolation_ = Extrapolation.fit(measured, x, target, warp.undo(completed), warp)
+        return learned, completed
 
     def _fit_blend(
         self,
@@ -155,6 +166,20 @@ class Ensemble(Learner):
             return pooled
         measured = self.noise_.uncompressed(features.measured)
         return self.extrapolation_.apply(pooled, measured, features.uncompressed)
+
+
+def _fit_members(
+    recipes: list[Recipe], training: TrainingSet, rng: np.random.Generator, threads: int
+) -> list[Member]:
+    """Each member has random numbers of its own, so the threads do not change the result."""
+    from joblib import Parallel, delayed
+
+    own_rngs = rng.spawn(len(recipes))
+    fits = [
+        delayed(recipe.fit)(training, own) for recipe, own in zip(recipes, own_rngs, strict=True)
+    ]
+    fitted = Parallel(threads, backend="threading", return_as="generator")(fits)
+    return [next(fitted) for _ in progress(recipes, "Fitting members")]
 
 
 def _held_out_summaries(members: list[Member], features: Features, folds: Bools) -> Floats:

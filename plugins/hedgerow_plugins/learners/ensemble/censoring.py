@@ -11,18 +11,17 @@ from hedgerow import Floats, NumericTarget
 from hedgerow_plugins.learners.ensemble import quantiles
 from hedgerow_plugins.learners.ensemble.trend import Trend
 
-_STEPS = 30
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-def completed_by_line(target: NumericTarget, x: Floats) -> Floats:
+def completed_by_line(target: NumericTarget, x: Floats, steps: int = 30) -> Floats:
     """The values, with a draw in place of each limit, from a censored linear regression on `x`.
 
     The regression is Tobin's, fitted by stochastic EM.
     """
     values, rows = target.values.copy(), np.flatnonzero(target.limits)
     ends = _possible_values(target)[:, rows]
-    for _ in range(_STEPS if len(rows) else 0):
+    for _ in range(steps if len(rows) else 0):
         line, residuals = Trend.fit(x, values, target.weights)
         means, std = line.at(x[rows]), np.sqrt(target.mean(residuals**2)) + 1e-100
         values[rows] = (means + std * _scores_between((ends - means) / std)).clip(*ends)

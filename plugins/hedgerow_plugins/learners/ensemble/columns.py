@@ -15,7 +15,11 @@ _MAX_DEVIATIONS = 4.0
 
 
 class ColumnMap(State, ABC):
-    """A map from `Features` to a table of numbers."""
+    """A map from `Features` to a table of numbers.
+
+    Each is fitted on blocks: the real rows, and any degraded copy of them. A column is kept if it
+    varies over all of those, as an error bar does that is the same in every real row.
+    """
 
     @abstractmethod
     def of(self, features: Features) -> Floats:
@@ -41,10 +45,10 @@ class TreeColumns(ColumnMap):
     kept: Ints | None = None
 
     @classmethod
-    def fit(cls, features: Features, denoised: bool) -> Self:
-        combinations = np.hstack([_axes(features.denoised)[0], _differences(features.denoised)])
-        columns = cls(denoised, combinations)
-        return replace(columns, kept=_varying(columns.of(features)))
+    def fit(cls, blocks: list[Features], denoised: bool) -> Self:
+        values = blocks[0].denoised
+        columns = cls(denoised, np.hstack([_axes(values)[0], _differences(values)]))
+        return replace(columns, kept=_varying(np.vstack([columns.of(own) for own in blocks])))
 
     def of(self, features: Features) -> Floats:
         values = features.denoised if self.denoised else features.measured
@@ -72,27 +76,25 @@ class SmoothColumns(ColumnMap):
     scale: Floats
 
     @classmethod
-    def fit(cls, features: Features, errors: bool = True) -> Self:
-        axes, variances = _axes(features.denoised)
+    def fit(cls, blocks: list[Features], errors: bool = True) -> Self:
+        axes, variances = _axes(blocks[0].denoised)
         axes = axes / np.sqrt(variances + 1e-3 * variances.sum() / max(1, len(variances)))
-        floors = _error_floors(features.errors) if errors else None
-        blocks = _smooth_blocks(features, axes, floors)
-        table = np.hstack(blocks)
-        kept = _varying(np.where(np.isnan(table), _column_means(table), table))
+        floors = _error_floors(blocks[0].errors) if errors else None
+        parts, *of_copies = (_smooth_parts(own, axes, floors) for own in blocks)
+        table, every_row = np.hstack(parts), np.block([parts, *of_copies])
+        kept = _varying(np.where(np.isnan(every_row), _column_means(table), every_row))
         # Error bars that hardly vary, and gaps that are rare, are not blown up to unit variance.
-        least = np.repeat(
-            [0, 1, 0.5, 1, 1, 0.5][: len(blocks)], [block.shape[1] for block in blocks]
-        )
+        least = np.repeat([0, 1, 0.5, 1, 1, 0.5][: len(parts)], [part.shape[1] for part in parts])
         scale = np.maximum(np.nanstd(table[:, kept], axis=0), least[kept]) + 1e-12
         return cls(axes, floors, kept, np.nanmean(table[:, kept], axis=0), scale)
 
     def of(self, features: Features) -> Floats:
-        table = np.hstack(_smooth_blocks(features, self.axes, self.floors))
+        table = np.hstack(_smooth_parts(features, self.axes, self.floors))
         standardized: Floats = np.nan_to_num((table[:, self.kept] - self.centre) / self.scale)
         return standardized.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
 
 
-def _smooth_blocks(features: Features, axes: Floats, floors: Floats | None) -> list[Floats]:
+def _smooth_parts(features: Features, axes: Floats, floors: Floats | None) -> list[Floats]:
     values, missing = features.denoised, np.isnan(features.values)
     if floors is None:
         return [values]

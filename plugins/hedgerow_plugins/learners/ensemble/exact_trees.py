@@ -12,18 +12,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hedgerow import Floats, Ints, State, progress
-from hedgerow_plugins.learners.ensemble.likelihoods import Reals
+from hedgerow import Floats, Ints, progress
+from hedgerow_plugins.learners.ensemble.likelihoods import Classes, Reals
 from hedgerow_plugins.learners.ensemble.training import EarlyStopping, Examples, FoldModel
 
 _ROUNDS, _ROUNDS_PER_CHECK = 300, 5
 #: Past this many rows the trees are larger, and their thresholds finer.
 _MANY_ROWS = 6000
-_CELLS_PER_BLOCK = 1 << 16
+_CELLS_PER_BLOCK = 1 << 15
 _SETTINGS = {
     "objective": "none",
     "learning_rate": 0.15,
-    "lambda_l2": 1.0,
     "feature_fraction_bynode": 0.5,
     "max_delta_step": 4.0,
     "use_missing": False,
@@ -34,8 +33,8 @@ _SETTINGS = {
 }
 
 
-class TreeSum(State):
-    """T trees of up to L leaves, numbered from left to right, whose values are added.
+class ExactTrees(FoldModel):
+    """T trees for each of K outputs. A tree has up to L leaves, numbered from left to right.
 
     A value above a split's threshold rules out the leaves on the split's left, and a row's leaf is
     the first that no split rules out (Lucchese et al., "QuickScorer"). So one look-up for each
@@ -43,72 +42,63 @@ class TreeSum(State):
 
     Attributes
     ----------
-    columns, thresholds : (T, L - 1), each split's question.
-    left_leaves : (T, L - 1), with a bit set for each leaf on the split's left.
-    values : (T, L).
+    columns, thresholds : (K, T, L - 1), each split's question.
+    left_leaves : (K, T, L - 1), with a bit set for each leaf on the split's left.
+    values : (K, T, L).
     """
 
     columns: Ints
     thresholds: Reals
     left_leaves: NDArray[np.unsignedinteger]
-    values: Reals
+    values: Floats
 
     @classmethod
-    def from_lightgbm(cls, roots: list[dict[str, Any]], size: int) -> Self:
-        """From trees of up to `size` leaves, as `Booster.dump_model` gives them."""
-        splits, values = np.zeros((len(roots), size - 1, 3)), np.zeros((len(roots), size))
+    def from_lightgbm(cls, roots: NDArray[Any], size: int) -> Self:
+        """From (K, T) trees of up to `size` leaves, each as `Booster.dump_model` gives it."""
+        splits, values = np.zeros((*roots.shape, size - 1, 3)), np.zeros((*roots.shape, size))
 
-        def visit(node: dict[str, Any], tree: int, first: int) -> int:
+        def visit(node: dict[str, Any], tree: tuple[int, ...], first: int) -> int:
             """Copy a branch whose leaves start at `first`, and return where they end."""
             if "leaf_value" in node:
-                values[tree, first] = node["leaf_value"]
+                values[tree][first] = node["leaf_value"]
                 return first + 1
             middle = visit(node["left_child"], tree, first)
             bits = (1 << middle) - (1 << first)
-            splits[tree, middle - 1] = node["split_feature"], node["threshold"], bits
+            splits[tree][middle - 1] = node["split_feature"], node["threshold"], bits
             return visit(node["right_child"], tree, middle)
 
-        for tree, root in enumerate(roots):
+        for tree, root in np.ndenumerate(roots):
             visit(root, tree, 0)
-        columns, thresholds, bits = np.moveaxis(splits, 2, 0)
+        columns, thresholds, bits = np.moveaxis(splits, -1, 0)
         masks = bits.astype(np.min_scalar_type((1 << size) - 1))
         return cls(columns.astype(np.int32), thresholds.astype(np.float32), masks, values)
 
-    def total(self, table: Reals) -> Floats:
-        """The sum of the trees, (N,), for a table (columns, N)."""
-        count, size = self.values.shape
-        lookups = [(edges.searchsorted(table[j]), masks) for j, edges, masks in self._lookups]
-        totals, step = np.empty(table.shape[1]), 1 + _CELLS_PER_BLOCK // count
-        for start in range(0, len(totals), step):
+    def outputs(self, table: Floats) -> Reals:
+        width, count, size = self.values.shape
+        columns = np.ascontiguousarray(table.T, np.float32)
+        lookups = [(edges.searchsorted(columns[j]), masks) for j, edges, masks in self._lookups]
+        firsts = size * np.arange(width * count).reshape(width, count)
+        outputs, step = np.empty((len(table), width)), 1 + _CELLS_PER_BLOCK // firsts.size
+        for start in range(0, len(table), step):
             rows = slice(start, start + step)
-            ruled_out = np.zeros((len(totals[rows]), count), self.left_leaves.dtype)
+            ruled_out = np.zeros((*outputs[rows].shape, count), self.left_leaves.dtype)
             for bins, masks in lookups:
                 ruled_out |= masks.take(bins[rows], axis=0, mode="clip")
-            leaves = np.bitwise_count(ruled_out & ~(ruled_out + 1)) + size * np.arange(count)
-            totals[rows] = self.values.take(leaves, mode="clip").sum(axis=1)
-        return totals
+            reached = firsts + np.bitwise_count(ruled_out & ~(ruled_out + 1))
+            outputs[rows] = self.values.take(reached, mode="clip").sum(axis=2)
+        return outputs.T
 
     @cached_property
     def _lookups(self) -> list[tuple[int, Reals, Reals]]:
         """Each column's E thresholds, and what a value above none to all of them rules out."""
-        lookups, real = [], self.left_leaves > 0
-        for column in np.unique(self.columns[real]):
-            splits = np.nonzero(real & (self.columns == column))
+        lookups, is_split = [], self.left_leaves > 0
+        for column in np.unique(self.columns[is_split]):
+            splits = np.nonzero(is_split & (self.columns == column))
             edges, places = np.unique(self.thresholds[splits], return_inverse=True)
-            masks = np.zeros((len(edges) + 1, len(self.values)), self.left_leaves.dtype)
-            np.bitwise_or.at(masks, (places + 1, splits[0]), self.left_leaves[splits])
+            masks = np.zeros((len(edges) + 1, *self.values.shape[:2]), self.left_leaves.dtype)
+            np.bitwise_or.at(masks, (places + 1, *splits[:2]), self.left_leaves[splits])
             lookups.append((column, edges, np.bitwise_or.accumulate(masks)))
         return lookups
-
-
-class ExactTrees(FoldModel):
-    """A sum of trees for each of the likelihood's outputs."""
-
-    sums: list[TreeSum]
-
-    def outputs(self, table: Floats) -> Reals:
-        columns = np.ascontiguousarray(table.T, np.float32)
-        return np.array([trees.total(columns) for trees in self.sums])
 
 
 @cache
@@ -130,17 +120,16 @@ def train_exact_trees(examples: Examples, rng: np.random.Generator) -> list[Fold
     """One booster grows the trees of every fold and output. Held-out rows have no weight."""
     import lightgbm
 
-    folds, outputs, count = (
-        len(examples.held_out),
-        examples.likelihood.n_outputs,
-        len(examples.table),
-    )
+    (folds, count), outputs = examples.held_out.shape, examples.likelihood.n_outputs
     width = folds * outputs
     size, bins = (32, 1023) if examples.size > _MANY_ROWS else (16, 255)
     settings = _SETTINGS | {
         "num_class": width,
         "num_leaves": size,
         "max_bin": bins,
+        # Under a penalty, LightGBM grows no tree where every row asks for the same step, as the
+        # widths of a number's distribution do.
+        "lambda_l2": float(isinstance(examples.likelihood, Classes)),
         "min_data_in_leaf": int(np.clip(examples.size / 10, 2, 10)),
         "seed": int(rng.integers(2**31)),
     }
@@ -163,6 +152,6 @@ def train_exact_trees(examples: Examples, rng: np.random.Generator) -> list[Fold
             best = booster.current_iteration()
         if stopping.exhausted:
             break
-    roots = [tree["tree_structure"] for tree in booster.dump_model(best)["tree_info"]]
-    sums = [TreeSum.from_lightgbm(roots[index::width], size) for index in range(width)]
-    return [ExactTrees(sums[start : start + outputs]) for start in range(0, width, outputs)]
+    dumped = [tree["tree_structure"] for tree in booster.dump_model(best)["tree_info"]]
+    roots = np.array(dumped).reshape(-1, folds, outputs)
+    return [ExactTrees.from_lightgbm(roots[:, fold].T, size) for fold in range(folds)]

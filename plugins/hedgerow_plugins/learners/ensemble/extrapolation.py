@@ -11,6 +11,7 @@ import numpy as np
 from hedgerow import Floats, NumericTarget, State
 from hedgerow_plugins.learners.ensemble import quantiles
 from hedgerow_plugins.learners.ensemble.trend import Trend, is_straight
+from hedgerow_plugins.learners.ensemble.warp import Warp
 
 #: How far past the training targets a prediction may go, as a share of their range.
 _REACH = 0.25
@@ -18,6 +19,9 @@ _REACH = 0.25
 _OUTER_SHARE = 0.15
 #: In standard errors, what counts as a slope, and what counts as a change of slope.
 _SIGNIFICANT = 3.0
+#: No row shows how far the truth lies past the last limit, so this share of the distance is added
+#: to the standard deviation.
+_DOUBT_PAST_LIMITS = 0.5
 #: Arrays of shape (2, ...) hold the lower side, and then the upper.
 _OUTWARD = np.array([-1.0, 1.0])
 
@@ -31,12 +35,10 @@ class TargetSpan(State):
     @classmethod
     def fit(cls, target: NumericTarget, completed: Floats) -> Self:
         """`completed` has a likely value in place of each limit."""
-        given, likely = (np.array([y.min(), y.max()]) for y in (target.values, completed))
-        reach = max(_REACH, 2 / np.sqrt(len(target))) * np.ptp(completed)
-        ends = (likely + _OUTWARD * reach).clip(*target.range)
-        # No row shows the shape beyond the last limit, so the bend starts halfway to the end.
-        inward = np.minimum(_OUTWARD * likely, _OUTWARD * (given + ends) / 2)
-        return cls((_OUTWARD * inward).clip(*ends), ends)
+        knees = np.array([completed.min(), completed.max()])
+        reach = max(_REACH, 2 / np.sqrt(len(target))) * np.ptp(knees)
+        ends = (knees + _OUTWARD * reach).clip(*target.range)
+        return cls(knees.clip(*ends), ends)
 
     def hold(self, values: Floats) -> Floats:
         held: Floats = values.clip(*self.knees)
@@ -49,31 +51,43 @@ class TargetSpan(State):
 
 
 class Extrapolation(State):
-    """Each array but `span` is (2, d), for the low and the high end of each feature.
+    """The way from the blend's quantiles to the final ones.
 
     Attributes
     ----------
-    edges : the least and the greatest measured value in training.
-    slopes : what a unit past the edge adds to the prediction; 0 where no line was confirmed.
-    slope_errors : what it adds to the prediction's standard deviation.
+    warp : the scale on which the blend predicts.
+    last_limits : (2,), on that scale, the last value seen on each side that has limits; else inf.
+    edges : (2, d), each feature's least and greatest measured value in training.
+    slopes : (2, d), what a unit past the edge adds to the prediction; 0 without a confirmed line.
+    slope_errors : (2, d), what it adds to the prediction's standard deviation.
     """
 
+    warp: Warp
+    last_limits: Floats
     span: TargetSpan
     edges: Floats
     slopes: Floats
     slope_errors: Floats
 
     @classmethod
-    def fit(cls, measured: Floats, x: Floats, target: NumericTarget, completed: Floats) -> Self:
+    def fit(
+        cls, measured: Floats, x: Floats, target: NumericTarget, completed: Floats, warp: Warp
+    ) -> Self:
         """`measured` and the denoised `x` are (N, d), on one scale."""
         edges = np.nan_to_num([np.fmin.reduce(measured), np.fmax.reduce(measured)])
         slopes, errors = np.zeros((2, *edges.shape))
         if is_straight(x, completed, target.weights):
             slopes, errors = _confirmed_slopes(x, completed, target.weights)
-        return cls(TargetSpan.fit(target, completed), edges, slopes, errors)
+        seen = warp.of(np.array([target.values.min(), target.values.max()]))
+        last_limits = np.where(np.isin(_OUTWARD, target.limits), seen, _OUTWARD * np.inf)
+        return cls(warp, last_limits, TargetSpan.fit(target, completed), edges, slopes, errors)
 
     def apply(self, pooled: Floats, measured: Floats, x: Floats) -> Floats:
-        """From the blend's quantiles (Q, N) to the final ones."""
+        """`pooled` are the blend's quantiles, (Q, N)."""
+        if np.isfinite(self.last_limits).any():
+            depths = quantiles.MASSES @ np.abs(pooled - np.clip(pooled, *self.last_limits))
+            pooled = quantiles.widened(pooled, _DOUBT_PAST_LIMITS * depths)
+        pooled = self.warp.undo(pooled)
         # A value is as far out as both its measurement and its posterior mean say. A gap is not.
         below = np.fmin(np.maximum(measured, x) - self.edges[0], 0)
         above = np.fmax(np.minimum(measured, x) - self.edges[1], 0)

@@ -24,7 +24,7 @@ class Gate(State):
     @classmethod
     def fit(cls, real: Features, copies: list[Features]) -> Self:
         rows = slice(None, None, 1 + len(real) // _MAX_ROWS)
-        columns = SmoothColumns.fit(real[rows])
+        columns = SmoothColumns.fit([real[rows], copies[0][rows]])
         table = np.vstack([columns.of(block[rows]) for block in [real, *copies]], dtype=np.float32)
         degraded = np.arange(len(table)) >= len(real[rows])
         examples = Examples(

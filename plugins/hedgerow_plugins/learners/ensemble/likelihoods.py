@@ -120,11 +120,22 @@ class Gaussians(Likelihood, ABC):
 
 
 class FreeGaussians(Gaussians):
-    """Outputs move each Gaussian's log weight, mean and log width: a mixture density model."""
+    """Outputs move each Gaussian's log weight, mean and log width: a mixture density model.
+
+    A lone Gaussian has no output for its weight, and starts at the target's mean and width.
+    """
+
+    @classmethod
+    def fit(cls, values: Floats, weights: Floats, components: int) -> Self:
+        if components > 1:
+            return super().fit(values, weights, components)
+        mean = np.average(values, weights=weights)
+        std = np.sqrt(np.average((values - mean) ** 2, weights=weights))
+        return cls(np.full((1, 1), mean), np.full((1, 1), std + _LEAST_STD))
 
     @property
     def n_outputs(self) -> int:
-        return 3 * len(self.means)
+        return 3 * len(self.means) if len(self.means) > 1 else 2
 
     def encode(self, values: Floats, errors: Floats, limits: Reals) -> Reals:
         return np.array([values, errors**2, limits])
@@ -148,7 +159,8 @@ class FreeGaussians(Gaussians):
         moves = posterior * scores / np.sqrt(variances)
         gradient = [shares - posterior, -moves, intrinsic * (1 - np.minimum(squares, 25))]
         curvature = [shares * (1 - shares), precision, 2 * intrinsic]
-        return np.concatenate(gradient, axis=-2), np.concatenate(curvature, axis=-2)
+        free = slice(-self.n_outputs // len(self.means), None)
+        return np.concatenate(gradient[free], axis=-2), np.concatenate(curvature[free], axis=-2)
 
     def summary(self, outputs: Reals) -> Reals:
         shares, means, stds = (np.concatenate(own) for own in self._mixture(outputs))
@@ -156,7 +168,11 @@ class FreeGaussians(Gaussians):
 
     def _mixture(self, outputs: Reals) -> tuple[Reals, Reals, Reals]:
         c, dtype = len(self.means), outputs.dtype
-        logits, shifts, logs = (outputs[..., start : start + c, :] for start in (0, c, 2 * c))
+        logits, shifts, logs = (
+            outputs[..., :c, :],
+            outputs[..., -2 * c : -c, :],
+            outputs[..., -c:, :],
+        )
         stds = self.stds.astype(dtype) * np.exp(logs.clip(-10, 5)) + _LEAST_STD
         return softmax(logits), self.means.astype(dtype) + shifts, stds
 

@@ -1,7 +1,6 @@
 """A linear model, with the ridge penalty that does best on held-out rows."""
 
 import numpy as np
-from scipy.optimize import minimize
 
 from hedgerow import Floats
 from hedgerow_plugins.learners.ensemble.likelihoods import Reals
@@ -40,6 +39,8 @@ def train_linear(examples: Examples, rng: np.random.Generator) -> list[FoldModel
 
 def fit_ridge(examples: Examples, penalty: float, start: Floats) -> Floats:
     """Each fit's coefficients, (F, K, columns + 1), by a few steps of L-BFGS."""
+    from scipy.optimize import minimize  # It is slow to import, and prediction does without it.
+
     table = np.column_stack([examples.table, np.ones(len(examples.table), dtype=np.float32)])
     weights, likelihood = examples.training_weights, examples.likelihood
     penalties = np.append(np.full(table.shape[1] - 1, penalty), 0.1)

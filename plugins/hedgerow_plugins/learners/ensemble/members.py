@@ -99,13 +99,13 @@ class ModelRecipe(Recipe):
     numbers : fits the outcome of a numeric target.
     """
 
-    columns: Callable[[Features], ColumnMap]
+    columns: Callable[[list[Features]], ColumnMap]
     numbers: Callable[[NumericTarget, Floats, list[Features]], tuple[Outcome, Reals]]
     train: Callable[[Examples, np.random.Generator], list[FoldModel]]
 
     def fit(self, training: TrainingSet, rng: np.random.Generator) -> Member:
         blocks, target = training.blocks[: 1 + self.copies], training.target
-        columns, copies = self.columns(blocks[0]), len(blocks) - 1
+        columns, copies = self.columns(blocks[:2]), len(blocks) - 1
         if isinstance(target, NumericTarget):
             outcome, truth = self.numbers(target, training.completed, blocks)
         else:

@@ -20,6 +20,9 @@ from hedgerow_plugins.transforms import RobustScale
 _MIXTURE_FEATURES = 32
 _MIXTURE_ROWS = 4000
 _COMPONENTS, _ROWS_PER_COMPONENT, _STEPS = 4, 50, 15
+#: In this share of the copied rows each cell is degraded by a factor of its own, so that no member
+#: takes the ratios of a row's error bars on trust.
+_UNEVEN_SHARE = 0.3
 _TAIL_SHARE, _TAIL_WIDTH = 0.01, 10
 
 
@@ -102,6 +105,8 @@ class NoiseModel(State):
                 added = rng.permutation(errors) * rng.lognormal(0.3, 1.0, (len(seen), 1))
             else:
                 added = errors * rng.lognormal(0.5, 0.8, (len(seen), 1))
+            is_uneven = rng.random((len(seen), 1)) < _UNEVEN_SHARE
+            added *= np.where(is_uneven, rng.lognormal(-0.3, 1.0, added.shape), 1)
             added = added if seen.limits is None else np.where(seen.limits, 0.0, added)
             values = seen.values + data.noise.draw(rng, added) + skews * added
             copy = replace(seen, values=values, variances=seen.variances + added**2)

@@ -11,7 +11,6 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
 from hedgerow import Bools, Floats, Target
 from hedgerow_plugins.learners.ensemble.members import Recipe
@@ -74,6 +73,8 @@ def best_weights(
     `loss` gives each row's loss and its gradient in the weighted sum. `pull` is how firmly the
     weights are drawn to their start, in units of one example's loss.
     """
+    from scipy.optimize import minimize  # It is slow to import, and prediction does without it.
+
     summaries, noisier, counts = held_out.summaries, held_out.noisier, held_out.target.weights
     regimes, start = held_out.counts, held_out.even_weights
 
