@@ -1,7 +1,7 @@
 """What a user would pick instead: LightGBM or CatBoost, with the error bars as extra columns.
 
-A classifier here maps training data, a target and a seed to a function from data to
-probabilities. A regressor maps them to a function from data to the quantiles at `LEVELS`.
+Each maps training data, a target and a seed to a function. That maps test data, and a target that
+it ignores, to probabilities or to the quantiles at `LEVELS`.
 """
 
 import lightgbm
@@ -30,7 +30,7 @@ def reference(data, target, seed):
     binary = len(target.classes) == 2
     fits = _stopped_early(data, target, seed, {"objective": "binary"} if binary else objective)
 
-    def predict(new):
+    def predict(new, _):
         p = np.mean([booster.predict(columns(new)) for booster, _ in fits], axis=0)
         return np.column_stack([1 - p, p]) if binary else p
 
@@ -48,8 +48,8 @@ def tuned(data, target, seed):
     best = search.fit(table, target.values).best_estimator_
     if numeric:
         residuals = target.values - cross_val_predict(best, table, target.values, cv=folds)
-        return lambda new: best.predict(columns(new))[:, None] + np.quantile(residuals, LEVELS)
-    return lambda new: _every_class(best, columns(new), len(target.classes))
+        return lambda new, _: best.predict(columns(new))[:, None] + np.quantile(residuals, LEVELS)
+    return lambda new, _: _every_class(best, columns(new), len(target.classes))
 
 
 def catboost(data, target, seed):
@@ -62,8 +62,8 @@ def catboost(data, target, seed):
     model.fit(table[~held], target.values[~held], eval_set=checked, early_stopping_rounds=50)
     if numeric:
         offsets = np.quantile(target.values[held] - model.predict(table[held]), LEVELS)
-        return lambda new: model.predict(columns(new))[:, None] + offsets
-    return lambda new: _every_class(model, columns(new), len(target.classes))
+        return lambda new, _: model.predict(columns(new))[:, None] + offsets
+    return lambda new, _: _every_class(model, columns(new), len(target.classes))
 
 
 def _with_residuals(data, target, seed):
@@ -71,7 +71,7 @@ def _with_residuals(data, target, seed):
     fits = _stopped_early(data, target, seed, {"objective": "l2"})
     residuals = [target.values[held] - b.predict(columns(data[held])) for b, held in fits]
     offsets = np.quantile(np.concatenate(residuals), LEVELS)
-    return lambda new: np.mean([b.predict(columns(new)) for b, _ in fits], 0)[:, None] + offsets
+    return lambda new, _: np.mean([b.predict(columns(new)) for b, _ in fits], 0)[:, None] + offsets
 
 
 def _every_class(model, table, count):

@@ -34,7 +34,7 @@ NUMBERS = [
     "vvds_photoz",
 ]
 #: The tables on which the learners' defaults were chosen. The rest were kept for the final figures.
-CHOSE_DEFAULTS = [*CLASSES[:9], *NUMBERS[:3]]
+CHOSE_DEFAULTS = [*CLASSES[:9], *NUMBERS[:4]]
 LARGE = ["quasars", "presolar_sic", "vvds_star_galaxy"]
 
 MAX_TRAIN, MAX_TEST, LARGE_TRAIN = 2000, 3000, 12_000
@@ -47,8 +47,8 @@ def tests_of(name):
     return ["random", "degraded", "noisiest"] + ["large"] * (name in LARGE)
 
 
-def load(folder, name):
-    """A table's `UncertainData` and its target."""
+def load(folder, name, two_sided=False):
+    """A table's `UncertainData` and its target. An error's two sides are averaged, or else kept."""
     match name:
         case "wdbc":
             dataset = WDBC().load(np.random.default_rng(0))
@@ -64,7 +64,7 @@ def load(folder, name):
             )
             return UncertainData(frame[bands], std=std), target
         case "kepler":
-            return _kepler(pd.read_csv(folder / "kepler_koi.csv", comment="#"))
+            return _kepler(pd.read_csv(folder / "kepler_koi.csv", comment="#"), two_sided)
         case "parkinson":
             frame = pd.read_csv(folder / "parkinson_replicates.csv").drop(columns="Recording")
             return _replicates(frame.rename(columns={"ID": "example", "Status": "target"}))
@@ -84,7 +84,9 @@ def load(folder, name):
             bounds = frame.filter(like=".1"), frame.filter(like=".2")
             return _intervals(*bounds), ClassTarget.of(frame.category)
     frame = pd.read_csv(folder / "suite" / f"{name}.csv.gz")
-    return _replicates(frame) if "example" in frame else _error_bars(frame, name in NUMBERS)
+    if "example" in frame:
+        return _replicates(frame)
+    return _error_bars(frame, name in NUMBERS, two_sided)
 
 
 def split(data, target, test, seed):
@@ -104,24 +106,30 @@ def split(data, target, test, seed):
     return data[train], target[train], new, target[tested]
 
 
-def _error_bars(frame, numeric):
+def _error_bars(frame, numeric, two_sided):
     features = frame.filter(regex="^(?!target|group$|part$|corr_)(?!.*_err(_lo|_hi)?$)").columns
     std = frame.reindex(columns=[f"{name}_err" for name in features]).fillna(0).to_numpy()
     data, groups = UncertainData(frame[features], std=std), frame.get("group")
+    if two_sided:
+        sides = (frame.reindex(columns=features + f"_err_{end}") for end in ("lo", "hi"))
+        minus, plus = (np.where(side.isna(), std, side) for side in sides)
+        data = UncertainData(frame[features], minus=minus, plus=plus)
     if numeric:
         return data, NumericTarget.of(frame.target, std=frame.get("target_err"), groups=groups)
     return data, ClassTarget.of(frame.target, groups=groups)
 
 
-def _kepler(frame):
+def _kepler(frame, two_sided):
     """The ten columns with errors. A value whose error is not given counts as exact."""
     features = [
         c.removesuffix("_err1") for c in frame.filter(like="_err1").dropna(axis=1, how="all")
     ]
     table = frame[features].assign(target=frame.koi_disposition, group=frame.kepid)
     for name in features:
-        table[f"{name}_err"] = (frame[f"{name}_err1"].abs() + frame[f"{name}_err2"].abs()) / 2
-    return _error_bars(table, numeric=False)
+        plus, minus = frame[f"{name}_err1"].abs(), frame[f"{name}_err2"].abs()
+        table[f"{name}_err"] = (plus + minus) / 2
+        table[f"{name}_err_lo"], table[f"{name}_err_hi"] = minus, plus
+    return _error_bars(table, False, two_sided)
 
 
 def _replicates(frame):
