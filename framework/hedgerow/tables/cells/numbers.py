@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Signs
 from hedgerow.errors import InputError
@@ -96,7 +95,8 @@ def look_numeric(
     if values is not None and (np.floor(values) < values).any():
         return True  # The usual case, without the cost of the patterns.
     texts = _filled(cells, column, flags)[0].drop_null()
-    signs = _signs(_split(texts), markers, None)[0]
+    texts = texts.filter(~arrow.matches(texts, grammar.NO_RESULT))
+    signs = _signs(_split(texts), markers, None)
     # Names such as U1 and U2 are no limits, unless there are numbers among them.
     digits = ~np.isnan(signs) & arrow.matches(texts, r"^([^a-z]*|.*[<>≤≥(].*)\d|^(true|false)$")
     enough = 2 * (~np.isnan(signs)).sum() >= len(texts) and (digits.any() or not len(texts))
@@ -112,11 +112,11 @@ def _cast(cells: Cells, array: Any) -> Floats | None:
 
 
 def _filled(cells: Cells, column: str, flags: MissingFlags) -> tuple[Any, Bools]:
-    """The texts in lower case, null for a missing cell; and which say that there is no result."""
+    """The texts in lower case, null for a missing cell; and which hold a word among the flags."""
     texts = pc.utf8_lower(cells.trimmed(column))
-    words = pa.array([flag.strip().lower() for flag in flags if isinstance(flag, str)], pa.string())
-    flagged = arrow.bools(pc.is_in(texts, words)) | arrow.matches(texts, grammar.NO_RESULT)
-    return arrow.without(pc.if_else(flagged, None, texts), MISSING), flagged
+    words = [flag.strip().lower() for flag in flags if isinstance(flag, str)]
+    flagged = arrow.bools(pc.is_in(texts, pa.array(words, pa.string())))
+    return arrow.without(texts, [*MISSING, *words]), flagged
 
 
 def _split(texts: Any) -> Any:
@@ -128,28 +128,35 @@ def _split(texts: Any) -> Any:
 
 def _parsed(cells: Cells, column: str, flags: MissingFlags, markers: Markers) -> Readings:
     texts, flagged = _filled(cells, column, flags)
+    pointed = _with_point(cells, texts)
     with suppress(pa.ArrowInvalid):  # Plain numbers, but for their mark and the missing cells.
-        return Readings(arrow.floats(_with_point(cells, texts)), flagged=flagged)
+        return Readings(arrow.floats(pointed), flagged=flagged)
+    is_plain = arrow.matches(pointed, _PLAIN)
+    plain = arrow.floats(pc.if_else(is_plain, pointed, None))
+    texts = pc.if_else(is_plain, None, texts)  # The slower patterns skip these.
+    flagged = flagged | arrow.matches(texts, grammar.NO_RESULT)
+    texts = pc.if_else(flagged, None, texts)
     parts = _split(texts)
-    signs, shapes = _signs(parts, markers, split_unit(column)[1])
+    signs = _signs(parts, markers, split_unit(column)[1])
     bad = np.isnan(signs) & arrow.bools(texts.is_valid())
     bad |= arrow.matches(texts, r"^[a-z.]{2,}-\d")  # A range, such as ND-0.5.
-    whole = cells.is_decimal_sure and not arrow.matches(texts, r"^[^,]*\.\d").any()
+    whole = cells.is_decimal_sure and not (plain % 1 > 0).any()
     grouped, parsed = cells.grouped or whole or arrow.matches(texts, grammar.GROUPED).any(), []
     for key in ("value", "error"):
         own = _with_point(cells, arrow.without(pc.struct_field(parts, key), MISSING))
         own = pc.replace_substring(own, "\N{MINUS SIGN}", "-")
         if grouped:
             own = pc.if_else(arrow.matches(own, _GROUPS), pc.replace_substring(own, ",", ""), own)
-        bad |= ~arrow.matches(own.fill_null("0"), _PLAIN)
+        bad |= arrow.bools(own.is_valid()) & ~arrow.matches(own, _PLAIN)
         parsed.append(own)
     if bad.any():
         problem = _not_a_number(texts[int(bad.argmax())].as_py(), cells.decimal)
         cells.refuse(bad, column, problem, NotANumberError)
     (values, errors), limits = map(arrow.floats, parsed), np.nan_to_num(signs).astype(np.int8)
-    percent = arrow.matches(texts, "%$")
+    values, percent = np.where(is_plain, plain, values), arrow.matches(texts, "%$")
     cells.refuse(percent & ~np.isnan(errors), column, "may have a relative error. Remove the %.")
-    if (trailing := shapes == "0-").any():  # A bottom code is one number, below all the others.
+    # A bottom code is one number, below all the others.
+    if (trailing := arrow.matches(texts, r"^[^a-z]*\d\s*-$")).any():
         is_code = (values >= _LEAST_BOTTOM_CODE) & (values == np.fmin.reduce(values))
         problem = "may be a negative number or an upper limit. Write it with a - or a < in front."
         cells.refuse(trailing & ~is_code, column, problem)
@@ -168,8 +175,8 @@ def _with_point(cells: Cells, texts: Any) -> Any:
     return pc.replace_substring(pc.replace_substring(texts, ".", "'"), ",", ".")
 
 
-def _signs(parts: Any, markers: Markers, unit: str | None) -> tuple[Floats, NDArray[np.object_]]:
-    """Each cell's sign as a limit, NaN for other text; and its shape, such as nd<0 for ND<2.5.
+def _signs(parts: Any, markers: Markers, unit: str | None) -> Floats:
+    """Each cell's sign as a limit, NaN for other text. It goes by the shape, as nd<0 for ND<2.5.
 
     Limits may state their unit, if it is the column's, or the same in each.
     """
@@ -186,7 +193,7 @@ def _signs(parts: Any, markers: Markers, unit: str | None) -> tuple[Floats, NDAr
         # In front of a number, + and - are its own sign. Behind it, < could point either way.
         if sign is not None and not re.fullmatch(r"[-+]\s*0.*|0\s*[<>≤≥]=?", shape):
             signs[k] = sign
-    return signs[codes], np.array([shape.replace(" ", "") for shape in shapes], object)[codes]
+    return signs[codes]
 
 
 def _without_codes(read: Readings, flags: MissingFlags) -> Readings:

@@ -49,12 +49,11 @@ def find_companions(
     if not (named := list(_named(table, means, candidates, between))):
         return []
     said: dict[str, set[str]] = {column: set() for _, _, column, _ in named}
-    promising = {column for _, kind, column, _ in named if kind != "unknown"}
+    kinds = {column: kind for _, kind, column, _ in reversed(named)}
     for cells in read_cells(table, [], list(said)):
-        open_ones = [name for name in said if cells.is_flat(name) and len(said[name]) < _MOST_TEXTS]
-        for column in open_ones:
+        for column in [n for n in said if cells.is_flat(n) and len(said[n]) < _MOST_TEXTS]:
             said[column].update(map(plain, cells.coded(column)[1][:_MOST_TEXTS]))
-        if all(len(said[name]) >= _MOST_TEXTS for name in promising.intersection(open_ones)):
+        if not any(_may_change(kinds[column], texts) for column, texts in said.items()):
             break
     found = dict[str, Companion]()
     for mean, kind, column, is_bare in named:
@@ -62,6 +61,12 @@ def find_companions(
         if own := _judged(Companion(mean, kind, column, filled), cells, is_bare):
             found.setdefault(column, own)
     return sorted(found.values(), key=_rank)
+
+
+def _may_change(kind: str, said: set[str]) -> bool:
+    """Whether later rows are worth reading. A survey's numbered flags never become markers."""
+    is_numbered = kind == "qualifier" and any(map(str.isdigit, said))
+    return len(said) < _MOST_TEXTS and kind != "unknown" and not is_numbered
 
 
 def _rank(companion: Companion) -> tuple[bool, bool]:
