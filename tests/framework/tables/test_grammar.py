@@ -93,6 +93,8 @@ def test_a_non_detect_needs_its_number_and_lies_above_a_magnitude():
 
 def test_blanks_are_non_detects_unless_the_column_marks_those_otherwise():
     assert column("2", "", "0", detection_limits=1) == ([2, 1, 1], [0, -1, -1])
+    assert column("1", "0", detection_limits=0.5) == ([1, 0], [0, 0])
+    assert column("-2", "0", detection_limits=0.5) == ([-2, 0], [0, 0])
     values, limits = column("ND", "", "-9", detection_limits=1, flags=-9, missing="keep")
     assert_array_equal([values, limits], [[1, np.nan, np.nan], [-1, 0, 0]])
 

@@ -89,8 +89,11 @@ class FeatureSettings:
         for feature, mean in zip(limited, means, strict=True):
             read = readings(cells, mean, feature.flags, feature.markers)
             feature.stated_limits = stated_limits(feature, stated[feature.name], read)
-            # Blanks stay gaps in a column that has another way to mark its non-detects.
-            feature.blank_is_limit |= read.limits is None and not feature.limit
+            # Blanks stay gaps in a column that has another way to mark its non-detects, and
+            # zeros stay values in one that is no amount.
+            values = np.nan_to_num(read.values)
+            is_amount = values.min() >= 0 and not np.isin(values, (0, 1)).all()
+            feature.blank_is_limit |= bool(is_amount) and read.limits is None and not feature.limit
 
     def _match_units(self, feature: Feature) -> None:
         """Bring the errors to the unit of the value, if the table states both."""
