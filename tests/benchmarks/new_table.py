@@ -2,7 +2,7 @@
 
     python tests/benchmarks/new_table.py FOLDER CACHE [--part PART]... [--only TABLE]...
 
-FOLDER is as for accuracy.py. CACHE keeps the fitted models. The peer is ppi_py.
+FOLDER is as for accuracy.py. CACHE keeps the fitted models and the results. The peer is ppi_py.
 """
 
 import functools
@@ -21,10 +21,12 @@ from hedgerow.shift.sampling import draw_sample
 from hedgerow_plugins.learners import Constant
 
 FIRST_SEED, LABELS = 100, 100
+#: A smaller error counts as this, or one table with none would decide a geometric mean.
+FLOOR = 0.005
 LEVELS = midpoints(50)
 #: How many splits of each table are compared, and how many are fitted; and how many samples are
 #: drawn to adapt, and to estimate.
-COMPARED, FITTED, ADAPTED, ESTIMATED = 20, 4, 8, 100
+COMPARED, FITTED, ADAPTED, ESTIMATED = 20, 2, 6, 60
 
 
 def scores(model, data, truth):
@@ -44,7 +46,10 @@ def scores(model, data, truth):
 
 def against(before, after):
     """The ratios of the errors and the losses, and both coverages."""
-    row = {f"{key}_ratio": after[key] / max(before[key], 1e-3) for key in ("error", "loss")}
+    row = {
+        f"{key}_ratio": max(after[key], FLOOR) / max(before[key], FLOOR)
+        for key in ("error", "loss")
+    }
     return row | {"coverage_before": before.get("coverage"), "coverage": after.get("coverage")}
 
 
@@ -60,6 +65,7 @@ def compare(case, model, rng):
     factors = model.compare(case.data.map_features(scale=scales)).features.unit_factor
     return {
         "like": found.verdict == "like",
+        "shares": found.verdict == "shares",
         "beyond": found.beyond,
         "unusual": found.unusual,
         "unit_doubted": bool(found.notes),
@@ -139,8 +145,8 @@ def estimate_unlabelled(case, model, rng):
 PARTS = {
     "compare": (compare, COMPARED, compare),
     "doubt": (doubt, FITTED, doubt),
-    "adapt": (functools.partial(adapt, size=30), 1, adapt),
-    "estimate": (estimate, 1, estimate),
+    "adapt": (functools.partial(adapt, size=30), FITTED, adapt),
+    "estimate": (estimate, FITTED, estimate),
     "unlabelled": (estimate_unlabelled, FITTED, estimate_unlabelled),
 }
 
@@ -151,15 +157,25 @@ def measured(folder, cache, part, name):
     plan = [("like", on_like, FIRST_SEED + i) for i in range(splits)]
     plan += [("noisiest", on_shifted, FIRST_SEED)]
     plan += [("another survey", on_shifted, FIRST_SEED)] * (name in cases.SURVEYS)
+    if part in ("compare", "unlabelled") and table[1].kind == "classes":
+        plan += [("shares", on_shifted, FIRST_SEED + i) for i in range(FITTED)]
     for kind, measure, seed in plan:
         case = cases.Case.of(*table, kind, seed)
         if part == "compare":
             model = case.training.fit(Constant(), seed, hold_out=False)
         else:
-            model = case.auto(cache / f"{name}-{kind}-{seed}.json", seed)
+            trained_as = "like" if kind == "shares" else kind
+            model = case.auto(cache / f"{name}-{trained_as}-{seed}.json", seed)
         keys = {"chose": name in cases.CHOSE_DEFAULTS, "split": kind, "table": name}
         keys["target"] = case.training.target.kind
         yield keys | measure(case, model, np.random.default_rng(seed))
+
+
+def results(folder, cache, part, name):
+    """A table's rows of one part, measured unless the cache holds them."""
+    if not (path := cache / f"{name}-{part}.csv").exists():
+        pd.DataFrame(measured(folder, cache, part, name)).to_csv(path, index=False)
+    return pd.read_csv(path)
 
 
 @click.command()
@@ -172,11 +188,11 @@ def main(folder, cache, parts, only):
     cache.mkdir(parents=True, exist_ok=True)
     for part in parts or PARTS:
         names = only or [*cases.CHOSE_DEFAULTS, *cases.HELD_BACK]
-        rows = pd.DataFrame([row for name in names for row in measured(folder, cache, part, name)])
+        rows = pd.concat([results(folder, cache, part, name) for name in names])
         keys = ["chose", "split", "target", "table"]
         tables = rows.set_index(keys).astype(float).groupby(keys).mean()
         means = {name: gmean if name.endswith("ratio") else "mean" for name in tables}
-        for level in (keys, keys[:3], keys[1:3]):
+        for level in (keys, keys[:3], keys[1:3], keys[:2]):
             frame = tables.groupby(level).agg(means)
             click.echo(f"\n{part}\n{frame.to_string(float_format='{:.3f}'.format)}")
 

@@ -46,7 +46,7 @@ def split(data, target, deep, kind, seed):
     """The training rows and the new table's.
 
     A like table is a random half of the groups. It is not stratified, which would give it the
-    training shares exactly.
+    training shares exactly. For "shares", it loses two thirds of its largest class.
     """
     rng = np.random.default_rng(seed)
     if kind == "noisiest":
@@ -58,7 +58,10 @@ def split(data, target, deep, kind, seed):
         groups = np.unique(target.groups, return_inverse=True)[1]
         held = (rng.permutation(groups.max() + 1) % 2 == 1)[groups]
         train, new = np.flatnonzero(~held), np.flatnonzero(held)
-    return rng.permutation(train)[:MAX_TRAIN], rng.permutation(new)[:MAX_TEST]
+    train = rng.permutation(train)[:MAX_TRAIN]
+    if kind == "shares":
+        new = new[(target.values[new] != target.counts.argmax()) | (rng.random(len(new)) < 1 / 3)]
+    return train, rng.permutation(new)[:MAX_TEST]
 
 
 @dataclass
