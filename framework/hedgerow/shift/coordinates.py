@@ -48,10 +48,10 @@ class Coordinates(State):
     def __call__(self, values: Floats, errors: Floats) -> Floats:
         """The rows' coordinates, (N, D). Both of a gap's are NaN."""
         z = _columns(values, errors, self.error_floors)
-        np.clip(z, -_LARGEST, _LARGEST, out=z)
         z -= self.centre
-        z /= self.scale
-        return np.arcsinh(z, out=z)
+        with np.errstate(over="ignore"):
+            z /= self.scale
+        return _asinh(np.clip(z, -_LARGEST, _LARGEST, out=z))
 
     def inverse(self, z: Floats) -> tuple[Floats, Floats]:
         """The values and the error bars, each (..., d), that have the coordinates z, (..., D)."""
@@ -72,10 +72,19 @@ def smooth_quantiles(columns: Floats, levels: ArrayLike) -> Floats:
     return np.where(counts >= MIN_ROWS, window[0] + (window - window[0]).mean(axis=0), np.nan)
 
 
+def _asinh(x: Floats) -> Floats:
+    """In place, and faster than `np.arcsinh`, which would be a quarter of a comparison's time."""
+    sizes = np.square(x)
+    np.sqrt(np.add(sizes, 1, out=sizes), out=sizes)
+    sizes += np.abs(x)
+    np.copysign(np.log(sizes, out=sizes), x, out=x)
+    return x
+
+
 def _columns(values: Floats, errors: Floats, floors: Floats) -> Floats:
     """Stored column by column, since NumPy is slow along rows as short as these often are."""
     missing = np.isnan(values)
-    log_errors = np.log1p(errors / floors)
+    log_errors = np.log(1 + errors / floors)
     log_errors[missing] = np.nan
     return np.vstack([values.T, log_errors.T, missing.sum(axis=1)]).T
 

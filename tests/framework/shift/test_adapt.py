@@ -3,7 +3,16 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 
-from hedgerow import DataWarning, InputError, Model, UncertainData, UncertainRegressor
+from hedgerow import (
+    DataWarning,
+    InputError,
+    Learner,
+    Model,
+    Predictions,
+    UncertainClassifier,
+    UncertainData,
+    UncertainRegressor,
+)
 
 
 @pytest.mark.parametrize("name", ["classifier", "svm"])
@@ -17,6 +26,23 @@ def test_labels_undo_an_offset_of_the_instrument(request, name, draw, rng):
     assert "holds" not in frame
     assert frame.probability.mean() == pytest.approx(np.mean(frame.label == truth), abs=0.05)
     assert np.mean([t in s for t, s in zip(truth, frame.label_set, strict=True)]) > 0.85
+
+
+def test_a_plugin_that_gives_only_labels_is_sampled_counted_and_adapted(draw, rng):
+    class Threshold(Learner):
+        def fit(self, data, target, seed):
+            self.cut_ = data.mean[:, 0].mean()
+
+        def predict(self, data):
+            return Predictions(labels=1 * (data.mean[:, 0] < self.cut_))
+
+    model = UncertainClassifier(Threshold()).fit(*draw.classes(rng, 300))
+    table, truth = draw.classes(rng, 1000, offset=1.5)
+    rows = (chosen := model.sample(table, 100, 0)).row.to_numpy()
+    found = model.estimate(table, chosen.assign(truth=truth[rows]), coverage=0.99)
+
+    assert found.lower[0] < np.mean(truth == "ill") < found.upper[0]
+    assert np.mean(model.adapt(table[rows], truth[rows]).predict(table) != truth) < 0.22
 
 
 def test_labels_move_and_widen_a_numbers_intervals(regressor, draw, rng):
