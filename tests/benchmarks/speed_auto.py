@@ -1,13 +1,12 @@
-"""What `auto` costs beside a LightGBM grid search, how it grows, and what `predict` needs.
+"""What `auto` costs beside LightGBM, with limits, on two cores, and as the rows grow.
 
-    python tests/benchmarks/speed_auto.py FOLDER [--only grid|growth|predict]
+    python tests/benchmarks/speed_auto.py FOLDER [--only peers|limits|cores|growth]...
 
-The folder is that of accuracy.py. Everything runs on one thread.
+The folder is that of accuracy.py. All but `cores` run on one thread.
 """
 
 import multiprocessing
 import resource
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -16,50 +15,87 @@ import accuracy_peers as peers
 import accuracy_tables as tables
 import click
 import numpy as np
-import pandas as pd
 from printing import markdown
 from threadpoolctl import threadpool_limits
 
-from hedgerow import ClassTarget, Model, NumericTarget, UncertainClassifier, UncertainData
-from hedgerow.cli import main as hedgerow
+from hedgerow import ClassTarget, NumericTarget, UncertainData
 from hedgerow_plugins.learners import Auto
 
-GRID_CASES = [("quasars", 2000), ("quasars", 20_000), ("tess_toi", 2000), ("kepler", 2000)]
-PREDICTED_ROWS, BLOCK = 5_000_000, 250_000
+CASES = [
+    ("quasars", 2000),
+    ("quasars", 20_000),
+    ("tess_toi", 2000),
+    ("kepler", 2000),
+    ("quasar_redshift", 2000),
+]
+PARTS = ["peers", "limits", "cores", "growth"]
+PREDICTED_ROWS = 30_000
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--only", type=click.Choice(["grid", "growth", "predict"]))
-def main(folder, only):
-    if only in (None, "grid"):
-        click.echo(markdown([against_grid(folder, *case) for case in GRID_CASES]) + "\n")
-    if only in (None, "growth"):
-        click.echo(markdown([growth(count) for count in (10_000, 100_000)]) + "\n")
-    if only in (None, "predict"):
-        click.echo(markdown([prediction()]))
+@click.option("--only", multiple=True, type=click.Choice(PARTS), default=PARTS)
+@click.option("--shrink", default=1, help="Divide the rows by this, for a quick trial.")
+def main(folder, only, shrink):
+    def cases(chosen):
+        return [(name, *rows_of(folder, name, count // shrink)) for name, count in chosen]
+
+    Auto().fitted(*rows_of(folder, "wdbc", 60), 0)  # So that no import is timed.
+    if "peers" in only:
+        click.echo(markdown([against_peers(*case) for case in cases(CASES)]) + "\n")
+    if "limits" in only:
+        chosen = cases((name, 2000) for name in tables.NUMBERS[2:])
+        click.echo(markdown([with_limits(*case) for case in chosen]) + "\n")
+    if "cores" in only:
+        click.echo(markdown([on_two_cores(*case) for case in cases(CASES[1:])]) + "\n")
+    if "growth" in only:
+        click.echo(markdown([growth(count // shrink) for count in (10_000, 100_000)]))
 
 
-def seconds(function, *arguments):
-    with threadpool_limits(1):
-        start = time.process_time()
-        function(*arguments)
-        return time.process_time() - start
-
-
-def against_grid(folder, name, count):
+def rows_of(folder, name, count):
     data, target = tables.load(folder, name)
     rows = np.random.default_rng(0).permutation(len(data))[:count]
-    data, target = data[rows], target[rows]
-    Auto().fitted(data[:200], target[:200], 0)  # So that no import is timed.
-    ours, theirs = (seconds(fit, data, target, 0) for fit in (Auto().fitted, peers.tuned))
-    return {
-        "Table": f"`{name}`",
-        "N x d": f"{count:,} x {data.shape[1]}",
-        "`auto`": f"{ours:.1f} s",
-        "Grid search": f"{theirs:.1f} s",
-        "Ratio": f"{ours / theirs:.2f}",
+    return data[rows], target[rows]
+
+
+def timed(function, *arguments, threads=1):
+    """The seconds that it takes, and its result."""
+    with threadpool_limits(threads):
+        start = time.perf_counter()
+        result = function(*arguments)
+        return time.perf_counter() - start, result
+
+
+def case_cells(name, data):
+    return {"Table": f"`{name}`", "N x d": f"{len(data):,} x {data.shape[1]}"}
+
+
+def against_peers(name, data, target):
+    fit, fitted = timed(Auto().fitted, data, target, 0)
+    search = timed(peers.tuned, data, target, 0)[0]
+    new = data[np.arange(PREDICTED_ROWS) % len(data)]
+    ours = timed(fitted.predictions, new)[0]
+    theirs = timed(peers.reference(data, target, 0), new, None)[0]
+    return case_cells(name, data) | {
+        "Fit": f"{fit:.1f} s",
+        "Over the grid search": f"{fit / search:.2f}",
+        "Predicted rows a second": f"{len(new) / ours:,.0f}",
+        "Time over bagged LightGBM's": f"{ours / theirs:.2f}",
     }
+
+
+def with_limits(name, data, target):
+    """The lower half of the targets become limits."""
+    median = np.median(target.values)
+    below = target.values < median
+    censored = NumericTarget.of(target.values.clip(median), std=target.std, limits=-1 * below)
+    plain, limited = (timed(Auto().fitted, data, own, 0)[0] for own in (target, censored))
+    return case_cells(name, data) | {"With limits, over without": f"{limited / plain:.2f}"}
+
+
+def on_two_cores(name, data, target):
+    one, two = (timed(Auto().fitted, data, target, 0, threads=count)[0] for count in (1, 2))
+    return case_cells(name, data) | {"Two threads' time over one's": f"{two / one:.2f}"}
 
 
 def sample(count, width, seed=0):
@@ -90,29 +126,7 @@ def growth(count):
 def _fit(count, kind):
     data, number = sample(count, 20)
     target = ClassTarget.of(number > 0) if kind == "Classes" else NumericTarget.of(number)
-    return seconds(Auto().fitted, data, target, 0)
-
-
-def frame(count, seed):
-    data, number = sample(count, 5, seed)
-    names = [f"x{j}{suffix}" for suffix in ("", "_err") for j in range(5)]
-    return pd.DataFrame(np.hstack([data.mean, data.std]).round(4), columns=names), number > 0
-
-
-def prediction():
-    with tempfile.TemporaryDirectory() as folder:
-        model, table, out = (f"{folder}/{name}" for name in ("model.json", "new.csv", "out.csv"))
-        known, labels = frame(2000, 0)
-        data = UncertainData.from_frame(known, columns={"std": "{}_err"})
-        Model.of(UncertainClassifier("auto", random_state=0).fit(data, labels)).save(model)
-        for block in range(PREDICTED_ROWS // BLOCK):
-            frame(BLOCK, 1 + block)[0].to_csv(table, mode="a", header=not block, index=False)
-        elapsed, peak = alone(_predict, ["predict", model, table, "--out", out])
-    return {"Rows": f"{PREDICTED_ROWS:,}", "Time": f"{elapsed:.0f} s", "Peak": f"{peak:.2f} GB"}
-
-
-def _predict(arguments):
-    return seconds(lambda: hedgerow(arguments, standalone_mode=False))
+    return timed(Auto().fitted, data, target, 0)[0]
 
 
 if __name__ == "__main__":
