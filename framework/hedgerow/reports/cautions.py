@@ -27,6 +27,16 @@ def no_better_than_constant(contrast: Contrast, names: RowNames) -> Iterator[str
         )
 
 
+def worse_than_constant(floors: list[Contrast], names: RowNames) -> Iterator[str]:
+    for floor in (one for one in floors if one.side == "worse"):
+        unit = Unit.of(floor.row.study, floor.measure)
+        mine, theirs = (row.estimate(floor.measure).mean for row in (floor.row, floor.other))
+        yield (
+            f"{names.row(floor.row)} is worse than the constant model on {unit.quantity}"
+            f" ({unit.text(mine)} against {unit.text(theirs, mine)})."
+        )
+
+
 def missed_classes(row: CVResult, rivals: list[CVResult], names: RowNames) -> Iterator[str]:
     """Also names the rival with the best recall over all classes, if it finds more of these."""
     recall = _recall(row)

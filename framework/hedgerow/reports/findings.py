@@ -52,6 +52,7 @@ class Recommendation:
             return cls(best, measure, contrasts, floors, {}, warnings, obstacle)
         shared = [label for label in later if any(other.has(label) for other in others)]
         trades = {label: _greatest_loss(best, others, label) for label in shared}
+        warnings += cautions.worse_than_constant(floors, names)
         warnings += cautions.worse_when_noisy(best, names)
         return cls(best, measure, contrasts, floors, trades, warnings)
 

@@ -79,6 +79,7 @@ def test_the_trade_on_another_measure_is_stated_in_both_answers(compare):
     assert "The trade: svm is better on auc (0.250 against 0.150)." in found["text"]
     assert "helped on nominal_error, but did harm on auc." in found["text"]
     assert found["trades"]["auc"]["gain"] == pytest.approx(-0.1)
+    assert "robust is worse than the constant model on auc (0.150 against 0.400)" in found["text"]
 
 
 def test_a_kernels_gain_is_not_put_down_to_the_uncertainty(compare):

@@ -64,17 +64,28 @@ def _features(compared: TableComparison) -> Iterator[Picture]:
     for axes, ((feature, errors), bins) in zip(sheet.panels, found.items(), strict=True):
         axes.stairs(100 * bins["training"], fill=True, **_TRAINING)
         axes.stairs(100 * bins["table"], linewidth=1.5, **_NEW)
-        edges = np.r_[bins["lower"], bins["upper"].iloc[-1]]
-        known = np.flatnonzero(np.isfinite(edges))
-        ticks = known[len(known) // (2 * _TICKS) :: max(1, len(known) // _TICKS + 1)]
-        axes.set_xticks(ticks, [_edge(edges, tick) for tick in ticks])
+        ticks = _ticks(np.r_[bins["lower"], bins["upper"].iloc[-1]])
+        axes.set_xticks(list(ticks), list(ticks.values()))
         label = "error bar of " * errors + shortened(printable(feature), 24)
         axes.set(xlabel=label, ylabel="rows, %")
     caption = (
         "The two tables' distributions, for the features that moved most. The scale is stretched"
-        " near the training median, and the outermost bins hold all that lies beyond."
+        " near the training median."
     )
     yield sheet.picture("new-table-features", caption)
+
+
+def _ticks(edges: Floats) -> dict[float, str]:
+    """A few edges' labels, by their place. An open bin is labelled at its middle."""
+    last, ticks = len(edges) - 1, dict[float, str]()
+    for index in np.unique(np.linspace(1, last - 1, _TICKS).round().astype(int)).tolist():
+        if index == 1 and np.isinf(edges[0]):
+            ticks[0.5] = f"<{_edge(edges, index)}"
+        elif index == last - 1 and np.isinf(edges[-1]):
+            ticks[last - 0.5] = f">{_edge(edges, index)}"
+        elif np.isfinite(edges[index]):
+            ticks[index] = _edge(edges, index)
+    return ticks
 
 
 def _edge(edges: Floats, index: int) -> str:
