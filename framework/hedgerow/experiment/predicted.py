@@ -26,9 +26,13 @@ class Predicted(NamedTuple):
     def of(
         cls, model: Model, data: UncertainData, prepared: UncertainData, target: Target
     ) -> "Predicted":
-        if model.learner.role == "constant":  # The floor must not depend on a model to fill gaps.
+        if model.learner.role == "constant":
+            # The floor depends neither on a model to fill gaps, nor on how far out a row lies.
             prepared = prepared.filled(0.0)._with(limits=None, _unknown={})
-        return cls(model._predict(data, prepared).as_measured(target), prepared, target)
+            predictions = model._own_predictions(prepared)
+        else:
+            predictions = model._predict(data, prepared)
+        return cls(predictions.as_measured(target), prepared, target)
 
     def measure(self, measure: Measure) -> float:
         """NaN if the measure is not available."""

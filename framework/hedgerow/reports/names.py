@@ -52,12 +52,12 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else " " for char in text)
 
 
-def listing(items: Iterable[str], limit: int = 6) -> str:
+def listing(items: Iterable[str], limit: int = 6, link: str = "and") -> str:
     """Joined as in a sentence. Those past the limit are counted."""
     *most, last = items
     if len(most) >= limit:
         most, last = most[: limit - 1], f"{len(most) - limit + 2} more"
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {link} {last}" if most else last
 
 
 def _ending(key: str) -> str:

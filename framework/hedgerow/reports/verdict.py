@@ -75,7 +75,7 @@ def _model(found: Recommendation, names: RowNames) -> Answer:
     if trades := [_trade(contrast, names) for contrast in found.trades.values() if contrast]:
         sentences.append(f"The trade: {'; '.join(trades)}.")
     if rest := [printable(label) for label, contrast in found.trades.items() if not contrast]:
-        sentences.append(f"No model is measurably better on {' or '.join(rest)}.")
+        sentences.append(f"No model is measurably better on {listing(rest, link='or')}.")
     return Answer(f"Use {_with_file(found.row, names)}.", " ".join(sentences), is_good=True)
 
 

@@ -55,6 +55,12 @@ def test_a_collapsed_model_is_flagged_and_no_better_than_the_floor(perform):
     assert floor.estimate("nominal_error").mean == pytest.approx(1 / 3, abs=0.01)
 
 
+def test_the_floor_gives_every_row_the_same_probabilities_however_far_out(perform):
+    results = perform("data: blobs\nmodels: {m: {}}\nmeasures: auc\nsplit: {folds: 2, degrade: 9}")
+    (floor,) = results.constants.values()
+    assert floor.values("auc") == [0.5, 0.5]
+
+
 def test_every_sweep_point_has_its_row_its_values_and_its_own_model_file(perform):
     results = perform("""
 data: blobs
