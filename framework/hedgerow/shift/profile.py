@@ -52,8 +52,12 @@ class Profile(State):
     @classmethod
     def of(cls, sample: UncertainData, target: Target, summary: TargetSummary) -> Self:
         """From a sample of the training rows, their targets, and the summary of all targets."""
-        rng, groups = np.random.default_rng(0), target.groups
         cells = np.hstack([sample.mean, sample.noise.std])
+        # Rows and groups are put in an order of their own, so that the table's does not matter.
+        order = np.lexsort(cells.T[::-1])
+        cells, target = cells[order], target[order]
+        _, firsts, groups = np.unique(target.groups, return_index=True, return_inverse=True)
+        rng, groups = np.random.default_rng(0), firsts[groups]
         coordinates = Coordinates.of(*np.hsplit(cells, 2))
         z = coordinates(*np.hsplit(cells, 2))
         region, reach = Region.fit(z, groups, rng)

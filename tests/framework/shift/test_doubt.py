@@ -141,6 +141,11 @@ def test_the_reach_does_not_depend_on_the_units(rng):
     assert_allclose(first.reach, second.reach, 1e-6)
 
 
+def test_the_reach_does_not_depend_on_the_order_of_the_training_rows(rng):
+    values, new = rng.normal(size=(200, 3)), rng.normal(0, 2, (20, 3))
+    assert_array_equal(*(fitted(rows).explain(new).reach for rows in (values, values[::-1])))
+
+
 @pytest.mark.parametrize("copies", [1, 8])
 @pytest.mark.parametrize("count", [11, 201])
 def test_the_summary_holds_no_row_not_even_an_outlying_or_a_repeated_one(rng, count, copies):
