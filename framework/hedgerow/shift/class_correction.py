@@ -45,12 +45,8 @@ class ClassCorrection(Correction):
         """The correction; and unless it is slight, each labelled row's held-out probabilities."""
         from scipy.special import softmax
 
-        odds, trend, priors, size = (
-            _log_odds(given, n_classes),
-            Trend.components(at.z),
-            _PRIORS,
-            1.0,
-        )
+        odds, trend = _log_odds(given, n_classes), Trend.components(at.z)
+        priors, size = _PRIORS, 1.0
         if not given.has("probabilities"):
             size = _SCORE_SIZE / (np.sqrt(np.mean(odds**2)) or 1.0)
             priors = np.column_stack([np.full(len(priors), _FREE_SCALE), priors[:, 1:]])

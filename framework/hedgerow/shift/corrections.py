@@ -99,6 +99,5 @@ def tolerance_of(at: Positions) -> float:
 
 def fingerprint_of(at: Positions) -> str:
     """The same for the same rows in any order, even after a spreadsheet has rounded them."""
-    return hashlib.sha256((np.nan_to_num(at.z).mean(axis=0).round(3) + 0.0).tobytes()).hexdigest()[
-        :8
-    ]
+    means = np.nan_to_num(at.z).mean(axis=0).round(3) + 0.0  # The sum turns -0.0 into 0.0.
+    return hashlib.sha256(means.tobytes()).hexdigest()[:8]

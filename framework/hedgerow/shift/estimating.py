@@ -82,9 +82,8 @@ class Evidence:
         if self.was_adapted_to:
             basis = f"{name}; too low, and no interval, as the model was adapted to these labels"
             return Estimates.without_intervals(found.values, basis)
-        return replace(
-            found, lower=np.maximum(found.lower, 0), basis=[f"{name} in {found.basis[0]}"]
-        )
+        basis = f"{name} in {found.basis[0]}"
+        return replace(found, lower=np.maximum(found.lower, 0), basis=[basis])
 
 
 def estimates_frame(

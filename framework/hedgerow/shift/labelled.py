@@ -96,9 +96,8 @@ class SampleEstimator:
     def _tidied(self, values: Floats) -> Floats:
         if self.kind == "number":
             return values
-        return as_shares(
-            values, 1.0 if self.kind == "classes" else float(np.clip(values.sum(), 0, 1))
-        )
+        total = 1.0 if self.kind == "classes" else float(np.clip(values.sum(), 0, 1))
+        return as_shares(values, total)
 
     def _counted(self, rows: Ints) -> str:
         labels = self.sample.labels[rows]

@@ -48,9 +48,8 @@ class Truths:
         least, most = np.clip([least, most], *bounds)
         low = np.where(limits < 0, bounds[0] if np.isfinite(bounds[0]) else least, values)
         high = np.where(limits > 0, bounds[1] if np.isfinite(bounds[1]) else most, values)
-        low, high = np.where(
-            labels.blank, [least, most], [np.fmin(low, values), np.fmax(high, values)]
-        )
+        low = np.where(labels.blank, least, np.fmin(low, values))
+        high = np.where(labels.blank, most, np.fmax(high, values))
         guess = np.clip(imputed(labels, steps, np.full(len(values), 0.5)), low, high)
         return cls(guess[:, None], low[:, None], high[:, None])
 
@@ -58,9 +57,8 @@ class Truths:
         """From the truths of a number."""
         is_open = self.low < self.high
         # A limit's own number is not among those that the truth may be.
-        low, high = np.where(
-            is_open, np.nextafter([self.low, self.high], [self.high, self.low]), self.low
-        )
+        inner = np.nextafter([self.low, self.high], [self.high, self.low])
+        low, high = np.where(is_open, inner, self.low)
         guess = shares_in_bins(np.clip(self.guess, low, high), edges)
         sure = shares_in_bins(low, edges) * shares_in_bins(high, edges)
         return Truths(guess, sure, np.maximum(sure, (low < edges[1:]) & (high >= edges[:-1])))
@@ -87,8 +85,6 @@ def imputed(labels: Labels, steps: Floats, levels: Floats) -> Floats:
     below = (steps < values[:, None]).sum(axis=1)
     ranks = np.where(labels.limits < 0, levels * below, below + levels * (count - below))
     drawn = steps[np.arange(len(values)), np.minimum(ranks.astype(np.intp), count - 1)]
-    sides = [labels.limits < 0, labels.limits > 0]
-    filled: Floats = np.select(
-        sides, [np.minimum(drawn, values), np.maximum(drawn, values)], values
-    )
-    return filled
+    low = np.where(labels.limits < 0, -np.inf, values)
+    high = np.where(labels.limits > 0, np.inf, values)
+    return np.clip(drawn, low, high)

@@ -63,7 +63,7 @@ def column_notes(profile: Profile, table: Marginals, names: Sequence[str]) -> li
             found = f"has errors about {_times(of_errors[j])} than in training"
         notes.append(f"'{names[j]}' {found}: is it in another unit?")
     if len(suspects) > _MOST_NOTES:
-        notes.append(f"So may {len(suspects) - _MOST_NOTES:,} more columns be.")
+        notes.append(f"{len(suspects):,} columns in all may be in other units.")
     return notes
 
 
