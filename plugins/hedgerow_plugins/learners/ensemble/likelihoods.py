@@ -205,7 +205,7 @@ class FixedGaussians(Gaussians):
 
     def summary(self, outputs: Reals) -> Reals:
         shares = softmax(self._basis(outputs) @ outputs).mean(axis=0)
-        return quantiles.of_mixtures(shares, self.means, self.stds)
+        return quantiles.of_fixed_mixtures(shares, self.means, self.stds)
 
     def _basis(self, outputs: Reals) -> Reals:
         places = (np.arange(len(self.means)) + 0.5) / len(self.means)

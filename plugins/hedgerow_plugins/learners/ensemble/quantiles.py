@@ -15,6 +15,7 @@ SCORES: Floats = ndtri(LEVELS)
 MEDIAN = len(LEVELS) // 2
 #: The probability that each level stands for. They sum to 1.
 MASSES = np.diff(np.concatenate([[0], (LEVELS[1:] + LEVELS[:-1]) / 2, [1]]))
+_CELLS_PER_BLOCK = 20_000  # So that a block stays in the cache.
 #: P in `_quick_ndtr`, from the highest power down. It was fitted by weighted least squares.
 _NDTR_POLYNOMIAL = (
     1.206274e-9,
@@ -46,16 +47,39 @@ def _segments(knots: Floats, left: Ints) -> tuple[Floats, Floats]:
 
 
 def of_mixtures(shares: Floats, means: Floats, stds: Floats) -> Floats:
-    """The quantiles (Q, N) of N mixtures of C Gaussians. Means and stds are (C, N) or (C, 1)."""
+    """The quantiles (Q, N) of N mixtures of C Gaussians. Each argument is (C, N)."""
+    step = 1 + _CELLS_PER_BLOCK // (4 * max(len(means), 10))
+    found = np.empty((len(LEVELS), means.shape[1]))
+    for start in range(0, means.shape[1], step):
+        block = [own[:, start : start + step] for own in (shares, means, stds)]
+        points = _points(*block[1:])
+        found[:, start : start + step] = _inverted(_mixture_cdf(points, *block), points)
+    return found
+
+
+def of_fixed_mixtures(shares: Floats, means: Floats, stds: Floats) -> Floats:
+    """The same for mixtures that differ only in their shares. Means and stds are (C, 1)."""
+    points = _points(means, stds)
+    return _inverted(ndtr((points - means.T) / stds.T) @ shares, points)
+
+
+def _points(means: Floats, stds: Floats) -> Floats:
+    """Rising values that cover every component."""
     steps = np.linspace(-3.3, 3.3, 7 if len(means) < 10 else 4)[:, None, None]
-    points = np.sort(np.concatenate(means + steps * stds), axis=0)
-    if means.shape[1] == 1:
-        below = ndtr((points - means.T) / stds.T) @ shares
-    else:
-        at, below = points.astype(means.dtype), np.zeros(points.shape)
-        for share, mean, std in zip(shares, means, stds, strict=True):
-            below += share * _quick_ndtr((at - mean) / std)
+    return np.sort(np.concatenate(means + steps * stds), axis=0)
+
+
+def _inverted(below: Floats, points: Floats) -> Floats:
     return interpolate(SCORES[:, None], ndtri(below.clip(1e-9, 1 - 1e-9)), points)
+
+
+def _mixture_cdf(points: Floats, shares: Floats, means: Floats, stds: Floats) -> Floats:
+    """At G points of each mixture, (G, N). It is summed in single precision, for speed."""
+    at, *components = (own.astype(np.float32) for own in (points, shares, means, stds))
+    below = np.zeros_like(at)
+    for share, mean, std in zip(*components, strict=True):
+        below += share * _quick_ndtr((at - mean) / std)
+    return below.astype(float)
 
 
 def _quick_ndtr(z: Floats) -> Floats:
