@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from hedgerow import Model, UncertainClassifier, UncertainData
+from hedgerow import Model, UncertainClassifier, UncertainData, UncertainRegressor
 from hedgerow_plugins.learners.ensemble import exact_trees, learners
 from hedgerow_plugins.learners.ensemble.exact_trees import ExactTrees
 
@@ -37,6 +37,13 @@ def test_auto_learns_a_sharp_rule_and_saves_it_as_arrays(sharp_rule):
     assert np.mean(model.predict(data[1100:]) != labels[1100:]) < 0.02
     loaded = Model.from_json(Model.of(model).to_json())
     assert_array_equal(loaded.predict_proba(data), model.predict_proba(data))
+
+
+@pytest.mark.parametrize("odd_rows", [0, 1])
+def test_a_table_with_nothing_to_split_gets_the_mean(odd_rows):
+    x, y = 1.0 * (np.arange(60) < odd_rows)[:, None], np.linspace(-1, 3, 60)
+    model = UncertainRegressor(random_state=0).fit(x, y)
+    assert model.predict(x[-1:]) == pytest.approx(1, abs=0.15)
 
 
 def test_auto_fits_and_says_so_where_lightgbm_cannot_load(sharp_rule, monkeypatch):

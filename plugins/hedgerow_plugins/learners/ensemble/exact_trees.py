@@ -134,6 +134,9 @@ def train_exact_trees(examples: Examples, rng: np.random.Generator) -> list[Fold
         "seed": int(rng.integers(2**31)),
     }
     dataset = lightgbm.Dataset(examples.table.clip(-1e31), np.zeros(count), params=settings)
+    if not any(map(dataset.construct().feature_num_bin, range(examples.table.shape[1]))):
+        # LightGBM fails where no column varies enough to be split.
+        return [ExactTrees.from_lightgbm(np.full((outputs, 1), {"leaf_value": 0.0}), size)] * folds
     booster = lightgbm.Booster(settings, dataset)
     latest = np.zeros((folds, outputs, count), np.float32)
 
