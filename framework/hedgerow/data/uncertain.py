@@ -340,7 +340,8 @@ class UncertainData:
         # Variances add. Bounds alone move anywhere that leaves the old ones inside the new.
         added = np.sqrt(factor**2 - 1) if self.spread else factor - 1
         noise = self.noise
-        mean = self.mean + added * (noise.draw(rng) + noise.shift) - (factor - 1) * noise.shift
+        shift = noise.shift if self.limits is None else np.where(self.limits, 0.0, noise.shift)
+        mean = self.mean + added * (noise.draw(rng) + shift) - (factor - 1) * shift
 
         def widened(values: Floats, rows: Rows = slice(None)) -> Floats:
             moved: Floats = mean[rows] + factor * (values - self.mean[rows])

@@ -18,11 +18,13 @@ from hedgerow.data.annotated import mask_of, require_unmasked
 from hedgerow.data.checks import as_floats
 from hedgerow.data.target import ClassTarget, NumericTarget, Target
 from hedgerow.data.target.arguments import class_target, numeric_target
+from hedgerow.data.target.classes import require_labelled
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import CollapsedModelWarning, InputError
 from hedgerow.estimators.new_table import NewTableMixin
 from hedgerow.estimators.params import nested_params, with_param
 from hedgerow.interfaces.learner import Learner
+from hedgerow.interfaces.measure import warn_of_unstated_limits
 from hedgerow.models.explain import with_index
 from hedgerow.models.model import Model
 from hedgerow.models.training import Training
@@ -217,6 +219,25 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """
         return self._fitted_model().predict_density(self._examples(X), grid)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None, y_limits: Any = None) -> float:
+        """Give the coefficient of determination, R^2.
+
+        Parameters
+        ----------
+        X : N examples, as for `predict`.
+        y, sample_weight, y_limits : as for `fit`.
+
+        Returns
+        -------
+        The share of y's variance that is explained. A limit counts as in the measure `r2`.
+        """
+        model = self._fitted_model()
+        warn_of_unstated_limits(model, y, y_limits)
+        if y_limits is None:
+            return float(super().score(X, y, sample_weight))
+        about_y = {"sample_weight": sample_weight, "y_limits": y_limits}
+        return model.error("r2", self._examples(X), y, **about_y)
+
     def _numbers(self, y: Any, **about_y: Any) -> NumericTarget:
         return numeric_target(y, values=self._column(y), **about_y)
 
@@ -261,6 +282,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if y is None and about_y.get("y_proba") is not None:
             return class_target(None, **about_y)
         labels = self._column(y)
+        require_labelled(labels)
         # Any labels will do, but many different fractions are a numeric target given by mistake.
         if labels.dtype.kind == "f" and (len(np.unique(labels)) > 2 or np.isinf(labels).any()):
             check_classification_targets(labels)

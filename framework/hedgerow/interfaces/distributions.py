@@ -8,6 +8,7 @@ import numpy as np
 from hedgerow.arrays import Floats, ratio, row_blocks
 from hedgerow.data import split_normal
 from hedgerow.data.target import NumericTarget
+from hedgerow.data.target.numbers import Range
 
 #: From Q levels between 0 and 1 to each example's quantiles, (N, Q).
 Quantiles = Callable[[Floats], Floats]
@@ -75,21 +76,35 @@ def cdf(quantiles: Quantiles, values: Floats) -> Floats:
     return np.select([passed == 0, passed == len(_SCORES)], [0.0, 1.0], ndtr(scores))
 
 
-def density(quantiles: Quantiles, grid: Floats) -> Floats:
-    """Each number's density at G rising values, (N, G).
+def density(quantiles: Quantiles, grid: Floats, bounds: Range) -> Floats:
+    """Each number's density at G rising values, (N, G). It is 0 outside the `bounds`.
 
-    It is the mean over each point's cell of the grid, so that a fine grid misses no probability,
-    even a lump at the end of a range. A cell is cut to a quarter of the quartiles' distance.
+    It is the mean over each point's cell of the grid, so that a fine grid misses no probability.
+    A cell is cut to a quarter of the quartiles' distance. A lump of probability at a bound goes to
+    the nearest point inside, such that the trapezoid rule counts all of it.
     """
     steps = np.diff(grid) / 2 if len(grid) > 1 else np.full(1, np.inf)
-    low, high = quantiles(np.array([0.25, 0.75])).T
-    most = np.where(high > low, (high - low) / 8, steps.min())[:, None]
-    below, above = (
-        np.minimum(side, most) for side in (np.r_[steps[0], steps], np.r_[steps, steps[-1]])
-    )
-    below, above = below[:, : len(grid)], above[:, : len(grid)]
-    before, after = np.hsplit(cdf(quantiles, np.hstack([grid - below, grid + above])), 2)
-    return ratio(after - before, below + above)
+    down, up = np.r_[steps[0], steps][: len(grid)], np.r_[steps, steps[-1]][: len(grid)]
+    first, third = quantiles(np.array([0.25, 0.75])).T
+    most = np.where(third > first, (third - first) / 8, steps.min())[:, None]
+    low, high = bounds[0], np.nextafter(bounds[1], -np.inf)
+    edges = np.hstack([grid - np.minimum(down, most), grid + np.minimum(up, most)]).clip(low, high)
+    starts, ends = np.hsplit(edges, 2)
+    before, after = np.hsplit(cdf(quantiles, edges), 2)
+    is_inside = (bounds[0] <= grid) & (grid <= bounds[1])
+    table = ratio(after - before, ends - starts) * is_inside
+    if len(grid) == 1 or not is_inside.any():
+        return table
+
+    widths = np.r_[0, steps] + np.r_[steps, 0]
+    for j, side, end in zip(np.flatnonzero(is_inside)[[0, -1]], (-1, 1), (low, high), strict=True):
+        gap, step = abs(end - grid[j]), 2 * (down if side < 0 else up)[j]
+        if gap < step:
+            lump = np.abs((side > 0) - cdf(quantiles, np.array([[end]]))[:, 0])
+            # The rule takes the density to reach halfway to any point beyond the bound.
+            beyond = step / 2 if 0 <= j + side < len(grid) else 0.0
+            table[:, j] += (lump + table[:, j] * (gap - beyond)) / widths[j]
+    return table
 
 
 def modes(table: Floats) -> Floats:

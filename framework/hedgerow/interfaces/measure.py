@@ -1,5 +1,6 @@
 """Measures, which also serve as scikit-learn scorers."""
 
+import warnings
 from abc import abstractmethod
 from dataclasses import replace
 from typing import Any, ClassVar, Literal
@@ -9,7 +10,7 @@ import numpy as np
 from hedgerow.arrays import Floats, Ints
 from hedgerow.data.target import Target
 from hedgerow.data.uncertain import UncertainData
-from hedgerow.errors import InputError, NotAvailableError
+from hedgerow.errors import DataWarning, InputError, NotAvailableError
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.plugin.base import Plugin
@@ -101,7 +102,18 @@ class Measure(Plugin):
         """
 
     def __call__(self, estimator: Any, X: Any, y: Any, **about_y: Any) -> float:
-        return -self.as_loss(model_in(estimator).error(self, X, y, **about_y))
+        model = model_in(estimator)
+        warn_of_unstated_limits(model, y, about_y.get("y_limits"))
+        return -self.as_loss(model.error(self, X, y, **about_y))
+
+    def get_metadata_routing(self) -> Any:
+        """Ask scikit-learn's metadata routing for the weights, errors and limits of y."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=self.name)
+        for name in ("sample_weight", "y_std", "y_minus", "y_plus", "y_limits", "y_proba"):
+            request.score.add_request(param=name, alias=True)
+        return request
 
     def _accept_sample_weight(self) -> bool:
         """A scikit-learn search asks this of every scorer."""
@@ -134,6 +146,16 @@ def score(measure: Measure, predictions: Predictions, data: UncertainData, targe
     if measure.unit == "fraction" and not 0 <= round(value, 9) <= 1:
         raise fault(measure, f"returned {value:.4g}, not a fraction from 0 to 1")
     return value
+
+
+def warn_of_unstated_limits(model: Any, y: Any, y_limits: Any) -> None:
+    """A search passes `y_limits` to `fit`, but not to its scorer unless it routes metadata."""
+    if model.training.had_limits and y_limits is None and not isinstance(y, Target):
+        message = (
+            "The model was trained with `y_limits`, but is scored without, so any limit in y counts"
+            " as a value. Pass them; in a search, enable scikit-learn's metadata routing."
+        )
+        warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def _copies(weights: Floats) -> Ints:

@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Bools, Floats, Ints
+from hedgerow.data.target import ClassTarget
 from hedgerow.errors import DataWarning
+from hedgerow.interfaces.distributions import midpoints
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.models.held_out import HeldOutPredictions
 
@@ -21,16 +23,32 @@ _MOST_KEPT = 5000
 
 def conformity_scores(held: HeldOutPredictions, seed: int) -> list[Floats] | None:
     """For each class, the probabilities that its own members gave it; for a number, residuals."""
-    given, truth = held.predictions, held.target.values
+    given = held.predictions
     if given.has("values"):
         return [kept_scores(held.residuals, seed)]
     if not given.has("probabilities"):
         return None
-    return class_scores(given.probabilities, truth, seed)
+    assert isinstance(held.target, ClassTarget)
+    rows, certain = held.target.as_certain()
+    return class_scores(given.probabilities[rows], certain.values, seed, certain.weights)
 
 
-def class_scores(probabilities: Floats, truth: Ints, seed: int) -> list[Floats]:
-    return [kept_scores(column[truth == k], seed) for k, column in enumerate(probabilities.T)]
+def class_scores(
+    probabilities: Floats, truth: Ints, seed: int, weights: Floats | None = None
+) -> list[Floats]:
+    weights = np.ones(len(truth)) if weights is None else weights
+    return [
+        kept_scores(_unweighted(column[truth == k], weights[truth == k]), seed)
+        for k, column in enumerate(probabilities.T)
+    ]
+
+
+def _unweighted(scores: Floats, weights: Floats) -> Floats:
+    """Scores of equal weight with the same distribution, as many as the effective sample size."""
+    if not (len(scores) and np.ptp(weights)):
+        return scores
+    levels = midpoints(max(1, int(weights.sum() ** 2 / (weights @ weights))))
+    return np.quantile(scores, levels, weights=weights, method="inverted_cdf")
 
 
 def kept_scores(scores: Floats, seed: int) -> Floats:

@@ -125,8 +125,9 @@ def _joined(members: Bools, classes: NDArray[Any]) -> NDArray[Any]:
 
 
 def without_guarantees(columns: dict[str, Any]) -> dict[str, Any]:
-    """The columns of a model that did not converge, whose steady label may only be a stuck one.
+    """The columns of a model that did not converge.
 
+    Such a model may never change its label, so its guarantee means nothing.
     The warning is a column too, since a served model's clients see no other.
     """
     blanks = {"holds": None, "flip_risk": np.nan, "risk_kind": "not available"}

@@ -27,7 +27,7 @@ from hedgerow.interfaces.transform import Transform, apply_transforms
 from hedgerow.interfaces.unwrapping import model_in
 from hedgerow.models import explain
 from hedgerow.models.effects import effects_table
-from hedgerow.models.layouts import layout_from, layout_of
+from hedgerow.models.layouts import layout_from, layout_of, with_table_columns
 from hedgerow.models.new_table import NewTableMethods
 from hedgerow.models.pipeline import PipelineLearner
 from hedgerow.models.remeasure import expected_gains, new_error_bars
@@ -204,7 +204,7 @@ class Model(NewTableMethods):
         if points.ndim != 1 or not (np.isfinite(points).all() and (np.diff(points) > 0).all()):
             raise InputError("Give a grid of rising numbers, such as `np.linspace(0, 3, 301)`.")
         self.training.require_intervals(given)
-        return density(given.quantiles, points)
+        return density(given.quantiles, points, self.training.range)
 
     def explain(
         self,
@@ -345,7 +345,8 @@ class Model(NewTableMethods):
         X : N examples.
         y : (N,), their labels or numbers; or a `Target`, which has its own weights and errors.
         **about_y : `sample_weight`, `y_std`, `y_minus`, `y_plus` and `y_limits`, as an estimator's
-            `fit` takes them. Without errors, y has those of the training targets, on average.
+            `fit` takes them, or `y_proba`. By default they come from a table X that has the columns
+            of the training table. Without errors, y has those of the training targets, on average.
 
         Returns
         -------
@@ -355,7 +356,7 @@ class Model(NewTableMethods):
         prepared = apply_transforms(self.prepare, data)
         given, built = self._predict(data, prepared), build(Measure, measure)
         needs_errors = given.of_true_target and built.reads != ("values",)
-        target = self._target(y, about_y, needs_errors)
+        target = self._target(X, y, about_y, needs_errors)
         if len(target) != len(data):
             raise InputError(f"y has {len(target)} values; give one for each of {len(data)} rows.")
         return score(built, given, prepared, target)
@@ -428,9 +429,10 @@ class Model(NewTableMethods):
         self.inputs.require(data)
         return self.inputs.checked_errors(data, not self.learner.predicts_from_values), ids
 
-    def _target(self, y: Any, about_y: dict[str, Any], needs_errors: bool) -> Target:
+    def _target(self, X: Any, y: Any, about_y: dict[str, Any], needs_errors: bool) -> Target:
         if isinstance(y, Target):
             return y
+        y, about_y = with_table_columns(self.inputs, X, y, about_y)
         if self.classes_ is not None:
             return class_target(y, classes=self.classes_, **about_y)
         has_errors = any(about_y.get(name) is not None for name in ("y_std", "y_minus"))

@@ -45,6 +45,7 @@ class TrainingRecord(State):
     scores : see `conformal.conformity_scores`.
     target_std : the root mean square of the training targets' error bars.
     target_range : the least and the greatest number to predict, if either is finite.
+    had_limits : whether any training target was a limit. A file does not hold it.
     held_out : predictions for training examples. A file does not hold them.
     """
 
@@ -56,6 +57,7 @@ class TrainingRecord(State):
     scores: list[Floats] | None = None
     target_std: float | None = None
     target_range: tuple[float, float] | None = None
+    had_limits: bool = field(default=False, metadata=UNSAVED)
     held_out: HeldOutPredictions | None = field(default=None, metadata=UNSAVED)
 
     @classmethod
@@ -74,6 +76,7 @@ class TrainingRecord(State):
         if isinstance(target, ClassTarget):
             return replace(record, shares=assumed_shares(fitted, target, held))
         assert isinstance(target, NumericTarget)
+        record = replace(record, had_limits=bool(target.limits.any()))
         ends = target.range if np.isfinite(target.range).any() else None
         return replace(record, target_std=np.sqrt(target.mean(target.std**2)), target_range=ends)
 

@@ -1,5 +1,6 @@
 from .examples.layout import Layout as Layout
 from .examples.missing import MissingCellsError as MissingCellsError
+from .examples.truth import read_about_y as read_about_y
 from .examples.truth import read_labelled as read_labelled
 from .examples.unlabelled import Unlabelled as Unlabelled
 from .examples.unlabelled import read_blocks as read_blocks

@@ -9,7 +9,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hedgerow import Floats, InputError, Learner, Predictions, Target, UncertainData, param, suggest
+from hedgerow import (
+    ClassTarget,
+    Floats,
+    InputError,
+    Learner,
+    Predictions,
+    Target,
+    UncertainData,
+    param,
+    suggest,
+)
 
 _TARGETS = {"classifier": ("classes",), "regressor": ("numbers",)}
 
@@ -17,9 +27,10 @@ _TARGETS = {"classifier": ("classes",), "regressor": ("numbers",)}
 class ScikitLearn(Learner):
     """Any scikit-learn classifier or regressor, with the errors as extra columns or ignored.
 
-    The extra columns are each feature's standard deviation and, for data with bounds, its
-    distances to them. A missing value is NaN, if the estimator takes that. Its `random_state` is
-    the run's seed unless `params` sets it. It gets no model file, since that would take a pickle.
+    The extra columns are each feature's standard deviation, or its two error bars, and, for data
+    with bounds, its distances to them. A missing value is NaN, if the estimator takes that. Its
+    `random_state` is the run's seed unless `params` sets it. It gets no model file, since that
+    would take a pickle.
     """
 
     name = "sklearn"
@@ -54,16 +65,21 @@ class ScikitLearn(Learner):
     def training_weights(self, target: Target) -> Floats:
         from sklearn.utils.class_weight import compute_sample_weight
 
-        by_class = self._new().get_params().get("class_weight")
-        if not (by_class == "balanced" or isinstance(by_class, dict)):
+        by_class = self._for(target).get_params().get("class_weight")
+        if by_class in ("balanced", "balanced_subsample"):
+            by_class = "balanced"
+        elif not isinstance(by_class, dict):
             return target.weights
         weights: Floats = target.weights * compute_sample_weight(by_class, target.values)
         return weights
 
     def check(self, data: UncertainData, target: Target) -> None:
-        estimator = self._new()
+        estimator = self._for(target)
         if np.ptp(target.weights) and not _takes_weights(estimator):
-            message = f"{self.estimator} takes no weights. Choose another, or leave them out."
+            message = (
+                f"{self.estimator} takes no weights, which weighted examples and uncertain labels"
+                " need. Choose another, or leave those out."
+            )
             raise InputError(message, ("estimator",))
         try:  # scikit-learn has no public way to check the values without fitting.
             if hasattr(estimator, "_parameter_constraints"):
@@ -73,8 +89,9 @@ class ScikitLearn(Learner):
 
     def fit(self, data: UncertainData, target: Target, seed: int) -> None:
         self.check(data, target)
-        self.estimator_, self.outputs_ = self._new(), self.gives
+        self.estimator_, self.outputs_ = self._for(target), self.gives
         self.knowledge_ = data.knowledge if self.errors == "columns" else frozenset()
+        self.two_sided_ = data.lean is not None
         defaults = {"random_state": seed % 2**31}
         if not self.estimator.startswith("sklearn."):  # Others take every core unless told.
             defaults["n_jobs"] = 1
@@ -108,10 +125,24 @@ class ScikitLearn(Learner):
                 " examples have none. Give their errors in the form that the training data had."
             )
         lower, upper = data.bounds
-        errors = [data.std] if "spread" in self.knowledge_ else []
+        spreads = [data.noise.minus, data.noise.plus] if self.two_sided_ else [data.std]
+        errors = spreads if "spread" in self.knowledge_ else []
         errors += [data.mean - lower, upper - data.mean] if "bounds" in self.knowledge_ else []
         missing = np.isnan(data.mean)
         return np.hstack([data.mean, *(np.where(missing, np.nan, error) for error in errors)])
+
+    def _for(self, target: Target) -> Any:
+        """An unfitted estimator. It sees the classes as indices, so `class_weight` must too."""
+        estimator, by_class = self._new(), self.params.get("class_weight")
+        if not (isinstance(by_class, dict) and isinstance(target, ClassTarget)):
+            return estimator
+        try:
+            by_index = {target.index(label): weight for label, weight in by_class.items()}
+        except InputError as error:
+            if set(by_class) <= set(range(len(target.classes))):
+                return estimator
+            raise error.under("params", "class_weight") from None
+        return estimator.set_params(class_weight=by_index)
 
     def _new(self) -> Any:
         """An unfitted estimator. Nothing is imported until one is needed."""

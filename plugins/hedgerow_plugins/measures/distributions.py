@@ -65,9 +65,15 @@ class Coverage(_OfInterval):
         inside = (lower <= target.values) & (target.values <= upper)
         if not target.limits.any():
             return target.mean(inside)
-        below = predictions.cdf(target.values)
-        beyond = np.maximum(np.where(target.limits < 0, below, 1 - below), 1e-12)
-        chance = np.clip(beyond - self.ends[0], 0, self.level) / beyond
+        # A lump of probability, as at the end of a range, is inside an interval that ends there.
+        limit = np.where(target.limits < 0, np.nextafter(target.values, -np.inf), target.values)
+        points = np.column_stack([np.nextafter(lower, -np.inf), upper, limit])
+        start, end, below = predictions.cdf(points).T
+        shared = np.where(
+            target.limits < 0, np.minimum(end, below) - start, end - np.maximum(start, below)
+        )
+        beyond = np.where(target.limits < 0, below, 1 - below)
+        chance = np.clip(shared / np.maximum(beyond, 1e-12), 0, 1)
         return target.mean(np.where(target.limits, chance, inside))
 
 

@@ -4,6 +4,7 @@ A limit costs the least error that is sure: none, for a prediction that is beyon
 """
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -122,12 +123,20 @@ class Bias(_OfMisses):
 
 
 class NMAD(_OfMisses):
-    """The errors' scatter without the outliers: 1.4826 times their median absolute deviation."""
+    """The errors' scatter without the outliers: 1.4826 times their median absolute deviation.
+
+    A limit bounds its error on one side, and hands its weight to the errors beyond that bound.
+    """
 
     name = "nmad"
 
     def of_numbers(self, predictions: Predictions, target: NumericTarget) -> float:
-        misses, weights = self.misses(predictions, target), target.weights
+        # The least errors that are sure would be 0 for most limits, and so would their median.
+        misses = self.misses(predictions, replace(target, limits=0 * target.limits))
+        weights = replace(target, values=-misses).shares()
+        if weights @ (target.limits != 0) > 0.25:
+            raise NotAvailableError("Too many targets are limits for the errors' quartiles.")
+        weights = weights if target.limits.any() else target.weights
         return _MAD_TO_STD * _median(np.abs(misses - _median(misses, weights)), weights)
 
 

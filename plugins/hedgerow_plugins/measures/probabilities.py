@@ -2,32 +2,43 @@
 
 import numpy as np
 
-from hedgerow import ClassTarget, Predictions, param
+from hedgerow import ClassTarget, Predictions, Target, UncertainData, param
 from hedgerow_plugins.measures.classes import ClassMeasure
 
 
-class LogLoss(ClassMeasure):
+class _OfProbabilities(ClassMeasure):
+    """An uncertain label counts for each class by its chance, or overconfidence would win."""
+
+    reads = ("probabilities",)
+
+    def evaluate_predictions(
+        self, predictions: Predictions, data: UncertainData, target: Target
+    ) -> float:
+        assert isinstance(target, ClassTarget)
+        rows, certain = target.as_certain()
+        return self.of_classes(Predictions(probabilities=predictions.probabilities[rows]), certain)
+
+
+class LogLoss(_OfProbabilities):
     """The mean of -ln p, where p is the probability given to the true class.
 
     As in scikit-learn, p counts as at least 2e-16, so that one example costs at most 36.
     """
 
     name = "log_loss"
-    reads = ("probabilities",)
 
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         given = predictions.probabilities[np.arange(len(target)), target.values]
         return target.mean(-np.log(np.clip(given, np.finfo(float).eps, 1)))
 
 
-class Brier(ClassMeasure):
+class Brier(_OfProbabilities):
     """The mean squared error of the probabilities.
 
     As in scikit-learn, it is that of one class if there are two, and else the sum over the classes.
     """
 
     name = "brier"
-    reads = ("probabilities",)
 
     def of_classes(self, predictions: Predictions, target: ClassTarget) -> float:
         n_classes = predictions.probabilities.shape[1]
@@ -35,7 +46,7 @@ class Brier(ClassMeasure):
         return target.mean((errors**2).sum(axis=1)) / (2 if n_classes == 2 else 1)
 
 
-class CalibrationError(ClassMeasure):
+class CalibrationError(_OfProbabilities):
     """How far the likeliest class's probability is from how often that class is the true one.
 
     Examples are binned by that probability, and the bins' gaps are weighted by their sizes: the
@@ -43,7 +54,6 @@ class CalibrationError(ClassMeasure):
     """
 
     name = "calibration_error"
-    reads = ("probabilities",)
     unit = "fraction"
 
     bins: int = param("How many bins of equal width, from 0 to 1.", default=10, ge=1, le=1000)

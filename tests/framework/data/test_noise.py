@@ -79,3 +79,9 @@ def test_two_sides_follow_rows_features_and_degrading(rng):
     assert (worse.noise.minus[0, 0], worse.noise.plus[0, 0]) == (6, 18)
     assert -worse.mean.mean() == pytest.approx(worse.noise.shift[0, 0], rel=0.03)
     assert worse.mean.std() == pytest.approx(worse.noise.std[0, 0], rel=0.03)
+
+
+def test_degrading_leaves_a_limit_where_it_is_even_with_two_sided_errors(rng):
+    data = UncertainData([[1.0]], minus=0.1, plus=0.5, limits=[[-1]])
+
+    assert data.degraded(3, rng).mean.item() == 1

@@ -63,3 +63,19 @@ def test_uncertain_labels_are_matched_by_column_and_become_weighted_copies():
 def test_probabilities_that_do_not_sum_to_one_are_refused_with_their_row():
     with pytest.raises(InputError, match=r"sum to 0\.7, not 1, at row 1"):
         ClassTarget.of(["a", "b"], probabilities=[[0.5, 0.5], [0.2, 0.5]])
+
+
+def test_lower_limits_do_not_hide_the_floor(rng):
+    for numbers, floor in [(rng.lognormal(size=200), 0), (rng.normal(170, 10, 200), -np.inf)]:
+        limit = np.quantile(numbers, 0.4)
+        assert (
+            NumericTarget.of(numbers.clip(max=limit), limits=1 * (numbers > limit)).range[0]
+            == floor
+        )
+
+
+def test_a_cell_that_is_no_number_or_no_label_is_named():
+    with pytest.raises(InputError, match=r"'<0.5' at row 1.*y_limits"):
+        NumericTarget.of(["1", "<0.5"])
+    with pytest.raises(InputError, match=r"missing .* at row 2"):
+        ClassTarget.of(["a", "b", None])

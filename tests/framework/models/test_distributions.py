@@ -86,3 +86,45 @@ def test_a_label_set_has_its_label_and_every_class_likelier_than_a_member():
 
     sets = nested(members, probabilities, np.zeros(3, int))
     assert sets.astype(int).tolist() == [[1, 0, 0], [1, 1, 0], [1, 1, 1]]
+
+
+@pytest.mark.parametrize("ends", [(0, 10), (-1.03, 11), (0.01, 9.99)])
+def test_a_lump_at_the_end_of_a_range_counts_whole_and_stays_inside(ends):
+    model, grid = fitted(y_range=[0, 10]), np.linspace(*ends, 201)
+    X = np.array([[-LAW.ppf(0.3)], [-LAW.ppf(0.745)], [10 - LAW.ppf(0.5)]])
+    densities = model.predict_density(X, grid)
+
+    assert np.trapezoid(densities, grid) == pytest.approx(1, abs=0.01)
+    assert not densities[:, (grid < 0) | (grid > 10)].any()
+
+
+class Given(Learner):
+    """The features are the probabilities."""
+
+    name, gives = "given", ("probabilities",)
+
+    def fit(self, data, target, seed):
+        pass
+
+    def predict(self, data):
+        return Predictions(probabilities=data.mean)
+
+
+def test_label_sets_cover_the_true_class_behind_uncertain_labels(rng):
+    chances = rng.dirichlet([1, 1], 1500) * rng.uniform(0.7, 1, (1500, 1))
+    chances = np.c_[chances, 1 - chances.sum(axis=1)]  # The last is never the likeliest.
+    model = UncertainClassifier(Given(), random_state=0).fit(chances, None, y_proba=chances)
+    sets = model.explain(chances, coverage=0.9)["label_set"]
+
+    for k in range(3):
+        assert np.average(sets.str.contains(str(k)), weights=chances[:, k]) > 0.89
+
+
+def test_label_sets_cover_the_weighted_population(rng):
+    p = rng.random(1500)
+    X, y = np.c_[1 - p, p], rng.random(1500) < p
+    weights = np.where((p > 0.5) == y, 1, 5)
+    model = UncertainClassifier(Given(), random_state=0).fit(X, y, sample_weight=weights)
+    sets = model.explain(X, coverage=0.9)["label_set"]
+
+    assert np.average(sets[y].str.contains("True"), weights=weights[y]) > 0.89

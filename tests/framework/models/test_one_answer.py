@@ -1,24 +1,32 @@
 """Each quantity has one value, by whichever route it is asked for."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import config_context
+from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from hedgerow import (
     ClassTarget,
+    DataSource,
     DataWarning,
     InputError,
+    Learner,
     Measure,
     Model,
     NumericTarget,
     RobustSVC,
+    RobustSVR,
     Transform,
     UncertainClassifier,
     UncertainData,
     UncertainRegressor,
 )
+from hedgerow.models.training import Training
 from hedgerow.plugin.registry import default_registry
-from hedgerow_plugins.measures import Coverage
+from hedgerow.plugin.validation import build
+from hedgerow_plugins.measures import R2, Coverage
 from hedgerow_plugins.transforms import Denoise
 
 
@@ -143,3 +151,69 @@ def test_a_pipeline_tells_whole_numbers_from_classes(rng):
 
     for labels in (codes, (codes + 1970).astype(str), ClassTarget.of(codes + 1970)):
         assert Strata().fit(X, labels).count_ == 30
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_table_brings_its_own_limits_errors_and_weights(table, inline, tmp_path):
+    (X, y, weights), path = table, tmp_path / "t.csv"
+    seen, below, std = y.clip(0).round(3), y < 0, np.linspace(0.1, 1, 60).round(3)
+    frame = pd.DataFrame({"x": X.mean[:, 0], "y": seen, "err": std, "w": weights})
+    marks = np.where(below, "<", "")
+    frame = (
+        frame.assign(y=np.char.add(marks, seen.astype(str))) if inline else frame.assign(mark=marks)
+    )
+    frame.to_csv(path, index=False)
+    options = {"target": "y", "target_error": "err", "weight": "w", "exact": ["x"]}
+    options |= {} if inline else {"target_limit": "mark"}
+    read = build(DataSource, {"name": "table", "path": path, **options}).load(None)
+    learner = build(Learner, {"name": "mixture", "components": 1})
+    model = Training(read.data, read.as_target(), layout=read.layout).fit(learner, 0)
+
+    stated = {"y_limits": -1 * below, "y_std": std, "sample_weight": weights}
+    assert model.error("crps", frame, frame["y"]) == pytest.approx(
+        model.error("crps", X.mean[:, :1], seen, **stated)
+    )
+    assert model.error("mae", frame, y) == pytest.approx(
+        np.average(np.abs(model.predict(frame) - y), weights=weights)
+    )
+
+
+@pytest.mark.parametrize("scoring", [R2(), None])
+def test_a_search_scores_limits_as_limits_or_says_that_it_cannot(table, scoring):
+    X, y, _ = table
+    seen, limits, rows = y.clip(0), -1 * (y < 0), np.arange(60)
+    estimator, options = RobustSVR(intervals=False), {"scoring": scoring, "cv": [(rows, rows)]}
+    model = Model.of(estimator.fit(X, seen, y_limits=limits))
+
+    with pytest.warns(DataWarning, match="metadata routing"):
+        cross_val_score(estimator, X, seen, params={"y_limits": limits}, **options)
+    with config_context(enable_metadata_routing=True):
+        estimator.set_fit_request(y_limits=True).set_score_request(y_limits=True)
+        [routed] = cross_val_score(estimator, X, seen, params={"y_limits": limits}, **options)
+    assert routed == pytest.approx(model.error("r2", X, seen, y_limits=limits))
+
+
+def test_probabilities_are_scored_against_those_of_uncertain_labels():
+    chances, X = [[0.8, 0.2], [0.8, 0.2]], [[0.0], [1.0]]
+    model = Model.of(UncertainClassifier("constant").fit(X, None, y_proba=chances))
+
+    entropy = -0.8 * np.log(0.8) - 0.2 * np.log(0.2)
+    assert model.error("log_loss", X, None, y_proba=chances) == pytest.approx(entropy)
+    assert model.error("calibration_error", X, None, y_proba=chances) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("labels", [(1, 2), ("ill", "well")])
+def test_an_estimators_class_weight_names_the_users_labels(labels):
+    params = {"class_weight": {labels[0]: 3}}
+    learner = {"name": "sklearn", "estimator": "sklearn.tree.DecisionTreeClassifier"}
+    model = UncertainClassifier(learner | {"params": params}).fit(np.zeros((8, 1)), labels * 4)
+
+    assert model.predict_proba([[0.0]])[0] == pytest.approx([0.75, 0.25])
+
+
+def test_an_estimator_gets_both_sides_of_an_error():
+    up = np.arange(8) % 2
+    X = UncertainData(np.zeros((8, 1)), minus=2.0 - up, plus=1.0 + up)
+    learner = {"name": "sklearn", "estimator": "sklearn.tree.DecisionTreeClassifier"}
+
+    assert (UncertainClassifier(learner).fit(X, up).predict(X) == up).all()

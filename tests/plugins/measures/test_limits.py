@@ -56,3 +56,30 @@ def test_a_measure_that_knows_no_limits_is_not_available_for_them():
 
     with pytest.raises(NotAvailableError, match="limits for values"):
         measured(Largest(), [0, 1], [0, 1], [-1, 0])
+
+
+def test_coverage_under_limits_counts_a_lump_at_the_end_of_the_range(rng):
+    centres = rng.normal(size=(4000, 1))
+    true = rng.normal(centres[:, 0]).clip(0)
+    given = Predictions(values=centres[:, 0], quantiles=lambda q: centres + stats.norm.ppf(q))
+    hidden, seen = (
+        score(build(Measure, "coverage"), given.within(0, np.inf), UncertainData(centres), target)
+        for target in (
+            NumericTarget.of(true),
+            NumericTarget.of(true.clip(0.5), limits=-1 * (true < 0.5)),
+        )
+    )
+
+    assert seen == pytest.approx(hidden, abs=0.01)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_nmad_under_limits_is_the_scatter_of_the_hidden_truth(sign, rng):
+    centres = rng.normal(size=3000)
+    true = rng.normal(centres, 0.3)
+    limits = sign * (sign * true > -0.2)
+    seen = np.where(limits, -0.2 * sign, true)
+
+    assert measured("nmad", centres, seen, limits) == pytest.approx(0.3, rel=0.1)
+    with pytest.raises(NotAvailableError, match="Too many"):
+        measured("nmad", 0 * centres, seen, limits)

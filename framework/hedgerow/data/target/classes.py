@@ -117,7 +117,7 @@ class ClassTarget(Target):
         return np.where(predicted == self.values, 0.0, 1.0)
 
     def lacking(self) -> str | None:
-        counts = self.counts
+        counts = self.counts if self.probabilities is None else self.probabilities.sum(axis=0)
         return None if counts.all() else f"The class {self.classes.tolist()[counts.argmin()]!r}"
 
     def without_errors(self) -> Self:
@@ -166,13 +166,19 @@ def _encoded(labels: Any, count: int) -> tuple[NDArray[Any], Ints]:
         raise InputError(
             f"The labels have shape {values.shape}; give one for each of {count} rows."
         )
+    require_labelled(values)
     try:
-        classes, indices = np.unique(values, return_inverse=True)
+        return np.unique(values, return_inverse=True)
     except TypeError:
-        raise InputError("The labels are of mixed types, or some are missing.") from None
-    if any(label != label for label in classes):
-        raise InputError("Some labels are NaN. Label those examples, or leave them out.")
-    return classes, indices
+        raise InputError("The labels are of mixed types. Make them all text.") from None
+
+
+def require_labelled(labels: NDArray[Any]) -> None:
+    if labels.dtype.kind in "fOMm":
+        from pandas import isna
+
+        cure = "Label those examples, or leave them out."
+        refuse_rows(isna(labels), "The label is missing (NaN or None)", cure)
 
 
 def class_index(classes: NDArray[Any], label: Any) -> int:

@@ -81,7 +81,7 @@ class NumericTarget(Target):
         -------
         The target.
         """
-        numbers = as_floats(values, "y")
+        numbers = _numbers(values)
         if numbers.ndim != 1:
             raise InputError(f"The target has shape {numbers.shape}; give one number per row.")
         signs = _signs(limits, len(numbers))
@@ -110,7 +110,8 @@ class NumericTarget(Target):
         """The stated range; or else from 0 up, for numbers that pile up against zero.
 
         They do if none is negative, and either a twentieth are 0, or their median is nearer to 0
-        than to their 95th percentile.
+        than to their 95th percentile. Where lower limits hide that percentile, it is enough that
+        the 5th is nearer to 0 than to the median.
         """
         if self.stated_range:
             return self.stated_range
@@ -119,7 +120,9 @@ class NumericTarget(Target):
             return UNBOUNDED
         guesses = np.where(self.limits < 0, self.values / 2, self.values)
         low, median, high = np.quantile(guesses, [0.05, 0.5, 0.95])
-        return (0.0, math.inf) if low == 0 or median < high - median else UNBOUNDED
+        is_top_hidden = np.mean(self.limits > 0) > 0.05
+        piles_up = low == 0 or 2 * median < high or (is_top_hidden and 2 * low < median)
+        return (0.0, math.inf) if piles_up else UNBOUNDED
 
     @property
     def strata(self) -> Ints:
@@ -197,6 +200,19 @@ def strata_of(y: Any) -> Ints:
     is_code = distinct[0] in (0, 1) and (np.diff(distinct) == 1).all()
     is_even = counts.min() >= max(2, np.median(counts) / 3)
     return indices if is_code and is_even else NumericTarget.of(values).strata
+
+
+def _numbers(values: Any) -> Floats:
+    try:
+        return as_floats(values, "y")
+    except InputError:
+        cure = "Give numbers; for a limit such as <0.5, its number and a sign in `y_limits`."
+        for row, cell in enumerate(np.asarray(values, dtype=object).ravel()):
+            try:
+                float(cell)
+            except (TypeError, ValueError):
+                raise InputError(f"The target is '{cell}' at row {row}. {cure}") from None
+        raise
 
 
 def _signs(limits: ArrayLike | None, count: int) -> Signs:

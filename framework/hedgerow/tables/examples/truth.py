@@ -10,9 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hedgerow.arrays import Signs
+from hedgerow.data.annotated import column_names
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, suggest
 from hedgerow.tables.cells.table import RawTable
+from hedgerow.tables.examples.answers import answer_columns
 from hedgerow.tables.examples.labels import threshold_classes
 from hedgerow.tables.examples.rows import Rows, read_rows
 from hedgerow.tables.examples.sentinels import Watch
@@ -21,6 +23,14 @@ from hedgerow.tables.examples.unlabelled import SENTINEL_CURE, opened
 from hedgerow.tables.examples.values import Arrays
 from hedgerow.tables.names import NameIndex, plain
 from hedgerow.tables.roles.columns import COMPANION_ROLES, ColumnRoles, Feature, Label
+
+_ARGUMENTS = {
+    "target": "y",
+    "target_error": "y_std",
+    "target_minus": "y_minus",
+    "target_plus": "y_plus",
+    "target_limits": "y_limits",
+}
 
 
 class Labelled(NamedTuple):
@@ -63,6 +73,39 @@ def read_labelled(
     watch.warn(SENTINEL_CURE)
     fields: Arrays = target_fields(rows) if classes is None else {"target": _classes(rows, classes)}
     return Labelled(rows.data(), fields["target"], fields.get("target_limits"))
+
+
+def read_about_y(frame: Any, roles: ColumnRoles, y: Any) -> dict[str, Any]:
+    """What a frame's columns say of the truth `y`, by the names that `fit` has for its arguments.
+
+    That is the weights; and if `y` is the frame's own column, its limits, errors or probabilities.
+    """
+    table, roles, _ = opened(frame, roles, {})
+    roles = replace(roles, weight=roles.weight if (roles.weight or "\0") in table.index else None)
+    roles.target_correlations = {}
+    columns = [column for kind in answer_columns(roles) for column in kind]
+    is_complete = all(column in table.index for column in columns)
+    if not _is_column(y, frame, roles.answer) or (roles.label and not is_complete):
+        roles.target = roles.label = None
+    elif roles.target and not is_complete:
+        roles.target = _target_in(table, roles.target, roles.answer)
+    [rows] = read_rows(table, roles, Watch(roles))
+    found: dict[str, Any] = (
+        {"sample_weight": rows.per_example(roles.weight)} if roles.weight else {}
+    )
+    if roles.target:
+        found |= {_ARGUMENTS[name]: values for name, values in target_fields(rows).items()}
+    elif roles.label and roles.label.probabilities:
+        chances = rows.fields["label_probabilities"]
+        named = pd.DataFrame(chances, columns=list(roles.label.probabilities))
+        found["y_proba"] = named.groupby(rows.owners).mean()
+    return found
+
+
+def _is_column(y: Any, frame: Any, name: str) -> bool:
+    names = column_names(frame)
+    own = (np.asarray(frame[names[j]]) for j in NameIndex(map(str, names)).positions(name))
+    return np.ndim(y) == 1 and any(pd.Series(np.asarray(y)).equals(pd.Series(one)) for one in own)
 
 
 def _target_in(table: RawTable, target: Feature, name: str) -> Feature:
