@@ -12,7 +12,7 @@ from hedgerow.files import csv_text, is_replaceable
 from hedgerow.models.layouts import layout_of
 from hedgerow.models.model import Model
 from hedgerow.predicting.adapt import adapted
-from hedgerow.predicting.estimate import MatchedSample, TableEstimates, estimates_text
+from hedgerow.predicting.estimate import MatchedSample, TableEstimates
 from hedgerow.predicting.jobs import Count, Predict
 from hedgerow.predicting.predict import predict_table
 from hedgerow.predicting.sample import is_unlabelled, sample_table
@@ -31,23 +31,11 @@ class Application(TableEstimates):
     Attributes
     ----------
     adapted : the model as the labels corrected it. If there is one, it made the `predictions`.
-    to_label : the sample to label, which is drawn if the estimates need labels and have none.
     """
 
     config: Apply
     adapted: Model | None
     predictions: Path
-    to_label: Path | None
-
-    def __str__(self) -> str:
-        lines = [super().__str__(), estimates_text(self.estimates)]
-        lines.append(f"Predictions for {self.config.path.name}: {self.predictions}")
-        if self.to_label:
-            lines.append(
-                f"For intervals, fill in the labels in {self.to_label}, and name that file in"
-                " `apply.labels`."
-            )
-        return "\n".join(lines)
 
     def files(self) -> dict[str, str]:
         """The text of each result but the predictions, by its path in the run's folder."""
@@ -74,7 +62,10 @@ def check_apply(config: Apply, layout: Layout, classes: Any) -> None:
 def apply_model(
     model: Model, config: Apply, folder: Path, workers: Workers, force: bool = False
 ) -> Application:
-    """The estimates come from `model` itself, so that no label is used twice in them."""
+    """Write the predictions and, if the table needs labels and has none, a sample to label.
+
+    The estimates come from `model` itself, so that no label is used twice in them.
+    """
     with under("apply"):
         table = _opened(config, layout_of(model.inputs))
         sample = _sample(config, table, model.classes_)
@@ -87,13 +78,11 @@ def apply_model(
     inputs = [config.labels] if config.labels else []
     summary = predict_table(table, job, out, workers, inputs=inputs, force=force)
     found = TableEstimates.of(model, summary, sample, config.coverage)
+    to_label = out.with_name("to_label.csv")
     needs_labels = not sample and found.comparison.verdict == "different"
-    to_label = out.with_name("to_label.csv") if needs_labels else None
-    if to_label and is_replaceable(to_label, partial(is_unlabelled, table)):
+    if needs_labels and is_replaceable(to_label, partial(is_unlabelled, table)):
         sample_table(table, model, min(_SAMPLE_SIZE, summary.rows), 0, to_label, workers)
-    return Application(
-        **vars(found), config=config, adapted=better, predictions=out, to_label=to_label
-    )
+    return Application(**vars(found), config=config, adapted=better, predictions=out)
 
 
 def _opened(config: Apply, layout: Layout) -> NewTable:

@@ -11,6 +11,8 @@ from hedgerow.plugin.validation import build
 from hedgerow.predicting.apply import apply_model, check_apply
 from hedgerow.workers import Workers
 
+TO_LABEL = Path("out/new_table/to_label.csv")
+
 
 def applied(model, **keys):
     return apply_model(Model.load(model), build(Apply, keys), Path("out"), Workers())
@@ -22,21 +24,19 @@ def test_a_different_table_gets_a_sample_whose_labels_give_what_the_commands_do(
     first = applied("mass.json", path="new")
     assert first.comparison.verdict == "different"
     assert first.estimates.lower.isna().all()
-    labels = pd.read_csv(first.to_label, dtype=str)
+    labels = pd.read_csv(TO_LABEL, dtype=str)
     labels["truth"] = survey.mass[labels.row.astype(int)].to_numpy()
-    labels.to_csv(first.to_label, index=False)
+    labels.to_csv(TO_LABEL, index=False)
 
-    work = first.to_label.read_bytes()
+    work = TO_LABEL.read_bytes()
     applied("mass.json", path="new")
-    assert first.to_label.read_bytes() == work
+    assert TO_LABEL.read_bytes() == work
 
-    found = applied("mass.json", path="new", labels=str(first.to_label), by="field")
+    found = applied("mass.json", path="new", labels=str(TO_LABEL), by="field")
     assert found.labelled == 100
-    assert_frame_equal(
-        found.estimates, printed(f"estimate mass.json new --labels {first.to_label}")
-    )
+    assert_frame_equal(found.estimates, printed(f"estimate mass.json new --labels {TO_LABEL}"))
     Path("own.json").write_text(found.files()["new_table/adapted.json"])
-    hedgerow(f"adapt mass.json {first.to_label} --out better.json")
+    hedgerow(f"adapt mass.json {TO_LABEL} --out better.json")
     for model in "own.json", "better.json":
         expected = printed(f"predict {model} new")
         assert_frame_equal(pd.read_parquet(found.predictions), expected, check_dtype=False)
