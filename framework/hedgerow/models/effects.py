@@ -20,7 +20,10 @@ from hedgerow.models.calibration import CalibratedLearner
 from hedgerow.models.pipeline import PipelineLearner
 
 _LINE_POINTS = 101
-_TOO_NOISY = "The errors may account for all of the features' spread{}, so the effect has no bound."
+_TOO_NOISY = (
+    "The errors may be all of the spread that tells the features' effects apart{}. Check the error"
+    " bars, or leave out the noisiest features and those that nearly repeat others."
+)
 
 
 class Fitted(Protocol):
@@ -80,7 +83,7 @@ def effects_table(model: Fitted, coverage: float) -> Any:
     names = np.array([*units.names, "intercept"] * n_predictors, dtype=object)
     notes = np.array([*(effects.notes or [""] * d), ""] * n_predictors, dtype=object)
     unbounded = np.isinf(errors) & (np.arange(len(names)) % (d + 1) < d)
-    overlap = "" if model.classes_ is None else ", or for all of the classes' overlap"
+    overlap = "" if model.classes_ is None else ", or all of the classes' overlap"
     notes[unbounded & ~np.isnan(estimates)] = _TOO_NOISY.format(overlap)
     for note in dict.fromkeys(notes[unbounded]):
         listed = ", ".join(

@@ -290,3 +290,22 @@ def test_error_bars_that_exceed_the_residuals_are_pointed_out(rng):
 def test_what_cannot_be_fitted_is_refused_beforehand(X, message):
     with pytest.raises(InputError, match=message):
         ErrorsInVariables().verify(X, NumericTarget.of(np.arange(6.0), std=0.1))
+
+
+def test_it_still_predicts_where_overstated_errors_leave_the_effects_unknown(rng):
+    x = rng.normal(size=(600, 1)) + rng.normal(0, 0.3, (600, 3))
+    X, y = UncertainData(x, std=rng.uniform(0.2, 0.8, x.shape)), rng.normal(x @ [2, -1, 0], 0.3)
+    number, classes = regressor(X, y), classifier(X, y > 0)
+    with pytest.warns(DataWarning, match="cannot be known"):
+        assert np.isinf([number.effects().upper["x0"], classes.effects().upper["x0"]]).all()
+    assert number.score(X, y) > 0.6
+    assert classes.score(X, y > 0) > 0.8
+
+
+@pytest.mark.usefixtures("few_imputations")
+def test_limits_without_error_bars_among_uneven_errors(rng):
+    truth, std = rng.normal(size=(3000, 1)), rng.uniform(0.1, 1.7, (3000, 1))
+    x, y = rng.normal(truth, std), rng.normal(truth[:, 0], 0.5)
+    below = x < -0.7
+    X = UncertainData(np.maximum(x, -0.7), std=std * ~below, limits=-1 * below)
+    assert regressor(X, y).effects().estimate["x0"] == pytest.approx(1, abs=0.06)

@@ -18,9 +18,13 @@ from hedgerow_plugins.deconvolution.measurements import square_roots
 from hedgerow_plugins.deconvolution.mixture_em import Penalty, em_step, fit_gaussian
 from hedgerow_plugins.learners.errors_in_variables.weighting import taming_weights
 
-_IMPUTATIONS = 20
+#: Between these, there is one imputation for each percent of the examples that are incomplete.
+_FEWEST_IMPUTATIONS, _IMPUTATIONS = 5, 20
+#: With a smaller share of them incomplete, neither the likelihood's shape nor its error matters.
+_FEW_INCOMPLETE = 0.05
 _COMPONENTS = 3
-_MOST_EXAMPLES = 20_000
+#: The likelihood is fitted to a sample of this many covariances' cells, or at least examples.
+_SAMPLE_CELLS, _SAMPLE_EXAMPLES = 200_000, 4000
 _FIRST_STEPS, _LATER_STEPS = 60, 12
 #: Of the whole log-likelihood, in which one standard error is worth 1/2.
 _TOLERANCE = 0.05
@@ -35,7 +39,8 @@ def completed(
     seed is fixed, since the same table should give the same effects. Error bars that go with the
     values mislead the likelihood, so without `deconvolve` it is that of the measured values alone.
     """
-    if seen.measured().all():
+    incomplete = 1 - seen.measured().all(axis=1).mean()
+    if not incomplete:
         yield seen
         return
     rng, whole = np.random.default_rng(0), _with_usual_errors(seen)
@@ -44,12 +49,15 @@ def completed(
     variances = np.where(np.isinf(seen.variances), np.inf, modelled.variances)
     seen = replace(modelled, variances=variances)
     units = seen.feature_moments()
-    rows = np.sort(rng.permutation(len(seen))[:_MOST_EXAMPLES])
+    size = max(_SAMPLE_CELLS // (d + 2) ** 2, _SAMPLE_EXAMPLES)
+    rows = np.sort(rng.permutation(len(seen))[:size])
     sample, weights = seen.take(rows).standardized(*units), weights[rows]
-    mixture, penalty = _best_mixture(sample, d, weights)
-    for _ in progress(range(_IMPUTATIONS), "Imputing limits and gaps"):
+    matters = bool(incomplete > _FEW_INCOMPLETE)
+    mixture, penalty = _best_mixture(sample, d, weights, _COMPONENTS if matters else 1)
+    count = min(max(round(100 * incomplete), _FEWEST_IMPUTATIONS), _IMPUTATIONS)
+    for _ in progress(range(count), "Imputing limits and gaps"):
         resampled = weights * rng.exponential(size=groups.max() + 1)[groups[rows]]
-        refitted, _ = _refined(mixture, sample, d, resampled, penalty, _LATER_STEPS)
+        refitted, _ = _refined(mixture, sample, d, resampled, penalty, _LATER_STEPS * matters)
         values = _drawn(refitted.unstandardized(*units), seen, modelled, rng)
         yield Measurements(values, whole.variances, whole.factors)
 
@@ -129,11 +137,15 @@ def _tamed_mean(variances: Floats) -> float:
     return float(np.minimum(variances, 3 * np.quantile(variances, 0.9)).mean())
 
 
-def _best_mixture(seen: Measurements, d: int, weights: Floats) -> tuple[Mixture, Penalty]:
+def _best_mixture(
+    seen: Measurements, d: int, weights: Floats, most: int
+) -> tuple[Mixture, Penalty]:
     """One Gaussian or several, whichever the Bayesian information criterion prefers."""
     free = Penalty(np.eye(seen.values.shape[1]), 0)
     one, to_beat = _refined(fit_gaussian(seen, weights), seen, d, weights, free, _FIRST_STEPS)
-    parts = fit_mixture(seen.features(slice(d)), _COMPONENTS, weights=weights, steps=1)
+    if most == 1:
+        return one, free
+    parts = fit_mixture(seen.features(slice(d)), most, weights=weights, steps=1)
     k = len(parts.weights)
     penalty = Penalty(one.covariances[0] / k ** (2 / d), d / 2 + 1)
     several, reached = _refined(_on_line(parts, one), seen, d, weights, penalty, _FIRST_STEPS)
@@ -146,7 +158,7 @@ def _refined(
     mixture: Mixture, seen: Measurements, d: int, weights: Floats, penalty: Penalty, steps: int
 ) -> tuple[Mixture, float]:
     """The mixture that EM leads to, and its log-likelihood."""
-    weights, before = weights / weights.mean(), -np.inf
+    weights, before, mean = weights / weights.mean(), -np.inf, -np.inf
     for _ in range(steps):
         mixture, mean = em_step(mixture, seen, weights, penalty)
         if len(mixture.weights) > 1:

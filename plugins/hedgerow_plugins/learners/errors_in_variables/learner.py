@@ -16,12 +16,18 @@ from hedgerow import (
 )
 from hedgerow_plugins.deconvolution import Measurements, Mixture
 from hedgerow_plugins.deconvolution.mixture_em import MAX_FEATURES, fit_gaussian
+from hedgerow_plugins.learners.errors_in_variables.fallback import (
+    calibrated_odds,
+    is_barely_known,
+    likelihood_line,
+)
 from hedgerow_plugins.learners.errors_in_variables.fitting import Estimation
 from hedgerow_plugins.learners.errors_in_variables.predicting import (
     predict_numbers,
     predict_probabilities,
 )
 from hedgerow_plugins.learners.errors_in_variables.screening import Screen
+from hedgerow_plugins.learners.errors_in_variables.weighting import taming_weights
 
 _PRIOR_EXAMPLES = 5000
 _OVERSTATED = (
@@ -59,8 +65,8 @@ class ErrorsInVariables(Learner):
         data, weights = self._standardized(data), target.weights / target.weights.mean()
         self.pooled_ = data.noise.pooled_variances()
         rows = np.random.default_rng(0).choice(len(data), min(len(data), _PRIOR_EXAMPLES), False)
-        prior = fit_gaussian(Measurements.of(data[rows], self.pooled_), weights[rows])
-        self.prior_ = vars(prior)
+        sample = Measurements.of(data[rows], self.pooled_)
+        prior = fit_gaussian(sample, weights[rows])
 
         seen, groups = _measurements(data), np.unique(target.groups, return_inverse=True)[1]
         estimation = Estimation(
@@ -68,36 +74,42 @@ class ErrorsInVariables(Learner):
         )
         if isinstance(target, NumericTarget):
             self.labels_ = None
-            self.line_, naive = estimation.fit_number(seen.with_target(target, data))
+            line, naive = estimation.fit_number(seen.with_target(target, data))
         else:
             self.labels_, labels = np.unique(target.values, return_inverse=True)
-            self.line_, naive, separating, is_complete = estimation.fit_classes(seen, labels)
+            line, naive, separating, is_complete = estimation.fit_classes(seen, labels)
             named = screen.kept[separating[:-1]]
             reason = f"The classes are separated by {screen.listed(named)}: the odds are infinite."
             screen = screen.flagged(screen.kept if is_complete else named, reason)
 
+        self.line_, self.is_fallback_ = line, is_barely_known(line)
+        if self.is_fallback_ and isinstance(target, NumericTarget):
+            joint = sample.with_target(target[rows], data[rows])
+            self.line_, prior = likelihood_line(joint, weights[rows], naive)
+        elif self.is_fallback_:
+            guesses = prior.posterior(Measurements.of(data, self.pooled_), "none").means
+            self.line_ = calibrated_odds(guesses, labels, weights)
+        self.prior_ = vars(prior)
+
         reliabilities = np.full(len(screen.names), np.nan)
         reliabilities[screen.kept] = _reliabilities(seen, weights)
         self.effects_ = replace(
-            screen.expanded(self.line_),
+            screen.expanded(line),
             naive=replace(screen.expanded(naive), scatter=None),
             reliabilities=reliabilities,
             classes=self.labels_,
             notes=screen.notes,
         )
-        if (
-            self.line_.scatter is not None
-            and self.line_.scatter @ [1, 4] < -1e-12 * target.values.var()
-        ):
+        if line.scatter is not None and line.scatter @ [1, 4] < -1e-12 * target.values.var():
             self.summary_ = FitSummary(advice=_OVERSTATED)
 
     def predict(self, data: UncertainData) -> Predictions:
-        seen, prior = (
-            Measurements.of(self._standardized(data), self.pooled_),
-            Mixture(**self.prior_),
-        )
+        seen = Measurements.of(self._standardized(data), self.pooled_)
+        prior = Mixture(**self.prior_)
         if self.labels_ is None:
             return predict_numbers(self.line_, prior, seen)
+        if self.is_fallback_:  # It was fitted to the guesses, so it allows for their errors.
+            seen = Measurements.exact(prior.posterior(seen, "none").means)
         probabilities = np.zeros((len(data), self.n_classes_ or 0))
         probabilities[:, self.labels_] = predict_probabilities(self.line_, prior, seen)
         return Predictions(probabilities=probabilities)
@@ -141,11 +153,14 @@ def _measurements(data: UncertainData) -> Measurements:
 
 
 def _reliabilities(seen: Measurements, weights: Floats) -> Floats:
-    """1 - (the errors' mean variance) / (the measured values' variance), leaving out the gaps."""
+    """1 - (the errors' mean variance) / (the values' variance), but for gaps and wild errors."""
     noise = seen.marginal_variances()
     gaps = np.isinf(noise)
-    shares = weights[:, None] * ~gaps
+    noise = np.where(gaps, 0, noise)
+    tamed = taming_weights(replace(Measurements.exact(seen.values), variances=noise))
+    shares = (weights * tamed)[:, None] * ~gaps
     shares /= shares.sum(axis=0)
-    variances = (shares * seen.values**2).sum(axis=0) - (shares * seen.values).sum(axis=0) ** 2
-    lost: Floats = (shares * np.where(gaps, 0, noise)).sum(axis=0) / variances
+    offsets = seen.values - np.einsum("ij,ij->j", shares, seen.values)
+    variances = np.einsum("ij,ij,ij->j", shares, offsets, offsets)
+    lost: Floats = np.einsum("ij,ij->j", shares, noise) / variances
     return np.maximum(1 - lost, 0)
