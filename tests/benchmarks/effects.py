@@ -163,20 +163,21 @@ def mostly_noise(repeat):
 
 
 def censored_batch(learner, start):
-    """The slope of a line whose lower half of 500 targets are limits."""
-    slopes, ends = [], UncertainData([[-0.5], [0.5]], std=0.0)
+    """The slope of the predictions, for a line whose lower half of 500 targets are limits."""
+    slopes = []
     for seed in range(start, start + BATCH):
         rng = np.random.default_rng(seed)
         truth = rng.normal(size=(500, 1))
         data, y = UncertainData(rng.normal(truth, 0.3), std=0.3), rng.normal(truth[:, 0], SCATTER)
         target = NumericTarget.of(np.maximum(y, 0), limits=-1 * (y < 0))
-        slopes.append(np.diff(learner.fitted(data, target, 0).predictions(ends).values))
+        predicted = learner.fitted(data, target, 0).predictions(UncertainData(truth, std=0.0))
+        slopes.append(np.polyfit(truth[:, 0], predicted.values, 1)[0])
     return np.array(slopes)
 
 
 def half_censored(repeat):
     return [
-        {"Learner": learner.name, "Mean slope": f"{repeat(learner, censored_batch).mean():.3f}"}
+        {"Learner": repr(learner), "Mean slope": f"{repeat(learner, censored_batch).mean():.3f}"}
         for learner in (MixtureLearner(components=1), MixtureLearner(), ErrorsInVariables())
     ]
 

@@ -63,13 +63,14 @@ class Effects(State, kw_only=True):
         -------
         The lower and the upper ends, (2, C, d + 1). Both are infinite if the values reach either.
         """
-        from scipy.special import stdtrit
+        from scipy.special import ndtri, stdtrit
 
-        squared = stdtrit(self.freedom, (1 + coverage) / 2) ** 2
+        # Only the standard errors come from residuals, so only they need Student's t.
+        z, t = ndtri((1 + coverage) / 2), stdtrit(self.freedom, (1 + coverage) / 2)
         a, b = (0.0, 0.0) if self.fieller is None else self.fieller
-        bounded = (squared * b < 1) & np.isfinite(self.estimates)
-        stretch = squared / np.where(bounded, 1 - squared * b, 1)
-        reach = np.sqrt((stretch * a) ** 2 + stretch * self.std_errors**2)
+        bounded = (z**2 * b < 1) & np.isfinite(self.estimates)
+        stretch = z**2 / np.where(bounded, 1 - z**2 * b, 1)
+        reach = np.sqrt((stretch * a) ** 2 + stretch * (t / z * self.std_errors) ** 2)
         sides = np.array([-1, 1])[:, None, None]
         ends: Floats = self.estimates + stretch * a + sides * reach
         return np.where(bounded, ends, sides * np.inf)

@@ -46,6 +46,10 @@ class Conditioned:
         distances = np.einsum("jkn,jkn->kn", self._whitened, self._whitened)
         constants = np.log(2 * np.pi) * (~unseen).sum(axis=0)
         self.log_densities: Floats = log_scales - (distances + constants) / 2
+        if limits[-1].any():
+            alone = ~limits[:-1].any(axis=0)
+            self._apply_last_limit(limits[-1] * alone)
+            limits = np.vstack([limits[:-1], limits[-1] * ~alone])
         for j in np.flatnonzero(limits.any(axis=1)):
             self._apply_limit(int(j), limits[j])
 
@@ -117,6 +121,19 @@ class Conditioned:
             solution[j] = (vectors[j] - known) * pivot
         return solution
 
+    def _apply_last_limit(self, sides: NDArray[Any]) -> None:
+        """`_apply_limit` for the last feature, such as a target, before any other limit.
+
+        L's last row already holds that feature's regression on the others, so this costs little.
+        """
+        rows, last = np.flatnonzero(sides), self._lower[-1]
+        gaps = self._residuals[-1] - np.einsum("akn,akn->kn", last[:-1], self._whitened[:-1])
+        variances = last[-1] + self._variances[-1]
+        limit = truncate(gaps.take(rows, axis=1), variances.take(rows, axis=1), sides[rows])
+        pivots = np.sqrt(limit.curvature)
+        self.log_densities[:, rows] += limit.log_chance
+        self._pivots[-1][:, rows], self._whitened[-1][:, rows] = pivots, limit.slope / pivots
+
     def _apply_limit(self, j: int, sides: NDArray[Any]) -> None:
         """Condition on the limits in feature j, and keep the result's mean and covariance.
 
@@ -128,7 +145,9 @@ class Conditioned:
         direction[j] += 1
         gaps = self._residuals[j] - np.einsum("akn,akn->kn", column, slopes)
         variances = column[j] - np.einsum("akn,akn->kn", whitened, whitened) + self._variances[j]
-        limit = truncate(gaps, variances, sides)
-        self.log_densities += limit.log_chance
-        slopes += limit.slope * direction
-        root[j] += np.sqrt(limit.curvature) * direction  # The cell's own row of M was zero.
+        rows, (log_chance, slope, curvature) = np.flatnonzero(sides), np.zeros((3, *gaps.shape))
+        limit = truncate(gaps.take(rows, axis=1), variances.take(rows, axis=1), sides[rows])
+        log_chance[:, rows], slope[:, rows], curvature[:, rows] = limit
+        self.log_densities += log_chance
+        slopes += slope * direction
+        root[j] += np.sqrt(curvature) * direction  # The cell's own row of M was zero.

@@ -22,15 +22,14 @@ def truncate(gaps: Floats, variances: Floats, sides: NDArray[Any]) -> Truncation
     """Learn that values N(m, v) are below (`sides` -1) or above (+1) limits at m + `gaps`.
 
     With a = -side gap / sqrt(v) and h = phi(a) / Phi(a), the chance of that was Phi(a). The mean
-    moves by h sqrt(v), and the variance falls to v (1 - a h - h^2). A side of 0 changes nothing.
+    moves by h sqrt(v), and the variance falls to v (1 - a h - h^2).
     """
-    from scipy.special import erfcx, log_ndtr
+    from scipy.special import erfcx
 
-    limited = sides != 0
-    variances = np.where(limited, variances, 1.0)
     std = np.sqrt(variances)
-    a = -sides * gaps / std
-    h = np.sqrt(2 / np.pi) / erfcx(-a / np.sqrt(2))  # Accurate far into both tails.
+    a = np.minimum(-sides * gaps / std, 30)  # Past that, a limit is certain to hold.
+    scaled = erfcx(a * -np.sqrt(0.5))  # 2 Phi(a) exp(a^2 / 2), accurate far into both tails.
+    h = np.sqrt(2 / np.pi) / scaled
     # Rounding ruins a + h for a limit that is all but impossible, where the share tends to 1.
     share = np.where(a < -1e3, 1 - 1e-6, h * (a + h))
-    return Truncation(limited * log_ndtr(a), sides * h / std, limited * share / variances)
+    return Truncation(np.log(scaled / 2) - a**2 / 2, sides * h / std, share / variances)

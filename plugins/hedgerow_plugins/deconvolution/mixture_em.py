@@ -16,7 +16,8 @@ from hedgerow_plugins.deconvolution.mixture import Mixture
 MAX_FEATURES = 64
 
 _MAX_EXAMPLES = 20_000
-_OVERALL_STEPS = 10
+#: The start takes limits for values, so with them it has further to go.
+_OVERALL_STEPS, _OVERALL_STEPS_WITH_LIMITS = 10, 30
 _K_MEANS_STEPS = 5
 # As a share of each feature's variance. It keeps exact, collinear features from making P singular.
 _RIDGE = 1e-7
@@ -123,7 +124,9 @@ def _training_sample(
 
 def _overall(seen: Measurements, weights: Floats, anchor: Floats) -> Mixture:
     start = Mixture(np.ones(1), np.zeros((1, len(anchor))), anchor[None])
-    return run_em(start, seen, weights, Penalty(anchor, len(anchor) / 2 + 1), _OVERALL_STEPS)
+    has_limits = seen.limits is not None and seen.limits.any()
+    steps = _OVERALL_STEPS_WITH_LIMITS if has_limits else _OVERALL_STEPS
+    return run_em(start, seen, weights, Penalty(anchor, len(anchor) / 2 + 1), steps)
 
 
 def _split(
