@@ -309,3 +309,28 @@ def test_limits_without_error_bars_among_uneven_errors(rng):
     below = x < -0.7
     X = UncertainData(np.maximum(x, -0.7), std=std * ~below, limits=-1 * below)
     assert regressor(X, y).effects().estimate["x0"] == pytest.approx(1, abs=0.06)
+
+
+def test_with_uneven_errors_it_is_the_gaussian_likelihoods_line(rng):
+    truth, std = rng.normal(3, 1, 1000), rng.uniform(0.1, 1.7, 1000)
+    x, y = rng.normal(truth, std), rng.normal(2 + truth, 0.5)
+
+    def loss(p):
+        slope, intercept, scatter, mean, spread = p
+        trust = spread**2 / (spread**2 + std**2)
+        line = intercept + slope * (mean + trust * (x - mean))
+        width = np.sqrt(scatter**2 + slope**2 * trust * std**2)
+        return -(norm.logpdf(x, mean, np.hypot(spread, std)) + norm.logpdf(y, line, width)).sum()
+
+    theirs = minimize(loss, [1, 2, 0.5, 3, 1], jac="3-point")
+    ours = regressor(UncertainData(x[:, None], std=std[:, None]), y).effects()
+    assert_allclose(ours.estimate, theirs.x[:2], rtol=0.01)
+    assert_allclose(ours.std_error, np.sqrt(theirs.hess_inv.diagonal()[:2]), rtol=0.2)
+
+
+def test_errors_that_go_with_another_feature_leave_no_bias(rng):
+    site = rng.random(20_000) < 0.5
+    truth, std = rng.normal(size=20_000), np.where(site, 1.2, 0.3)
+    other = rng.normal(np.where(site, 2 * truth, 0))
+    X = UncertainData(np.c_[rng.normal(truth, std), other], std=np.c_[std, 0 * std])
+    assert_holds(regressor(X, rng.normal(truth, 0.3)).effects(0.99), [1, 0], 0.1)

@@ -16,6 +16,7 @@ from hedgerow_plugins.learners.errors_in_variables.logistic import (
     fit_logistic,
     separation,
 )
+from hedgerow_plugins.learners.errors_in_variables.moments import refined
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ class Estimation:
             covariances = table.noise_times(last)
             variances, covariances[:, -1] = covariances[:, -1].copy(), 0
             y = Response(values, variances, covariances)
-            corrected.append(fit_linear(design, y, efficient))
+            fit = fit_linear(design, y, efficient)
+            corrected.append(refined(fit, table, design, self.prior) if table is seen else fit)
             exact = Response(values, np.zeros(len(values)), np.zeros(covariances.shape))
             naive.append(fit_linear(self._naive(design), exact, efficient=False))
         return pooled(corrected), pooled(naive)

@@ -31,12 +31,18 @@ def is_unrelated(seen: Measurements) -> bool:
         own = measured[:, j]
         if _is_uneven(noise[own, j]) and np.ptp(seen.values[own, j]):
             scores, errors = _normal_scores(seen.features(slice(j, j + 1)))
-            if _is_uneven(errors) and np.ptp(scores**2):
-                ranks = np.searchsorted(np.sort(errors), errors)
-                correlations = np.corrcoef([ranks, scores, scores**2])[0, 1:]
-                if np.abs(correlations).max() * np.sqrt(len(scores)) > _SIGNIFICANT:
-                    return False
+            if _goes_with(errors, scores[None]):
+                return False
     return True
+
+
+def is_unrelated_across(seen: Measurements) -> bool:
+    """Whether no column's error bars go with any column's values. No cell is a limit or a gap."""
+    seen = _sample(seen)
+    noise = seen.marginal_variances()
+    centre, variances = seen.feature_moments()
+    scores = (seen.values - centre) / np.sqrt(variances + noise)
+    return not any(_goes_with(errors, scores.T) for errors in noise.T)
 
 
 def with_unbiased_errors(seen: Measurements) -> Measurements:
@@ -92,6 +98,16 @@ def discounts(seen: Measurements, prior: Floats) -> tuple[Floats, Floats | None]
     gains = np.zeros((count, d + 1, d + 1))
     gains[:, :d, :d], gains[:, d, d] = prior @ np.linalg.inv(prior + seen.covariances()), 1
     return np.ones(count), gains
+
+
+def _goes_with(errors: Floats, scores: Floats) -> bool:
+    """Whether the errors' ranks are correlated with any row of scores, or with its squares."""
+    if not _is_uneven(errors):
+        return False
+    ranks, rows = np.searchsorted(np.sort(errors), errors), np.vstack([scores, scores**2])
+    correlations = np.corrcoef(ranks, rows[np.ptp(rows, axis=1) > 0])
+    strongest = np.abs(np.atleast_2d(correlations)[0, 1:]).max(initial=0)
+    return bool(strongest * np.sqrt(len(errors)) > _SIGNIFICANT)
 
 
 def _is_uneven(variances: Floats) -> bool:
