@@ -15,6 +15,11 @@ def regressor(learner="mixture"):
     return UncertainRegressor(learner, random_state=0)
 
 
+def own(estimator, X):
+    """The learner's predictions, before the model doubts any row that is far from its training."""
+    return estimator.learner_.predictions(X)
+
+
 def test_probabilities_are_those_of_bayes_rule_under_each_examples_noise(rng):
     y = rng.random(4000) < 0.25
     std = rng.uniform(0.1, 2, (4000, 1))
@@ -25,7 +30,7 @@ def test_probabilities_are_those_of_bayes_rule_under_each_examples_noise(rng):
     ratios = [np.exp(2), np.exp(2 / 10), 1, norm.cdf(2) / 0.5]
     expected = [ratio / (3 + ratio) for ratio in ratios]
     np.testing.assert_allclose(
-        classifier(LINE).fit(X, y).predict_proba(new)[:, 1], expected, atol=0.03
+        own(classifier(LINE).fit(X, y), new).probabilities[:, 1], expected, atol=0.03
     )
 
 
@@ -43,18 +48,19 @@ def test_thirty_rows_with_a_class_of_three_and_a_constant_feature(rng):
     values = rng.normal(size=(2, 30, 10)) + 6 * np.eye(10)[y]
     padded = np.pad(values, [(0, 0), (0, 0), (0, 1)], constant_values=7)
     plain, constant = (
-        classifier().fit(UncertainData(old, std=0.3), y).predict_proba(UncertainData(new, std=0.3))
+        own(classifier().fit(UncertainData(old, std=0.3), y), UncertainData(new, std=0.3))
         for old, new in (values, padded)
     )
-    np.testing.assert_allclose(constant, plain)
-    assert np.mean(plain.argmax(axis=1) == y) > 0.9
-    assert (plain.argmax(axis=1)[-3:] == 2).all()
+    np.testing.assert_allclose(constant.probabilities, plain.probabilities)
+    assert np.mean(plain.labels == y) > 0.9
+    assert (plain.labels[-3:] == 2).all()
 
 
 def test_weights_set_the_classes_shares(rng):
     y = np.arange(90) % 3
     model = classifier().fit(rng.normal(size=(90, 1)), y, sample_weight=np.array([1, 3, 0])[y])
-    np.testing.assert_allclose(model.predict_proba([[np.nan]]), [[0.25, 0.75, 0]])
+    shares = own(model, UncertainData([[np.nan]])).probabilities
+    np.testing.assert_allclose(shares, [[0.25, 0.75, 0]])
 
 
 @pytest.mark.parametrize(
@@ -83,9 +89,7 @@ def test_intervals_are_for_the_true_target_and_widen_with_the_error_bars(rng):
     y = rng.normal(rng.normal(2 * truth[:, 0], 0.5), 0.5)
     model = regressor(LINE).fit(UncertainData(rng.normal(truth, 0.2), std=0.2), y, y_std=0.5)
     std = np.array([0.0, 0.5, 2.0])
-    quantiles = model.predict_quantiles(
-        UncertainData(np.ones((3, 1)), std=std[:, None]), [0.05, 0.95]
-    )
+    quantiles = own(model, UncertainData(np.ones((3, 1)), std=std[:, None])).quantiles([0.05, 0.95])
 
     trust = 1 / (1 + std[:, None] ** 2)
     expected = norm.ppf([0.05, 0.95], 2 * trust, np.sqrt(0.25 + 4 * (1 - trust)))
