@@ -1,6 +1,7 @@
 """A light MLflow server that never outlives its caller. As a program, it is its keeper."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -62,7 +63,7 @@ def serving(store: Store, port: int | None) -> Iterator[Server]:
             stdout=log,
             stderr=log,
             cwd=store.path and store.path.parent,
-            env=_LIGHT | dict(os.environ) | {"MLFLOW_BACKEND_STORE_URI": store.uri},
+            env=_environment(store),
             start_new_session=True,
         ) as process,
     ):
@@ -70,6 +71,13 @@ def serving(store: Store, port: int | None) -> Iterator[Server]:
             yield Server(port, process, log)
         finally:
             process.communicate()  # Closes the pipe, and waits.
+
+
+def _environment(store: Store) -> dict[str, str]:
+    """The PATH has no `docker`, or MLflow would start by asking its daemon to remove containers."""
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("docker", path=folder)]
+    own = {"PATH": os.pathsep.join(folders), "MLFLOW_BACKEND_STORE_URI": store.uri}
+    return _LIGHT | dict(os.environ) | own
 
 
 def _free(*ports: int) -> int:

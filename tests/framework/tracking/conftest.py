@@ -1,7 +1,4 @@
-import os
 import shutil
-import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -55,12 +52,3 @@ def logged(tmp_path_factory, empty_store):
     found = client.search_runs([client.get_experiment_by_name("study").experiment_id])
     runs = {run.info.run_name: run for run in found}
     return SimpleNamespace(folder=folder, cells=cells, summary=summary, client=client, runs=runs)
-
-
-@pytest.fixture(scope="session")
-def offline(tmp_path_factory):
-    """Variables for MLflow's servers, which contact any Docker daemon whose client they find."""
-    tools = tmp_path_factory.mktemp("tools")
-    (tools / "bash").symlink_to(shutil.which("bash"))
-    local = {"PATH": f"{Path(sys.executable).parent}:{tools}", "MLFLOW_MODEL_CATALOG_URI": ""}
-    return os.environ | local

@@ -1,5 +1,6 @@
 """A real server. The ranked table's format is internal to MLflow, so a browser checks it."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -13,17 +14,19 @@ from mlflow import MlflowClient
 from playwright.sync_api import expect
 
 from hedgerow.cli import main
-from hedgerow.tracking import runs
+from hedgerow.tracking import runs, server
+from hedgerow.tracking.store import Store
 
 pytestmark = pytest.mark.xdist_group("logged")
 
 
 @pytest.fixture(scope="module")
-def ui(logged, offline, tmp_path_factory):
+def ui(logged, tmp_path_factory):
     """`hedgerow ui` in a copy of the project. Its start is slow, so the tests share it."""
     folder = shutil.copytree(logged.folder, tmp_path_factory.mktemp("ui") / "copy")
     command = [sys.executable, "-m", "hedgerow", "ui", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, env=offline, stdout=subprocess.PIPE) as process:
+    bare = os.environ | {"PATH": str(folder)}  # Whatever the product does, MLflow finds no Docker.
+    with subprocess.Popen(command, cwd=folder, env=bare, stdout=subprocess.PIPE) as process:
 
         def stop(*_):
             process.terminate()
@@ -107,3 +110,9 @@ def test_without_results_it_says_what_to_do(tmp_path, monkeypatch):
     assert result.exit_code == 2
     assert "Use `hedgerow run` in this folder first" in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_server_is_not_shown_docker(tmp_path, monkeypatch):
+    (tmp_path / "docker").touch(0o755)
+    monkeypatch.setenv("PATH", os.pathsep.join([str(tmp_path), "tools"]))
+    assert server._environment(Store.at("mlflow.db"))["PATH"] == "tools"
