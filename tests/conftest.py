@@ -112,6 +112,7 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium")
     only_local = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    no_gpu = ["--disable-gpu", "--disable-software-rasterizer"]  # To emulate one takes long.
     with sync_playwright() as playwright:
         expect.set_options(timeout=60_000)
-        yield playwright.chromium.launch(executable_path=chromium, args=[only_local])
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_local, *no_gpu])

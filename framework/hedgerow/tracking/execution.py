@@ -42,8 +42,15 @@ class RunRecord:
             self,
             name=self.name[:_MAX_NAME],
             params={key: text[:_MAX_PARAM] for key, text in self.params.items()},
-            tags={key: text[:_MAX_TAG] for key, text in self.tags.items()},
+            tags={key: _whole_lines(text) for key, text in self.tags.items()},
         )
+
+
+def _whole_lines(text: str) -> str:
+    """As much as a tag holds. A cut inside a line of a table would show a wrong number."""
+    if len(text) <= _MAX_TAG:
+        return text
+    return text[: _MAX_TAG - 3].rsplit("\n", 1)[0] + "\n\n…"
 
 
 class Execution(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from itertools import count
 
 _MAX_KEY = 200
+_CODE = re.compile(r"(`[\w .,:=/-]+`)")
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|#@]|:(?=\S)|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -29,5 +30,7 @@ def model_name(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Markdown that shows as the text. An underscore inside a word already does."""
-    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)
+    """Markdown that shows as the text, but for keys and paths in backticks, which show as code."""
+    parts = _CODE.split(text)
+    parts[::2] = [_MARKUP.sub(lambda found: f"&#{ord(found[0])};", part) for part in parts[::2]]
+    return "".join(parts)

@@ -2,7 +2,8 @@
 
 import math
 import platform
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from hedgerow.experiment.study import Study
 from hedgerow.plugin.origins import code_digest
 from hedgerow.plugin.registry import default_registry
 from hedgerow.reports.comparison import Comparison, Ranking, numbers
-from hedgerow.reports.tables import cause, flag, notes
-from hedgerow.reports.verdict import verdict
+from hedgerow.reports.tables import flag
+from hedgerow.tracking import descriptions
 from hedgerow.tracking.execution import (
     CODE,
     DATA,
@@ -25,10 +26,12 @@ from hedgerow.tracking.execution import (
     Execution,
     RunRecord,
 )
-from hedgerow.tracking.keys import Keys, markdown
+from hedgerow.tracking.keys import Keys
 from hedgerow.tracking.packing import pack_model
 
 _PACKAGES = ("hedgerow", *NUMERICAL_LIBRARIES, "pandas", "mlflow")
+
+_Figure = tuple[str, float, int]
 
 
 def execution_of(comparison: Comparison, folder: Path) -> Execution:
@@ -56,15 +59,19 @@ class _Records:
 
     def parent(self) -> RunRecord:
         """Its rank of 0 puts it at the head of the table."""
-        plan = self._results.plan
-        paragraphs = [verdict(self._comparison), *notes(self._comparison)[:-1]]
+        plan, comparison, figures = self._results.plan, self._comparison, [(self.rank, 0.0, 0)]
         tags = self._provenance | {
             DATA: ", ".join(dict.fromkeys(study.digest for study in plan.studies)),
             CODE: code_digest(*plan.plugins),
-            DESCRIPTION: "\n\n".join(map(markdown, paragraphs)),
+            DESCRIPTION: descriptions.of_parent(comparison),
         }
+        if warnings := comparison.data_warnings:
+            tags["hedgerow.data_warnings"] = "\n".join(warnings)
+        if found := comparison.new_table and comparison.new_table.found:
+            tags["hedgerow.new_table"] = found.comparison.verdict
+            figures += self._intervals("new_table", found.estimates, ["quantity"])
         params = self._params(_shared([_study_params(study) for study in plan.studies]))
-        return RunRecord(self._results.experiment.name, params, tags, [(self.rank, 0, 0)])
+        return RunRecord(self._results.experiment.name, params, tags, _finite(figures))
 
     def children(self) -> list[RunRecord]:
         """The recommended rows first, and then the others by their rank in their setting."""
@@ -94,20 +101,17 @@ class _Records:
         tuned = {f"tuned.{key}": value for key, value in row.refit.tuned.items()}
         params = {"model": row.search.name} | _study_params(row.study) | _shared(models)
         tags = {"hedgerow.status": row.status, DATA: row.study.digest}
+        tags[DESCRIPTION] = descriptions.of_child(row, ranking, self._comparison)
         if row is ranking.recommended:
-            tags[RECOMMENDED], tags[DESCRIPTION] = "true", "This is the recommended model."
-        name = " ".join(filter(None, [self._comparison.names.row(row), ranking.title]))
-        if flag(row):
-            name, tags[DESCRIPTION] = f"{name} ({flag(row)})", markdown(cause(row))
-        figures = [(self.rank, rank, 0), *self._metrics(row, ranking.partner(row))]
-        metrics = [
-            (key, float(value), step) for key, value, step in figures if math.isfinite(value)
-        ]
+            tags[RECOMMENDED] = "true"
+        words = [self._comparison.names.row(row), ranking.title, flag(row) and f"({flag(row)})"]
+        name = " ".join(filter(None, words))
+        metrics = _finite([(self.rank, rank, 0), *self._metrics(row, ranking.partner(row))])
         params = self._params(params | row.swept | tuned)
         status = "FAILED" if row.status == "failed" else "FINISHED"
         return RunRecord(name, params, tags | self._provenance, metrics, status, pack_model(row))
 
-    def _metrics(self, row: CVResult, partner: CVResult | None) -> Iterator[tuple[str, float, int]]:
+    def _metrics(self, row: CVResult, partner: CVResult | None) -> Iterator[_Figure]:
         """A metric shows its last step, so the splits' values have a key apart from their mean."""
         for measure in self._results.measures:
             estimate = row.estimate(measure)
@@ -121,12 +125,28 @@ class _Records:
         yield self._metric("collapsed", "own"), row.count("collapsed") / len(row.splits), 0
         yield self._metric("seconds", "own"), sum(fit.seconds for fit in row.splits), 0
         yield from ((self._swept(key), value, 0) for key, value in numbers(row.swept).items())
+        if row.refit.effects:
+            effects = row.effects[(row.effects["upper"] - row.effects["lower"]) < math.inf]
+            yield from self._intervals("effect", effects, ["class", "feature"])
+
+    def _intervals(self, prefix: str, frame: Any, names: list[str]) -> Iterator[_Figure]:
+        """Each row's estimate and its ends, named by those of these columns that the frame has."""
+        seen: Counter[str] = Counter()  # A class or a feature may share a name with the last row.
+        for _, line in frame.iterrows():
+            name = ".".join([prefix, *(str(line[column]) for column in names if column in line)])
+            seen[name] += 1
+            for suffix, column in [("", "estimate"), ("_lower", "lower"), ("_upper", "upper")]:
+                yield self._metric(name + suffix, f"{column} {seen[name]}"), line[column], 0
 
     def _swept(self, key: str) -> str:
         return self._metric(self._comparison.names.key(key), "swept")
 
     def _params(self, values: Mapping[str, Any]) -> dict[str, str]:
         return {self._param(key): str(cell(value)) for key, value in values.items()}
+
+
+def _finite(figures: Iterable[_Figure]) -> list[_Figure]:
+    return [(key, float(value), step) for key, value, step in figures if math.isfinite(value)]
 
 
 def _study_params(study: Study) -> dict[str, Any]:

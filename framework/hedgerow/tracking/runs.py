@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from mlflow.entities import LoggedModelOutput, Metric, Param
+from mlflow.entities import LoggedModelInput, Metric, Param
 from mlflow.exceptions import MlflowException
 
 from hedgerow.tracking.changes import numbered
@@ -103,7 +103,9 @@ class _Log:
             tags, params = {RECOMMENDED: "true", EXECUTION: self._id}, record.clipped().params
             model = client.create_logged_model(self._experiment, name, run, tags, params)
             client.log_model_artifacts(model.model_id, folder)
-            client.log_outputs(run, [LoggedModelOutput(model.model_id, 0)])
+            # With the model as an output, the run would be missing from MLflow's list of
+            # "Evaluations", to which every other run's breadcrumb leads in a new browser.
+            client.log_inputs(run, models=[LoggedModelInput(model.model_id)])
             client.log_batch(run, self._metrics(record, model.model_id))
             client.finalize_logged_model(model.model_id, "READY")
             return str(model.model_uri)

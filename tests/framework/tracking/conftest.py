@@ -1,5 +1,6 @@
 import shutil
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,17 @@ models:
   curved: {prepare: [denoise], loss: probit, kernel: rbf}
 split: {folds: 3}
 measures: [expected_error, robust_error]
+"""
+LAB = """
+data:
+  name: table
+  path: wells.csv
+  id: well
+  target: arsenic
+  columns: {minus: "{}_lo", plus: "{}_hi"}
+models: {line: {learner: errors_in_variables}}
+split: {folds: 3}
+apply: {path: new.csv, bins: [0, 6, 20]}
 """
 
 
@@ -41,14 +53,42 @@ def study(tmp_path, monkeypatch, no_figures):
     return ["run", "study.yaml", *one_model]
 
 
+def executed(config, empty_store):
+    """A finished execution: its folder and summary, and its runs by name."""
+    folder = config.parent
+    uri = f"sqlite:///{shutil.copy(empty_store, folder / 'mlflow.db')}"
+    summary = hedgerow.run(config, out=folder / "out", tracking_uri=uri)
+    client = MlflowClient(uri)
+    found = client.search_runs([client.get_experiment_by_name(config.stem).experiment_id])
+    runs = {run.info.run_name: run for run in found}
+    return SimpleNamespace(folder=folder, summary=summary, client=client, runs=runs)
+
+
 @pytest.fixture(scope="session")
 def logged(tmp_path_factory, empty_store):
-    """A finished execution: its folder, table and summary, and its runs by name."""
+    """Five classifiers, with no figures. `cells` is their table."""
     folder = tmp_path_factory.mktemp("logged")
     cells = write_study(folder)
-    uri = f"sqlite:///{shutil.copy(empty_store, folder / 'mlflow.db')}"
-    summary = hedgerow.run(folder / "study.yaml", out=folder / "out", tracking_uri=uri)
-    client = MlflowClient(uri)
-    found = client.search_runs([client.get_experiment_by_name("study").experiment_id])
-    runs = {run.info.run_name: run for run in found}
-    return SimpleNamespace(folder=folder, cells=cells, summary=summary, client=client, runs=runs)
+    with mock.patch("hedgerow.reports.page.draw_figures", return_value=[]):
+        return SimpleNamespace(cells=cells, **vars(executed(folder / "study.yaml", empty_store)))
+
+
+def wells(count, rng):
+    """Arsenic rises by 2 for each unit of iron. Both have a detection limit."""
+    iron, ids = rng.normal(5, 1, count), [f"{i:04}" for i in range(count)]
+    arsenic = 2 * iron - 4 + rng.normal(0, 0.5, count)
+    table = pd.DataFrame({"well": ids, "iron_lo": 0.1, "iron_hi": 0.15})
+    table["iron"] = [f"{value:.3f}" if value > 3.5 else "<3.5" for value in iron]
+    return table.assign(arsenic=[f"{value:.3f}" if value > 4 else "<4" for value in arsenic])
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory, empty_store):
+    """A number, with limits, two-sided errors, effects, a new table and a row of totals."""
+    folder, rng = tmp_path_factory.mktemp("lab"), np.random.default_rng(0)
+    training = wells(90, rng)
+    training.loc[89] = ["Total", 0.1, 0.15, "450", "540"]
+    training.to_csv(folder / "wells.csv", index=False)
+    wells(200, rng).drop(columns="arsenic").to_csv(folder / "new.csv", index=False)
+    (folder / "lab.yaml").write_text(LAB)
+    return executed(folder / "lab.yaml", empty_store)

@@ -126,3 +126,22 @@ def test_mlflows_predict_command_keeps_a_files_ids_and_refuses_those_it_cannot(
     for ids in ["0007", "12"], ["c1", "NA"]:
         refused = predict(piped=new[:2].assign(cell=ids).to_csv(index=False))
         assert "alters ids such as 0007" in str(refused.exception)
+
+
+def test_a_number_is_served_from_limits_and_two_sided_errors_with_doubt_for_a_far_row(lab):
+    iron = {"iron": ["5", "5", "<3.5", "12"], "iron_lo": [0.1, 0.6, 0.1, 0.1]}
+    new = pd.DataFrame({"well": ["001", "002", "003", "004"], **iron})
+    new["iron_hi"] = [0.6, 0.1, 0.15, 0.15]
+    model = Model.load(lab.folder / "out/models/line.json")
+
+    with served(lab.runs["line"].info.artifact_uri + "/model") as post:
+        plain = pd.DataFrame(post(new.to_csv(index=False), "text/csv")["predictions"])
+        asked = pd.DataFrame(post(records(new, params={"quantiles": [0.5]}))["predictions"])
+
+    assert_frame_equal(plain, model.explain(new), check_exact=True)
+    assert_frame_equal(asked.drop(columns="q_0.5"), plain, check_exact=True)
+    assert asked["q_0.5"].tolist() == pytest.approx(plain["median"].tolist())
+    may_be_more, may_be_less, undetected, far = plain.itertuples()
+    assert undetected.value < 3.2 < may_be_less.mode < may_be_more.mode
+    assert far.unusual
+    assert far.upper - far.lower > 2 * (may_be_more.upper - may_be_more.lower)

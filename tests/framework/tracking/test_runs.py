@@ -1,3 +1,5 @@
+import html
+import json
 import re
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +12,8 @@ from mlflow import MlflowClient
 
 from hedgerow import Model
 from hedgerow.cli import main
+from hedgerow.tracking.execution import RunRecord
+from hedgerow.tracking.keys import markdown
 
 pytestmark = pytest.mark.xdist_group("logged")
 
@@ -110,3 +114,60 @@ def test_a_deleted_experiment_is_named_with_the_cure(study, store):
 
     assert result.exit_code == 1
     assert "mlflow experiments restore" in result.stderr
+
+
+def described(run):
+    return html.unescape(run.data.tags["mlflow.note.content"].replace("&emsp;", ""))
+
+
+def test_the_parent_has_the_datas_notes_and_the_new_tables_verdict_and_estimates(lab):
+    parent, out = lab.runs["lab"], lab.folder / "out"
+    [said] = json.loads((out / "verdict.json").read_text())
+    mean = pd.read_csv(out / "new_table/estimates.csv").iloc[0]
+    figures = [file.path for file in lab.client.list_artifacts(parent.info.run_id, "figures")]
+
+    assert parent.data.tags["hedgerow.new_table"] == "like"
+    for text in ["'Total'", said["new_table"]["text"], f"| mean | {mean.estimate:.2f} |"]:
+        assert text in described(parent)
+    assert parent.data.metrics["new_table.mean"] == pytest.approx(mean.estimate)
+    drawn = ["effects", "line", "new-table-features", "new-table-histogram"]
+    assert {f"figures/{name}.svg" for name in drawn} <= set(figures)
+
+
+def test_the_parent_has_the_warnings_about_the_data(study, store):
+    cells = pd.read_csv("cells.csv")
+    cells.assign(copy=1 * (cells.kind == "ill"), copy_err=0.01).to_csv("cells.csv", index=False)
+    CliRunner().invoke(main, study)
+    parent = runs_in(store)[0]
+
+    assert "'copy'" in (warning := parent.data.tags["hedgerow.data_warnings"])
+    assert f"Warning: {warning}" in described(parent)
+
+
+def test_a_run_has_its_effects_as_metrics_and_as_a_table(lab):
+    run = lab.runs["line"]
+    low, slope, high = (run.data.metrics[f"effect.iron{end}"] for end in ("_lower", "", "_upper"))
+
+    assert low < 2 < high
+    assert slope == pytest.approx(pd.read_csv(lab.folder / "out/effects.csv").estimate[0])
+    for one in run, lab.runs["lab"]:
+        assert float(re.search(r"\| iron \| (\S+) ±", described(one))[1]) == round(slope, 2)
+
+
+def test_a_model_no_better_than_the_constant_is_neither_marked_nor_listed(study, store):
+    cells = pd.read_csv("cells.csv")
+    cells.assign(kind=cells.kind.sort_values().to_numpy()).to_csv("cells.csv", index=False)
+    said = CliRunner().invoke(main, study).stdout
+    parent, child = runs_in(store)
+
+    assert "No model can be recommended" in described(parent)
+    assert "hedgerow.recommended" not in child.data.tags
+    assert not MlflowClient(store).search_logged_models([child.info.experiment_id])
+    assert "models:/" not in said
+
+
+def test_a_description_keeps_text_as_text_and_is_cut_between_lines():
+    assert markdown("`a_b.c` <b> `<i>` |") == "`a_b.c` &#60;b&#62; &#96;&#60;i&#62;&#96; &#124;"
+    cut = RunRecord("", {}, {"note": "| 0.123456 |\n" * 1000}, []).clipped().tags["note"]
+    assert len(cut) <= 8000
+    assert set(cut.splitlines()) == {"| 0.123456 |", "", "…"}

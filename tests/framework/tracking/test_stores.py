@@ -79,7 +79,7 @@ def test_a_long_run_is_logged_whole_by_another_process(long_run, store, monkeypa
 
     assert statuses(store) == ["FINISHED"] * 2
     assert "report.html" in [file.path for file in client.list_artifacts(parent.info.run_id)]
-    assert f"models:/{client.get_run(child.info.run_id).outputs.model_outputs[0].model_id}" in said
+    assert f"models:/{client.get_run(child.info.run_id).inputs.model_inputs[0].model_id}" in said
 
 
 def test_ctrl_c_while_it_logs_leaves_no_run_running(long_run, store, monkeypatch):

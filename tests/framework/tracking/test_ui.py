@@ -37,16 +37,16 @@ def ui(logged, tmp_path_factory):
         stop()
 
 
-def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(browser, logged, ui):
-    link = ui.link
-    page = browser.new_page(viewport={"width": 1600, "height": 900})
+def test_the_link_opens_on_a_ranked_table_and_every_way_on_has_the_best_model(browser, logged, ui):
+    """One test, and one page that is never reloaded, since MLflow's pages take seconds to start."""
+    page = browser.new_page(viewport={"width": 2600, "height": 800}, reduced_motion="reduce")
 
     def cell(row, heading):
         header = page.locator(".ag-header-cell", has=page.get_by_text(heading, exact=True))
         column = header.get_attribute("aria-colindex")
         return page.locator(f".ag-row[row-index='{row}'] [aria-colindex='{column}']")
 
-    page.goto(link)
+    page.goto(ui.link)
     solved = logged.summary.query("status == 'solved'").sort_values("expected_error")
     for rank, (_, row) in enumerate(solved.iterrows(), start=1):
         expect(cell(rank, "Run Name")).to_contain_text(row.model)
@@ -55,29 +55,25 @@ def test_the_link_opens_on_a_ranked_table_that_leads_to_the_report_and_back(brow
         if row.model == "robust":
             expect(cell(rank, "radius")).to_have_text(str(row["uncertainty.radius"]))
     expect(cell(5, "Run Name")).to_contain_text("collapsed")
-
     expect(cell(1, "hedgerow.recommended")).to_have_text("true")
-    page.reload()  # MLflow keeps the rows and their order, but not the columns.
-    expect(cell(5, "Run Name")).to_contain_text("collapsed")
+    best = cell(1, "Run Name").inner_text().strip()
 
-    cell(0, "Run Name").get_by_role("link").click()
-    expect(page.get_by_text("Using the uncertainty").first).to_be_visible()
-    parent, artifacts = page.url, f"{page.url}/artifacts"
-    page.go_back()
-    expect(cell(5, "Run Name")).to_contain_text("collapsed")
-    page.goto(parent)
-    with page.expect_popup() as opened:
-        page.get_by_role("link", name="Ranked table").click()
-    page = opened.value
+    cell(2, "Run Name").locator("a").click()
+    back = page.locator("a", has_text="Ranked table").get_attribute("href")
+    page.get_by_test_id("experiment-runs-link").click()  # The breadcrumb.
+    expect(page.locator("[role=row]").get_by_text(best, exact=True)).to_be_visible()
+
+    page.goto(ui.link.replace("/runs?", "/models?"))
+    expect(cell(0, "Model name")).to_contain_text("of study")
+    shown = float(cell(0, "expected_error").inner_text())
+    assert shown == pytest.approx(solved.expected_error.iloc[0], abs=1e-3)
+
+    page.goto(ui.link.partition("#")[0] + back)
     expect(cell(5, "rank")).to_have_text("5")
-
-    page.goto(link.replace("/runs?", "/models?"))
-    expect(page.get_by_role("link", name="of study").first).to_be_visible()
-    page.goto(f"{artifacts}/report.html")
+    cell(0, "Run Name").locator("a").click()
+    expect(page.get_by_text("Using the uncertainty").first).to_be_visible()
+    page.goto(f"{page.url}/artifacts/report.html")
     expect(page.frame_locator("iframe").locator(".verdict")).to_contain_text("the uncertainty")
-    page.goto(f"{artifacts}/figures/geometry.png")
-    page.reload()
-    expect(page.get_by_role("img", name="figures/geometry.png")).to_be_visible()
 
 
 def test_a_server_takes_runs_and_if_it_dies_midway_the_results_are_whole(study, ui, monkeypatch):
