@@ -129,9 +129,9 @@ def test_mlflows_predict_command_keeps_a_files_ids_and_refuses_those_it_cannot(
 
 
 def test_a_number_is_served_from_limits_and_two_sided_errors_with_doubt_for_a_far_row(lab):
-    iron = {"iron": ["5", "5", "<3.5", "12"], "iron_lo": [0.1, 0.6, 0.1, 0.1]}
+    iron = {"iron": ["5", "5", "<3.5", "12"], "iron_lo": [0.1, 0.15, 0.1, 0.1]}
     new = pd.DataFrame({"well": ["001", "002", "003", "004"], **iron})
-    new["iron_hi"] = [0.6, 0.1, 0.15, 0.15]
+    new["iron_hi"] = [0.15, 0.1, 0.15, 0.15]
     model = Model.load(lab.folder / "out/models/line.json")
 
     with served(lab.runs["line"].info.artifact_uri + "/model") as post:

@@ -56,7 +56,7 @@ def test_the_link_opens_on_a_ranked_table_and_every_way_on_has_the_best_model(br
             expect(cell(rank, "radius")).to_have_text(str(row["uncertainty.radius"]))
     expect(cell(5, "Run Name")).to_contain_text("collapsed")
     expect(cell(1, "hedgerow.recommended")).to_have_text("true")
-    best = cell(1, "Run Name").inner_text().strip()
+    best = cell(1, "Run Name").locator("a").inner_text()
 
     cell(2, "Run Name").locator("a").click()
     back = page.locator("a", has_text="Ranked table").get_attribute("href")
