@@ -2,9 +2,9 @@
 
     python tests/benchmarks/accuracy.py FOLDER [--only TABLE]... [--journal FILE]
 
-The page says what the folder holds. The defaults were chosen with seeds below 100, so the splits
-here start at 100. Every table is measured with one seed before any is with the next, so a run that
-is cut short is still fair.
+accuracy_tables.py says what the folder holds. The defaults were chosen with seeds below 100, so the
+splits here start at 100. Every table is measured with one seed before any is with the next, so a
+run that is cut short is still fair.
 """
 
 import functools
@@ -46,7 +46,7 @@ def auto(data, target, seed):
 REFERENCE = "LightGBM"
 MODELS = {REFERENCE: peers.reference, "Tuned LightGBM": peers.tuned, "CatBoost": peers.catboost}
 MODELS["auto"] = auto
-#: These take several times as long as the rest. They get one seed, and not the widest table.
+#: These take several times as long as the rest. They get one fit, and not on the widest table.
 SLOW, WIDEST = ["Tuned LightGBM", "CatBoost"], "gse2187"
 #: The widest table and the test with 12,000 training rows get fewer seeds.
 COSTLY_SEEDS = 2
@@ -68,8 +68,9 @@ def number_measures(quantiles, truth):
 
 def planned_tests(table, model, seed):
     tests = tables.tests_of(table)
-    if model in SLOW and (seed > FIRST_SEED or table == WIDEST):
-        return []
+    if model in SLOW:
+        is_run = seed == FIRST_SEED and table != WIDEST
+        return [test for test in tests if test in ("random", "degraded") and is_run]
     if seed >= FIRST_SEED + COSTLY_SEEDS:
         return [test for test in tests if test != "large" and table != WIDEST]
     return tests

@@ -2,7 +2,7 @@
 
     python tests/benchmarks/accuracy_linear.py [FOLDER] [--only NAME]... [--seed N]
 
-docs/choosing-a-model.md says what the folder holds. Every model is tuned as `hedgerow run` tunes,
+accuracy_tables.py says what the folder holds. Every model is tuned as `hedgerow run` tunes,
 on the same inner and outer splits; here the models share the fits of their common candidates.
 """
 

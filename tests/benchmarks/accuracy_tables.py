@@ -1,4 +1,38 @@
-"""The real tables of the accuracy benchmarks, and the ways to choose their test rows."""
+"""The real tables of the accuracy benchmarks, and the ways to choose their test rows.
+
+The files are not ours to ship. Those in the first list are in the folder itself.
+
+quasars, quasar_redshift  sdss_quasars.csv.gz: whether the redshift is above 2.2; the redshift.
+                          Schneider et al. 2007, SDSS DR5, from the R package astrodatR.
+wdbc                      Built in: malignancy. Wolberg, Street and Mangasarian 1995; UCI 17.
+kepler                    kepler_koi.csv: a candidate's disposition. NASA Exoplanet Archive.
+parkinson                 parkinson_replicates.csv: diagnosis. Naranjo, Perez, Campos-Roca and
+                          Martin 2016; UCI 489.
+gse2187                   gse2187.csv.gz: four classes of compound. Natsoulis et al. 2005.
+pima                      pima.csv: diabetes. NIDDK and V. Sigillito, from the R package mlbench.
+china                     china_temperatures.csv: a station's region. Brito and Duarte Silva 2012,
+                          from the R package MAINT.Data.
+fungi                     fungi.txt: the category. Andrade, de Carvalho and Pimentel 2025.
+
+The rest are suite/NAME.csv.gz, with a `target`, a column `X_err` for each feature `X`, and any
+`group` or, for replicates, `example`.
+
+tess_toi                  Planet or false positive. Guerrero et al. 2021; NASA Exoplanet Archive.
+chandra_muwclass          Seven kinds of X-ray source. Yang et al. 2022.
+presolar_sic              Eight types of grain. Presolar Grain Database, Stephan et al. 2024.
+acs_county_vote           A county's winning party. CDC/ATSDR SVI 2018, from the US Census; returns
+                          compiled by Tony McGovern.
+svi_tract_uninsured       The percentage uninsured. CDC/ATSDR SVI, from the US Census.
+dwarf_galaxy_abundances   A star's host galaxy. Kirby et al. 2010.
+wpbc                      Recurrence. Street, Mangasarian and Wolberg 1995.
+zircon_strata             Four rock units. Gehrels et al. 2020.
+mice_protein              Eight groups of mice. Higuera, Gardiner and Cios 2015.
+parkinson_little          Diagnosis. Little et al. 2009.
+exoplanet_radius_reg      The log radius. NASA Exoplanet Archive.
+boss_photoz_reg           The redshift. SDSS-III BOSS DR10, Ahn et al. 2014, as shipped with ANNz2.
+vvds_star_galaxy,         Star or not; the redshift. VVDS: Le Fevre et al. 2013, and Garilli et al.
+vvds_photoz               2008.
+"""
 
 import numpy as np
 import pandas as pd

@@ -2,6 +2,8 @@
 
 Hidden layers are trained by Muon (Jordan et al., "Muon: an optimizer for hidden layers in neural
 networks"), which gave a lower log loss than Adam on real tables. The other parameters use Adam.
+Piecewise linear and periodic embeddings of the inputs, as in TabM and RealMLP, did not improve
+`auto`, and nor did twice the width at 12,000 rows.
 """
 
 import itertools
