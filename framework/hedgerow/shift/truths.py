@@ -87,4 +87,5 @@ def imputed(labels: Labels, steps: Floats, levels: Floats) -> Floats:
     drawn = steps[np.arange(len(values)), np.minimum(ranks.astype(np.intp), count - 1)]
     low = np.where(labels.limits < 0, -np.inf, values)
     high = np.where(labels.limits > 0, np.inf, values)
-    return np.clip(drawn, low, high)
+    filled: Floats = np.clip(drawn, low, high)
+    return filled
