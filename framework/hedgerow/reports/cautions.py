@@ -15,6 +15,7 @@ from hedgerow.reports.units import Unit
 _MUCH_WORSE, _STANDARD_ERRORS = 1.5, 2.5
 #: Smaller differences in recall and in coverage are not worth a word.
 _RECALL_GAP, _COVERAGE_GAP = 0.1, 0.05
+_MANY_LIMITS = 0.1
 
 
 def no_better_than_constant(contrast: Contrast, names: RowNames) -> Iterator[str]:
@@ -83,6 +84,15 @@ def overconfident(row: CVResult, names: RowNames) -> Iterator[str]:
         if 0.9 - covered.mean > max(_COVERAGE_GAP, _STANDARD_ERRORS * covered.se):
             share = f"{covered.mean:.0%} of the targets"
             yield f"The 90% intervals of {names.row(row)} hold only {share}."
+
+
+def blind_to_limits(row: CVResult, measure: str) -> Iterator[str]:
+    share = np.mean(row.held_out.limits != 0) if row.held_out else 0
+    if share > _MANY_LIMITS and row.study.measures[measure].reads == ("values",):
+        yield (
+            f"{share:.0%} of the targets are limits, so {printable(measure)} counts only the misses"
+            " that are certain, and can favour a biased model. Put `crps` first under `measures`."
+        )
 
 
 def _recall(row: CVResult) -> Floats:

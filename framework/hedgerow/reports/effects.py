@@ -9,7 +9,7 @@ import numpy as np
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.tables import Cell, Listing
-from hedgerow.reports.units import Precision
+from hedgerow.reports.units import Precision, decimals
 
 UNKNOWN = "cannot be known"
 _LOPSIDED = 3
@@ -55,7 +55,9 @@ def _odds_ratios(title: str, table: Any) -> Listing:
     *slopes, intercept = table.itertuples()
     for one in slopes:
         odds = one.odds_ratio, one.odds_lower, one.odds_upper
-        cells = [_value(*odds), _interval(*odds)] if math.isfinite(one.std_error) else ["", ""]
+        # In extreme units the odds ratio overflows, and the log odds have to do.
+        is_finite = 0 < one.odds_lower <= one.odds_upper < math.inf
+        cells = [_value(*odds), _interval(*odds)] if is_finite else ["", ""]
         with np.errstate(over="ignore"):
             naive = _naive(*np.exp([one.naive, one.naive_lower, one.naive_upper]))
         found.lines.append(_line(one, [_with_error(one), *cells, naive]))
@@ -87,7 +89,7 @@ def _value(value: float, lower: float, upper: float) -> str:
 
 def _interval(value: float, lower: float, upper: float) -> str:
     if lower > 0 and upper - value > _LOPSIDED * (value - lower):  # As odds ratios can be.
-        return " to ".join(Precision.of(end)(end) for end in (lower, upper))
+        return " to ".join(Precision(decimals(end, 2))(end) for end in (lower, upper))
     return Precision.of(value, lower, upper).interval(lower, upper) if lower < upper else ""
 
 

@@ -43,7 +43,7 @@ class Recommendation:
         floors = [Contrast.of(best, constant, label) for label in [measure, *later]]
         contrasts = [Contrast.of(best, other, measure) for other in others]
         warnings = [*cautions.missed_classes(best, selection.rows, names)]
-        warnings += cautions.overconfident(best, names)
+        warnings += [*cautions.overconfident(best, names), *cautions.blind_to_limits(best, measure)]
         # If another row shows that the constant can be beaten, then so can the one that leads it.
         level = _level(len(selection.rows))
         chances = (Contrast.of(other, constant, measure, level) for other in others)

@@ -75,7 +75,8 @@ def feature_listing(found: Application) -> Listing:
 
 def table_notes(found: Application) -> list[str]:
     count, name = found.comparison.rows, printable(found.predictions.name)
-    written = f"The predictions for its {count:,} rows are in `{FOLDER}/{name}`."
+    table = printable(found.config.path.name)
+    written = f"The predictions for the {count:,} rows of {table} are in `{FOLDER}/{name}`."
     return [written, *map(printable, found.notes)]
 
 
@@ -97,10 +98,10 @@ def _measured(found: Application, row: CVResult, subject: str, finding: str) -> 
 
 
 def _held_out_error(row: CVResult) -> float | None:
-    """None if the test rows were made to differ from the training rows."""
-    split = row.study.config.split
+    """None if the test rows were made to differ from the training rows, or limits hide it."""
+    split, held = row.study.config.split, row.held_out
     is_usual = split.is_random and not split.degrade
-    return row.held_out.loss().mean if row.held_out and is_usual else None
+    return held.loss().mean if held and is_usual and not held.limits.any() else None
 
 
 def _error(row: CVResult, size: float) -> str:

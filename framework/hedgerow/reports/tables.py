@@ -14,7 +14,7 @@ from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.names import RowNames, listing, printable
-from hedgerow.reports.units import NEGLIGIBLE, Unit, decimals
+from hedgerow.reports.units import NEGLIGIBLE, Precision, Unit, decimals
 
 NOT_AVAILABLE = "n/a"
 
@@ -40,7 +40,7 @@ class Listing:
 def measure_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
     """Every row's measures; and then their differences from the baseline, if there is one."""
     units = {label: Unit.of(ranking.study, label) for label in ranking.study.measures}
-    forms = {label: _format(ranking, units, label) for label in units}
+    forms = {label: _precision(ranking, units, label) for label in units}
     hints = {unit.hint for unit in units.values()}
     shared = hints.pop() if len(hints) == 1 else ""
     headers = {one: Cell(u.quantity, aside="" if shared else u.hint) for one, u in units.items()}
@@ -85,7 +85,7 @@ def interval_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
             covered = held.coverage(0.9).mean
             width = held.mean(np.ptp(held.interval, axis=1)).mean
             name = Cell(names.row(row), "" if row.search.role == "model" else "added")
-            cells = f"{covered:.1%}", f"{width:.{decimals(width)}f}"
+            cells = f"{covered:.1%}", Precision.of(width)(width)
             found.lines.append([name, *map(Cell, cells)])
     if any(not name.style for name, *_ in found.lines):
         yield found
@@ -122,23 +122,25 @@ def notes(comparison: Comparison) -> list[str]:
         if ranking.recommended and ranking.recommended not in comparison.results.importances:
             why = f"They need two test examples, and at most {MAX_FEATURES} prepared features."
             name = comparison.names.row(ranking.recommended)
-            concerned.setdefault(("No importances", why), {})[name] = None
-    said = [f"{word}: {listing(subjects)}. {why}" for (word, why), subjects in concerned.items()]
+            concerned.setdefault(("No importances:", why), {})[name] = None
+    said = [f"{word} {listing(subjects)}. {why}" for (word, why), subjects in concerned.items()]
     return [*said, "(constant) ignores the features: the floor to beat."]
 
 
 def _remarks(row: CVResult, name: str) -> Iterator[tuple[str, str, str]]:
     """Each remark's heading, its explanation, and what it is about."""
     if row.status != "solved":
-        yield flag(row).split()[0], cause(row), name
+        yield f"{flag(row).split()[0]}:", cause(row), name
     elif remark := row.refit.advice or row.refit.note:
-        yield "note", remark, name
-    for label, reason in (pair for fit in row.splits for pair in fit.unavailable.items()):
-        yield NOT_AVAILABLE, reason, f"{label} of {row.search.name}"
+        yield "note:", remark, name
+    reasons = {label: reason for fit in row.splits for label, reason in fit.unavailable.items()}
+    for reason in dict.fromkeys(reasons.values()):
+        labels = listing(printable(label) for label in reasons if reasons[label] == reason)
+        yield f"{NOT_AVAILABLE}: {labels} of", reason, row.search.name
     if "effects" in row.refit.unavailable:
-        yield "No effects", row.refit.unavailable["effects"], row.search.name
+        yield "No effects:", row.refit.unavailable["effects"], row.search.name
     if not all(candidate.model.whole.saves for candidate in row.search.candidates):
-        yield "No model file", "Saving that learner would take a pickle.", row.search.name
+        yield "No model file:", "Saving that learner would take a pickle.", row.search.name
 
 
 def _listing(title: str, columns: Mapping[str, Iterable[Any]], form: str) -> Listing:
@@ -151,26 +153,26 @@ def _listing(title: str, columns: Mapping[str, Iterable[Any]], form: str) -> Lis
     return Listing(title, list(map(cell, columns)), [list(map(cell, line)) for line in lines])
 
 
-def _format(ranking: Ranking, units: dict[str, Unit], label: str) -> str:
+def _precision(ranking: Ranking, units: dict[str, Unit], label: str) -> Precision:
     """Three digits of a usual value. Percentages all get enough to show their least error."""
     if not units[label].is_fraction:
         sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
-        return f"z.{decimals(statistics.median(sizes or [1]))}f"
+        return Precision.of(statistics.median(sizes or [1]))
     fractions = [other for other, unit in units.items() if unit.is_fraction]
     found = [r.estimate(one) for r in ranking.rows if r.status == "solved" for one in fractions]
     least = min((one.se for one in found if one.se > NEGLIGIBLE), default=1)
-    return f"z.{min(max(1, decimals(100 * least, 1)), 3)}f"
+    return Precision(min(max(1, decimals(100 * least, 1)), 3))
 
 
-def _value(row: CVResult, label: str, scale: int, form: str) -> Cell:
+def _value(row: CVResult, label: str, scale: int, show: Precision) -> Cell:
     found = row.estimate(label)
-    parts = [format(scale * x, form) for x in (found.mean, found.se) if not math.isnan(x)]
+    parts = [show(scale * x) for x in (found.mean, found.se) if not math.isnan(x)]
     return Cell(" ± ".join(parts) or _blank(row))
 
 
-def _difference(row: CVResult, partner: CVResult, label: str, scale: int, form: str) -> Cell:
+def _difference(row: CVResult, partner: CVResult, label: str, scale: int, show: Precision) -> Cell:
     gap = row.difference(partner, label)
-    mean, low, high = (format(scale * x, f"+{form}") for x in (gap.mean, *gap.interval()))
+    mean, low, high = (show(scale * x, "+") for x in (gap.mean, *gap.interval()))
     if math.isnan(gap.se):
         return Cell(_blank(row, partner) if math.isnan(gap.mean) else mean)
     is_sound = row.status == partner.status == "solved" and row.study.measures[label].ranks

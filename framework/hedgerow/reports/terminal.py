@@ -81,7 +81,7 @@ def _print(console: Console, listing: Listing) -> None:
         for index in shown:
             table.add_column(Text(headers[index]), width=widths[index], overflow="fold")
             table.columns[-1].justify = "right" if index in share else "left"
-        for line in lines:
+        for line in (line for line in lines if any(line[index] for index in share) or not number):
             table.add_row(*(line[index] for index in shown))
         console.line(int(number > 0))
         console.print(table, width=table.width, crop=False)

@@ -65,21 +65,21 @@ class Unit:
         """A value in a sentence, with as many decimals as the one that it stands `beside`."""
         if self.is_fraction:
             return f"{value:z.1%}"
-        return f"{value:z.{decimals(value if beside is None else beside)}f} {self.symbol}".strip()
+        return f"{Precision.of(value if beside is None else beside)(value)} {self.symbol}".strip()
 
     def estimate_text(self, estimate: Estimate) -> str:
         """As in "5.0% ± 2.7%", with enough decimals to show the standard error."""
         mean, se = self.scale * estimate.mean, self.scale * estimate.se
         if not se > NEGLIGIBLE * abs(mean):
             return self.text(estimate.mean) + " on every split" * (se >= 0)
-        places = max(1 if self.is_fraction else decimals(mean), decimals(se, 1))
+        show = Precision(max(1 if self.is_fraction else decimals(mean), decimals(se, 1)))
         symbol = self.symbol if self.is_fraction else f" {self.symbol}".rstrip()
-        return " ± ".join(f"{value:z.{places}f}{symbol}" for value in (mean, se))
+        return " ± ".join(show(value) + symbol for value in (mean, se))
 
 
 @dataclass(frozen=True)
 class Precision:
-    """Writes a number and its interval to the same decimal place, or else with exponents."""
+    """Writes numbers to one decimal place; with an exponent if they are very large or small."""
 
     places: int
 
@@ -88,15 +88,16 @@ class Precision:
         """Two digits of the way to the nearer end; or three of the value, if it has no interval."""
         reach = min(value - lower, upper - value) or upper - lower
         is_known = NEGLIGIBLE * abs(value) < reach < math.inf
-        return cls(1 - _exponent(reach) if is_known else 2 - _exponent(value))
+        return cls(decimals(reach, 2) if is_known else decimals(value))
 
-    def __call__(self, value: float) -> str:
+    def __call__(self, value: float, sign: str = "") -> str:
         if not math.isfinite(value):
             return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
         exponent = _exponent(value)
-        if exponent >= _MAX_DIGITS or (value and self.places > _MAX_DIGITS and exponent < -3):
-            return f"{value:.{min(max(self.places + exponent, 1), _MAX_DIGITS)}e}"
-        return f"{value:z.{max(self.places, 0) if value else 0}f}"
+        if exponent >= _MAX_DIGITS or (self.places > _MAX_DIGITS and exponent < -3):
+            return f"{value:{sign}.{min(max(self.places + exponent, 1), _MAX_DIGITS)}e}"
+        places = max(self.places, 0) if value or self.places <= _MAX_DIGITS else 0
+        return f"{value:{sign}z.{places}f}"
 
     def interval(self, lower: float, upper: float, symbol: str = "") -> str:
         if math.isinf(lower) and math.isinf(upper):
@@ -105,8 +106,8 @@ class Precision:
 
 
 def decimals(size: float, digits: int = 3) -> int:
-    """How many show a number of this size to so many significant digits."""
-    return max(0, digits - 1 - _exponent(size))
+    """How many show a number of this size to so many significant digits. It can be negative."""
+    return digits - 1 - _exponent(size)
 
 
 def _exponent(size: float) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hedgerow import Dataset, DataSource, UncertainData, register
 from hedgerow.reports.verdict import verdict
 from hedgerow.reports.verdict_file import verdict_json
 
@@ -17,16 +18,27 @@ def write(folder, values, errors, labels):
     cells.to_csv(folder / "cells.csv", index=False)
 
 
-def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(compare, tmp_path, rng):
-    models = "split: {folds: 4}\nmodels: {m: {uncertainty: ellipsoid, C: 0.3}}"
-    answers = []
-    for _ in range(40):
-        labels = np.arange(120) % 2
-        write(tmp_path, rng.normal(1.5 * labels), rng.uniform(0.05, 0.6, 120), labels)
-        answers += [
-            found["uncertainty"] for found in json.loads(verdict_json(compare(DATA + models)))
-        ]
+class Idle(DataSource):
+    """Error bars that have nothing to do with the values."""
 
+    name = "idle"
+
+    def load(self, rng):
+        labels = np.arange(120) % 2
+        values, errors = rng.normal(1.5 * labels), rng.uniform(0.05, 0.6, 120)
+        return Dataset(UncertainData(values[:, None], std=errors[:, None]), labels)
+
+
+def test_error_bars_that_say_nothing_help_in_at_most_one_run_in_twenty(
+    compare, registry, monkeypatch
+):
+    monkeypatch.setattr("hedgerow.experiment.follow_up.MAX_SPLITS", 0)  # No importances.
+    register(Idle)
+    config = f"data: idle\nsplit: {{folds: 4}}\nsweep: {{seed: {[*range(40)]}}}\n"
+    found = compare(config + "models: {m: {uncertainty: ellipsoid, C: 0.3}}")
+    answers = [setting["uncertainty"] for setting in json.loads(verdict_json(found))]
+
+    assert len(answers) == 40
     assert answers.count("helped") <= 2
 
 

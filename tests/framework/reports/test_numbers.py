@@ -62,6 +62,7 @@ def test_limits_stay_limits_in_the_files_and_leave_a_right_models_pit_flat(assay
     assert table.limit.tolist() == np.where(table.truth == 0, -1, 0).tolist()
     levels = np.array([0.1, 0.3, 0.5, 0.9])
     np.testing.assert_allclose(held.pit_below(levels).mean(axis=0), levels, atol=0.035)
+    assert "of the targets are limits, so rmse counts only" in verdict(found)
     assert "a limit" in pictures["predicted"]
     assert "predicted chance" in pictures["pit"]
 

@@ -82,6 +82,16 @@ def test_the_trade_on_another_measure_is_stated_in_both_answers(compare):
     assert "robust is worse than the constant model on auc (0.150 against 0.400)" in found["text"]
 
 
+@pytest.mark.parametrize(("scale", "shown"), [(1e40, "1.50e+39"), (1e-17, "1.50e-18")])
+def test_a_measure_in_extreme_units_gets_an_exponent(compare, scale, shown):
+    errors = {"svm": SVM, "robust": BETTER, "constant": [0.4] * 4}
+    given = {name: [scale * value for value in values] for name, values in errors.items()}
+    console = Console(width=200, record=True)
+    print_comparison(compare(CONFIG + "measures: [log_loss, nominal_error]", given), console)
+
+    assert f"comes first, with {shown} ± " in console.export_text()
+
+
 def test_a_kernels_gain_is_not_put_down_to_the_uncertainty(compare):
     config = CONFIG.replace("gaussian", "gaussian, kernel: rbf")
     said = verdict(compare(config, {"svm": SVM, "robust": BETTER, "twin": BETTER}))

@@ -37,7 +37,7 @@ def _confusion(best: Series, labels: list[str]) -> Picture:
     is_slanted = widest > side / count
     below = 0.55 + 0.7 * widest * is_slanted
     sheet, axes = single_panel(best.name, {}, (side, side), left=0.45 + widest, below=below)
-    places = decimals(matrix.max()) if (matrix % 1).any() else 0
+    places = max(decimals(matrix.max()), 0) if (matrix % 1).any() else 0
     edges = np.arange(count + 1) - 0.5
     axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white")
     for (true, given), share in np.ndenumerate(shares) if count <= _COUNTED_CLASSES else []:
