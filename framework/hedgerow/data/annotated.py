@@ -70,6 +70,17 @@ def require_aligned(first: Any, **others: Any) -> None:
             )
 
 
+def require_rows_of_y(y: Any, **others: Any) -> None:
+    """What is known of y is paired with it by position too."""
+    for key, other in others.items():
+        are_indexed = hasattr(y, "iloc") and hasattr(other, "iloc")
+        if are_indexed and len(other) == len(y) and not _same_rows(other.index, y.index):
+            raise InputError(
+                f"`{key}` has other rows than y, or the same in another order. Use"
+                f" `{key}.loc[y.index]`, or `{key}.to_numpy()` to pair them by position."
+            )
+
+
 def require_same_columns(first: Any, other: Any, key: str) -> None:
     """Refuse two DataFrames whose columns are for the same features in different orders."""
     if hasattr(first, "columns") and hasattr(other, "columns"):

@@ -396,15 +396,19 @@ class UncertainData:
         unknown = {reason: found[cells] for reason, found in self._unknown.items()}
         return {k: v[cells] for k, v in marks.items() if v is not None} | {"_unknown": unknown}
 
-    def _derived_from(self, source: "UncertainData") -> Self:
+    def _derived_from(self, source: "UncertainData", is_estimate: bool) -> Self:
         """A transform's output, with what follows each row even if it was built anew."""
-        lost = {} if self._unknown else source._unknown
+        lost = {} if self._unknown else dict(source._unknown)
+        if source.limits is not None and self.limits is None and not is_estimate:
+            lost["limits"] = source.limits != 0
+        if source.replicates and not self.replicates and not is_estimate:
+            lost["single replicate"] = source.replicates.present() == 1
         unknown = {
             reason: np.broadcast_to(cells.any(axis=1, keepdims=True), self.shape)
             for reason, cells in lost.items()
         }
         index = source.index if self.index is None else self.index
-        return self._with(index=index, layout=self.layout, _unknown=self._unknown or unknown)
+        return self._with(index=index, layout=self.layout, _unknown=unknown | dict(self._unknown))
 
     def __len__(self) -> int:
         return len(self.mean)

@@ -235,7 +235,7 @@ def apply_transforms(transforms: Sequence[Transform], values: Any) -> UncertainD
         if values.n_missing and not (data.n_missing or data.n_limits):
             raise fault(transform, "returned NaN for data that had none")
         _warn_of_losses(transform, data, values)
-        values = values._derived_from(data)
+        values = values._derived_from(data, transform.estimates)
     return as_data(values)
 
 

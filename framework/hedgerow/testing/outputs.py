@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.arrays import Floats, Ints
-from hedgerow.data.target import Target
+from hedgerow.data.target import ClassTarget, Target
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import NotAvailableError
 from hedgerow.interfaces.measure import Measure, score
@@ -17,7 +17,6 @@ from hedgerow.svm.measure import ErrorMeasure
 from hedgerow.svm.rule import PredictionRule, apply_rule
 from hedgerow.testing.harness import built, expect, expect_close, run_cases
 from hedgerow.testing.samples import (
-    class_target,
     made_up_predictions,
     samples,
     separating,
@@ -103,7 +102,8 @@ def _check_on_boundaries(measure: ErrorMeasure, data: UncertainData | None) -> N
 
         def error(boundary: Boundary) -> float:
             predictions = Predictions(labels=boundary.labels(sample), boundary=boundary)
-            return score(measure, predictions, sample, class_target(truth, right.n_classes))
+            target = ClassTarget.of(truth, classes=range(right.n_classes))
+            return score(measure, predictions, sample, target)
 
         low = error(right)
         high = error(Boundary(-right.w, -right.b))

@@ -68,11 +68,6 @@ def separating(data: UncertainData, n_classes: int) -> tuple[Floats, Floats, Int
     return (w[1:], b[1:], labels) if n_classes == 2 else (w, b, labels)
 
 
-def class_target(labels: Ints, n_classes: int) -> ClassTarget:
-    ones, rows = np.ones(len(labels)), np.arange(len(labels))
-    return ClassTarget(values=labels, classes=np.arange(n_classes), weights=ones, groups=rows)
-
-
 def targeted(
     plugin: Learner | Measure, data: UncertainData | None
 ) -> dict[str, tuple[UncertainData, Target]]:
@@ -80,7 +75,7 @@ def targeted(
     cases: dict[str, tuple[UncertainData, Target]] = {}
     for name, sample in samples(plugin, data).items():
         for n_classes in (2, 3) if "classes" in plugin.targets else ():
-            target = class_target(separating(sample, n_classes)[2], n_classes)
+            target = ClassTarget.of(separating(sample, n_classes)[2], classes=range(n_classes))
             cases[f"{n_classes} classes; {name}"] = sample, target
         if "numbers" in plugin.targets:
             w, b, _ = separating(sample, 2)
@@ -92,7 +87,8 @@ def targeted(
 def large_cases(learner: Learner) -> dict[str, tuple[UncertainData, Target]]:
     """For each kind of target, enough rows for the parts of a learner that small data leaves out.
 
-    The target is noisy and not linear. There are groups, and gaps and limits if it takes them.
+    The target is noisy and not linear. There are groups; and gaps, limits and uncertain labels if
+    the learner takes them.
     """
     rng, shape = np.random.default_rng(0), (_LARGE_COUNT, len(_SCALES))
     true, std = rng.standard_normal(shape), rng.uniform(0.05, 0.5, shape) * _SCALES
@@ -110,8 +106,10 @@ def large_cases(learner: Learner) -> dict[str, tuple[UncertainData, Target]]:
         "values": np.maximum(numbers, floor),
         "limits": -1 * (numbers < floor),
     }
+    labels = np.digitize(numbers, [0.0, 1.5])
+    chances = 0.1 + 0.7 * np.eye(3)[labels] if learner.uses_label_probabilities else None
     targets = [
-        ClassTarget.of(np.digitize(numbers, [0.0, 1.5]), groups=groups),
+        ClassTarget.of(labels, probabilities=chances, groups=groups),
         NumericTarget.of(**censored, std=0.1, groups=groups),
     ]
     taken = [target for target in targets if target.kind in learner.targets]

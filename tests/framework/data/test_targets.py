@@ -27,6 +27,8 @@ def test_a_bad_number_is_refused_with_its_row(given, message):
 
 def test_noise_may_carry_a_measurement_outside_the_range():
     assert NumericTarget.of([-0.1, 2.0], std=0.2, range=[0, None]).range == (0, np.inf)
+    with pytest.raises(InputError, match=r"outside the range .* at row 0"):
+        NumericTarget.of([-999, 2.0], std=0.2, range=[0, None])
 
 
 def test_only_numbers_that_pile_up_against_zero_get_a_floor(rng):

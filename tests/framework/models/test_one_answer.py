@@ -217,3 +217,28 @@ def test_an_estimator_gets_both_sides_of_an_error():
     learner = {"name": "sklearn", "estimator": "sklearn.tree.DecisionTreeClassifier"}
 
     assert (UncertainClassifier(learner).fit(X, up).predict(X) == up).all()
+
+
+class Rebuilt(Strata):
+    """A third party's, which knows of nothing but means and standard deviations."""
+
+    def apply(self, data):
+        return UncertainData(data.mean, std=data.std)
+
+
+@pytest.mark.filterwarnings("ignore::hedgerow.DataWarning")
+def test_no_transform_gives_a_guarantee_to_a_limit_or_a_single_replicate(table):
+    X, y, _ = table
+    model = Model.of(make_pipeline(Rebuilt(), RobustSVC()).fit(X, y > 0))
+    limited = UncertainData(np.ones((2, 2)), std=0.1, limits=[[-1, 0], [0, 0]])
+    repeated = UncertainData.from_replicates([[[1, 1]], [[1, 1], [1.1, 1.1]]])
+
+    for data in (limited, repeated):
+        assert model.explain(data)["holds"].tolist() == [None, True]
+
+
+def test_limits_in_another_order_than_y_are_refused():
+    y, limits = pd.Series([1.0, 2.0, 3.0]), pd.Series([0, 0, -1], index=[2, 1, 0])
+
+    with pytest.raises(InputError, match=r"y_limits.loc\[y.index\]"):
+        RobustSVR().fit(np.eye(3), y, y_limits=limits)

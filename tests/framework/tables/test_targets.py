@@ -196,3 +196,11 @@ def test_a_column_marks_the_test_rows_and_is_no_feature(given):
     assert dataset.is_test.tolist() == [False, True, False, True]
     with pytest.raises(InputError, match="No row has 'C' in 'set'"):
         given(table, column="set", values=["C"])
+
+
+def test_noise_may_carry_a_target_a_little_outside_its_range(numbers):
+    text, options = "x,z,e\n1,{},0.05\n2,3,0.1\n", {"target_error": "e", "target_range": [0, None]}
+
+    assert numbers(text.format(-0.02), **options).as_target().values[0] == -0.02
+    with pytest.raises(InputError, match="line 2, column 'z': -2 lies outside"):
+        numbers(text.format(-2), **options)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hedgerow.data.annotated import in_unit_of
+from hedgerow.data.annotated import in_unit_of, require_rows_of_y
 from hedgerow.data.target.classes import ClassTarget
 from hedgerow.data.target.numbers import NumericTarget
 
@@ -27,6 +27,7 @@ def numeric_target(
     values: Any = None,
 ) -> NumericTarget:
     """`values` are those of y, if they have been taken out of it. The errors take y's unit."""
+    require_rows_of_y(y, y_std=y_std, y_minus=y_minus, y_plus=y_plus, y_limits=y_limits)
     sizes = {"std": y_std, "minus": y_minus, "plus": y_plus}
     errors = {name: in_unit_of(y, size, f"y_{name}") for name, size in sizes.items()}
     known = {"limits": y_limits, "range": y_range, "weights": sample_weight, "groups": groups}

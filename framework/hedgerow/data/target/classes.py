@@ -12,8 +12,8 @@ from hedgerow.data.checks import as_matrix
 from hedgerow.data.target.base import Target, refuse_rows, weights_and_groups
 from hedgerow.errors import InputError, suggest
 
-#: How far a row of probabilities may miss a sum of 1, as rounded ones do.
-_ROUNDING = 0.02
+#: Probabilities that were rounded for print may each be this far off.
+ROUNDING = 0.0051
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -152,7 +152,7 @@ def _chances(probabilities: ArrayLike) -> Floats:
     cure = "Give each class a number from 0 to 1."
     refuse_rows(~(table.min(axis=1) >= 0), "A label's probability is negative or missing", cure)
     sums = table.sum(axis=1)
-    bad = np.abs(sums - 1) > _ROUNDING
+    bad = np.abs(sums - 1) > ROUNDING * table.shape[1]
     refuse_rows(bad, f"The labels' probabilities sum to {sums[bad.argmax()]:g}, not 1,", cure)
     chances: Floats = table / sums[:, None]
     return chances

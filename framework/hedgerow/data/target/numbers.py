@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hedgerow.arrays import Floats, Ints, Rows, Signs, ratio
+from hedgerow.arrays import Bools, Floats, Ints, Rows, Signs, ratio
 from hedgerow.data.checks import as_floats
 from hedgerow.data.noise import Noise
 from hedgerow.data.split_normal import size_and_lean
@@ -23,6 +23,8 @@ _MAX_STRATA = 10
 #: With fewer numbers than this, their shape says nothing about a floor.
 _MIN_ROWS_FOR_FLOOR = 20
 _TURNBULL_STEPS = 200
+#: A measurement may lie outside the range by this many of its error bars.
+_MOST_ERRORS_OUTSIDE = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -234,7 +236,7 @@ def _errors(given: Any, name: str, limits: Signs) -> Floats:
 
 
 def _range(ends: Sequence[float | None], target: NumericTarget) -> Range:
-    """The range, if it has room for the target. Only noise can carry a measurement outside."""
+    """The range, if it has room for the target."""
     try:
         low, high = (
             o if end is None else float(end) for end, o in zip(ends, UNBOUNDED, strict=True)
@@ -243,10 +245,18 @@ def _range(ends: Sequence[float | None], target: NumericTarget) -> Range:
         low = high = math.nan
     if not low < high:
         raise InputError(f"The target's range is {ends}. Give a lower and a higher end, or None.")
-    values, limits = target.values, target.limits
-    outside = (values < low) | (values > high)
-    at_end = ((limits < 0) & (values == low)) | ((limits > 0) & (values == high))
+    errors = target.std * (1 + np.abs(target.lean))
+    outside = out_of_range(target.values, target.limits, errors, (low, high))
     fault, cure = f"is outside the range from {low:g} to {high:g}", "Correct it, or the range."
-    refuse_rows((outside & (limits != 0)) | at_end, f"A limit {fault}", cure)
-    refuse_rows(outside & (target.std == 0), f"The target {fault}", cure)
+    refuse_rows(outside & (target.limits != 0), f"A limit {fault}", cure)
+    refuse_rows(outside, f"The target {fault}", cure)
     return low, high
+
+
+def out_of_range(values: Floats, limits: Signs, errors: Floats, ends: Range) -> Bools:
+    """Which numbers the range has no room for. Noise may carry a measurement a little outside."""
+    (low, high), slack = ends, np.where(limits == 0, _MOST_ERRORS_OUTSIDE * errors, 0.0)
+    # A limit at an end that points outwards leaves no room for the true value.
+    at_end = ((limits < 0) & (values == low)) | ((limits > 0) & (values == high))
+    outside: Bools = (values + slack < low) | (values - slack > high) | at_end
+    return outside

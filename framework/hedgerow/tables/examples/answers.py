@@ -3,13 +3,11 @@
 import numpy as np
 
 from hedgerow.arrays import Floats
+from hedgerow.data.target.classes import ROUNDING
 from hedgerow.tables.cells.numbers import numbers, readings
 from hedgerow.tables.cells.parsing import Cells
 from hedgerow.tables.examples.values import Arrays, read_values
 from hedgerow.tables.roles.columns import ColumnRoles, Feature, Label
-
-#: Probabilities that were rounded for print may each be this far off.
-_ROUNDING = 0.0051
 
 
 def answer_columns(roles: ColumnRoles) -> tuple[list[str], list[str]]:
@@ -63,7 +61,7 @@ def _label(cells: Cells, label: Label) -> Arrays:
     for column, own in zip(columns, chances.T, strict=True):
         cells.refuse((own < 0) | (own > 1), column, "is no probability. Give one from 0 to 1.")
     totals = chances.sum(axis=1)
-    if (bad := np.abs(totals - 1) > _ROUNDING * len(columns)).any():
+    if (bad := np.abs(totals - 1) > ROUNDING * len(columns)).any():
         problem = f"and the row's other probabilities sum to {totals[bad][0]:.6g}. Make that 1."
         cells.refuse(bad, columns[0], problem)
     likeliest = np.array([*label.probabilities, ""], dtype=object)[

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hedgerow.data.target.numbers import UNBOUNDED, out_of_range
 from hedgerow.errors import InputError
 from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.examples.values import Arrays
@@ -17,14 +18,9 @@ def training_targets(
 ) -> dict[str, Any]:
     """The fields of `Dataset` for a target that can be learned."""
     column = rows.roles.answer
-    values, limits = rows.columns[column], rows.fields.get("target_limits", 0)
-    for side, end in zip((-1, 1), bounds or (), strict=False):
-        if end is not None:
-            # A limit at the end that points outwards leaves no room for the true value.
-            outside = (side * values > side * end) | ((values == end) & (limits == side))
-            problem = f"lies outside `target_range`, which ends at {end:g}. Correct one of them."
-            rows.refuse(outside, column, f"{{}} {problem}")
     fields = target_fields(rows)
+    if bounds:
+        _require_within(rows, fields, bounds)
     values, n_limits = fields["target"], np.count_nonzero(fields.get("target_limits", 0))
     if n_limits == len(values):
         problem = "This target and every other is a limit, so none is measured. Add some that are."
@@ -36,6 +32,17 @@ def training_targets(
             ("target",),
         )
     return fields | ({"target_range": bounds} if bounds else {})
+
+
+def _require_within(rows: Rows, fields: Arrays, bounds: tuple[float | None, float | None]) -> None:
+    zeros = np.zeros(len(fields["target"]))
+    errors = np.max([fields.get(name, zeros) for name in TARGET_ERRORS], axis=0)
+    low, high = (o if end is None else end for end, o in zip(bounds, UNBOUNDED, strict=True))
+    outside = out_of_range(
+        fields["target"], fields.get("target_limits", zeros), errors, (low, high)
+    )
+    problem = f"{{}} lies outside `target_range`, from {low:g} to {high:g}. Correct one of them."
+    rows.refuse(outside[rows.owners], rows.roles.answer, problem)
 
 
 def target_fields(rows: Rows) -> Arrays:
