@@ -4,7 +4,8 @@
 
 The folder is that of accuracy.py. `auto` is trained on a table, whose test rows are then made three
 times as noisy. Measuring a cell again restores it. The loss is the log loss, or for a number the
-CRPS. None of the default tables played a part in choosing the method.
+CRPS. The method was chosen on quasars, tess_toi, chandra_muwclass, quasar_redshift,
+exoplanet_radius_reg and boss_photoz_reg, with another seed. Only the last is among the defaults.
 """
 
 import sys

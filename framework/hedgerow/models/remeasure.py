@@ -2,6 +2,9 @@
 
 The cell's true value is N(m, v), given what is known. A new measurement with the error bar s would
 then be N(m, v + s^2). It is pooled with the old one, and the learner predicts from that.
+
+Over all outcomes, those predictions should average to the present one. Their drift from it is the
+learner's own error, and counts against the gain.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -9,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import entr, erfcx, ndtri
+from scipy.special import entr, erfcx, ndtri, rel_entr, softmax
 
-from hedgerow.arrays import Floats, ratio
+from hedgerow.arrays import Floats, ratio, row_blocks
 from hedgerow.data.replicates import Replicates
 from hedgerow.data.spread import AxisSpread, FactorSpread, Spread
 from hedgerow.data.uncertain import UncertainData
@@ -23,7 +26,6 @@ _OUTCOMES = 5
 #: Equally likely outcomes of a standard normal, with its variance.
 _SCORES = ndtri((np.arange(_OUTCOMES) + 0.5) / _OUTCOMES)
 _SCORES /= _SCORES.std()
-_NEIGHBOURS = 5
 _ONE_SIGMA = np.array([0.16, 0.84])
 
 
@@ -73,61 +75,74 @@ def expected_gains(
             _SCORES, np.hypot(variances[rows, j] ** 0.5, again.std)
         )
         after = [predict(again.giving(values)) for values in outcomes]
-        gains[rows, j] = _crps_gain(after, widths[rows]) if is_number else _information(after)
-    return gains
+        if is_number:
+            gains[rows, j] = _crps_gain(now.values[rows], widths[rows], after)
+        else:
+            gains[rows, j] = _information(now.probabilities[rows], after)
+    return np.maximum(gains, 0)
 
 
-def _information(after: Sequence[Predictions]) -> Floats:
-    """The mutual information of the outcome and the class, in nats."""
+def _information(now: Floats, after: Sequence[Predictions]) -> Floats:
+    """The mutual information of the outcome and the class, less the drift, in nats."""
     table = np.array([predictions.probabilities for predictions in after])
-    gain: Floats = entr(table.mean(axis=0)).sum(axis=1) - entr(table).sum(axis=2).mean(axis=0)
-    return np.maximum(gain, 0)
+    mean = table.mean(axis=0)
+    drift = rel_entr(now, np.maximum(mean, 1e-12))
+    gain: Floats = (entr(mean) - entr(table).mean(axis=0) - drift).sum(axis=1)
+    return gain
 
 
-def _crps_gain(after: Sequence[Predictions], widths: Floats) -> Floats:
+def _crps_gain(now: Floats, widths: Floats, after: Sequence[Predictions]) -> Floats:
     """A Gaussian's expected CRPS is its width over sqrt(pi), and the outcome explains a part."""
-    explained = np.var([predictions.values for predictions in after], axis=0)
-    return ratio(explained, 2 * np.sqrt(np.pi * (widths**2 + explained)))
+    values = np.array([predictions.values for predictions in after])
+    explained, drift = values.var(axis=0), (values.mean(axis=0) - now) ** 2
+    return ratio(explained - drift, 2 * np.sqrt(np.pi * (widths**2 + explained)))
 
 
 def _posterior(data: UncertainData, profile: Profile | None) -> tuple[Floats, Floats]:
     """The mean and variance of each cell's true value, (N, d). NaN where they cannot be told.
 
-    A measurement speaks for itself, as long as its error is less than the feature's whole spread.
-    A gap or a limit is judged by the centres of the training rows that are nearest in the rest.
+    Without a summary of the training rows, each measurement speaks for itself.
     """
-    noise = data.noise
     limits = np.zeros(data.shape) if data.limits is None else data.limits
     unknown = np.isnan(data.mean) | (limits != 0)
-    means, variances = data.mean + noise.shift, np.where(unknown, np.nan, noise.std**2)
+    values, noise = data.mean + data.noise.shift, np.where(unknown, np.nan, data.noise.std**2)
     if profile is None or profile.prepare:
-        return means, variances
-    d = data.shape[1]
+        return values, noise
+    d, region = data.shape[1], profile.region
     centre, scale = profile.coordinates.centre[:d], profile.coordinates.scale[:d]
-    trust = np.minimum(1, ratio(scale**2, variances, 1.0))
-    means, variances = centre + trust * (means - centre), trust * variances
-    if len(rows := np.flatnonzero(unknown.any(axis=1))):
-        z = np.arcsinh((data.mean[rows] - centre) / scale)
-        middle, width = _among_neighbours(z, unknown[rows], limits[rows], profile)
-        means[rows] = np.where(unknown[rows], centre + scale * np.sinh(middle), means[rows])
-        spread = scale * np.cosh(middle) * width
-        variances[rows] = np.where(unknown[rows], spread**2, variances[rows])
-    return means, variances
-
-
-def _among_neighbours(z: Floats, unknown: Any, limits: Any, profile: Profile) -> tuple[Any, Any]:
-    """The mean and standard deviation of the nearest centres, (n, d), cut off at any limit."""
-    centres = profile.region.centres[:, : z.shape[1]]
-    distances = ~unknown @ (centres**2).T - 2 * np.where(unknown, 0, z) @ centres.T
-    nearest = centres[np.argsort(distances, axis=1)[:, :_NEIGHBOURS]]
-    blur = profile.region.radius**2 / profile.region.centres.shape[1]
-    middle, width = nearest.mean(axis=1), np.sqrt(nearest.var(axis=1) + blur)
-    if (cut := limits != 0).any():
-        edge = limits[cut] * (z[cut] - middle[cut]) / width[cut]
+    centres = centre + scale * np.sinh(region.centres[:, :d])
+    blurs = (region.radius * scale * np.cosh(region.centres[:, :d])) ** 2 / region.centres.shape[1]
+    means, variances = np.empty((2, *data.shape))
+    for rows in row_blocks(len(data), centres.size):
+        means[rows], variances[rows] = _given_centres(values[rows], noise[rows], centres, blurs)
+    if (cut := limits != 0).any():  # The moments of a normal that is cut off at the limit.
+        width = np.sqrt(variances[cut])
+        edge = limits[cut] * (data.mean[cut] - means[cut]) / width
         hazard = np.sqrt(2 / np.pi) / erfcx(edge / np.sqrt(2))
-        middle[cut] += limits[cut] * hazard * width[cut]
-        width[cut] *= np.sqrt(np.maximum(1 + edge * hazard - hazard**2, 0))
-    return middle, width
+        means[cut] += limits[cut] * hazard * width
+        variances[cut] *= np.maximum(1 + edge * hazard - hazard**2, 0)
+    return means, np.where(noise == 0, 0, variances)
+
+
+def _given_centres(
+    values: Floats, noise: Floats, centres: Floats, blurs: Floats
+) -> tuple[Floats, Floats]:
+    """The posterior under a prior of one Gaussian, N(centre, blur), for each of C centres, (C, d).
+
+    `noise` is NaN for a cell that tells nothing. The blurs grow for a row that is far from every
+    centre, so that it is not taken for a badly measured training row.
+    """
+    known = ~np.isnan(noise[:, None])
+    misses, noise = np.where(known, values[:, None] - centres, 0), np.nan_to_num(noise[:, None])
+    least = (misses**2 / (blurs + noise)).sum(axis=2, keepdims=True).min(axis=1, keepdims=True)
+    blurs = blurs * np.maximum(1, ratio(least, known.sum(axis=2, keepdims=True)))
+    totals = blurs + noise
+    weights = softmax(-(misses**2 / totals + known * np.log(totals)).sum(axis=2) / 2, axis=1)
+    trust = known * blurs / totals
+    own = centres + trust * misses
+    means = np.einsum("nc,ncd->nd", weights, own)
+    spreads = (1 - trust) * blurs + (own - means[:, None]) ** 2
+    return means, np.einsum("nc,ncd->nd", weights, spreads)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import entr, ndtr, ndtri
+from scipy.stats import truncnorm
 
 from hedgerow import (
     InputError,
@@ -15,6 +16,7 @@ from hedgerow import (
     UncertainData,
     UncertainRegressor,
 )
+from hedgerow.models.remeasure import _posterior
 
 NAMES = ["a", "b", "idle"]
 SLOPES = np.array([1.0, 2.0, 0.0])
@@ -47,8 +49,9 @@ def make_line():
 
 @pytest.fixture
 def fit(registry, rng):
-    def fit(estimator):
-        true = rng.normal(0, 10, (200, 1)) + rng.normal(0, 1, (200, 3))
+    def fit(estimator, rows=9):
+        """Of so few rows a model keeps no summary, so each measurement speaks for itself."""
+        true = np.linspace(-17, 17, rows)[:, None] + rng.normal(0, 1, (rows, 3))
         y = true @ SLOPES if estimator is UncertainRegressor else true @ SLOPES > 0
         X = UncertainData(true, std=0.5, feature_names=NAMES)
         return Model.of(estimator(make_line()).fit(X, y))
@@ -100,11 +103,23 @@ def test_an_exact_cell_gains_nothing_and_one_not_named_is_blank(fit):
 
 def test_a_gap_is_judged_by_the_other_features_and_a_limit_by_what_it_leaves_open(fit):
     limits = [[0, 0, 0], [-1, 0, 0], [-1, 0, 0]]
-    data = examples([[np.nan, 2, 2], [40, 2, 2], [1, 2, 2]], std=0.5, limits=limits)
-    gap, loose, tight = fit(UncertainRegressor).remeasure(data, std=0.1)["a"]
+    data = examples([[np.nan, 0, 0], [40, 0, 0], [0, 0, 0]], std=0.5, limits=limits)
+    means, variances = _posterior(data, fit(UncertainRegressor, 400).training.profile)
+    gap, loose, tight = zip(means[:, 0], np.sqrt(variances[:, 0]), strict=True)
 
-    assert gap == pytest.approx(loose, rel=0.02)
-    assert 0 < tight < gap < 1.5  # From the feature's whole spread of 10, it would be 2.8.
+    assert abs(gap[0]) < 1 < gap[1] < 3  # The feature's whole spread is 10.
+    assert loose == pytest.approx(gap)
+    cut = truncnorm(-np.inf, -gap[0] / gap[1], *gap)
+    assert tight == pytest.approx((cut.mean(), cut.std()))
+
+
+def test_a_cell_that_the_others_pin_down_gains_less_unless_its_row_is_far(fit):
+    data = examples([[0.0, 0, 0], [200, 200, 200]], std=[5, 0.1, 0.1])
+    alone = fit(UncertainRegressor).remeasure(data, std={"a": 0})["a"]
+    near, far = fit(UncertainRegressor, 400).remeasure(data, std={"a": 0})["a"] / alone
+
+    assert near < 0.3
+    assert far == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(
