@@ -9,6 +9,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import xlwt
 
 from hedgerow import InputError
 from hedgerow.tables.cells import delimited, text
@@ -200,3 +201,21 @@ def test_a_workbooks_percentages_are_read_as_they_are_shown(read, tmp_path):
     ):
         assert dataset.data.mean.tolist() == [[20, 0.5], [40, 0.25]]
         assert dataset.data.std.tolist() == [[1, 0], [2, 0]]
+
+
+@pytest.mark.parametrize("name", ["t.xls", "t.xlsx"])
+def test_a_percentage_far_down_an_old_or_new_workbook_is_seen(read, tmp_path, name):
+    rows = [["a", "e", "y"], *([20, 1, label] for label in "uv" * 150), [20, 0.1, "u"]]
+    if name == "t.xls":
+        sheet = (book := xlwt.Workbook()).add_sheet("data")
+        plain, percent = xlwt.easyxf(), xlwt.easyxf(num_format_str="0%")
+        for number, row in enumerate(rows):
+            for place, value in enumerate(row):
+                sheet.write(number, place, value, percent if value == 0.1 else plain)
+        book.save(tmp_path / name)
+    else:
+        with pd.ExcelWriter(tmp_path / name) as book:
+            pd.DataFrame(rows).to_excel(book, index=False, header=False)
+            book.sheets["Sheet1"]["B302"].number_format = "0%"
+    std = read(None, name, features=[{"name": "a", "percent": "e"}]).data.std
+    assert std[-2:, 0] == pytest.approx([0.2, 2])

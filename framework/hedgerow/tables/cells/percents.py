@@ -3,28 +3,35 @@
 The library that reads the values does not give their formats.
 """
 
+import io
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from xml.etree import ElementTree
 
-#: The rest of a sheet is searched only if these first rows have a percentage.
-_FIRST_ROWS = 200
+#: In a workbook's styles, a percent format of its own or one of the two built in.
+_PERCENT_STYLE = re.compile(rb"""%|numFmtId=["'](?:9|10)["']""")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
 def percent_cells(path: Path, sheet: str) -> list[tuple[int, int]]:
-    """The row and the column of each, from 0. The old .xls format is not searched."""
+    """The row and the column of each, from 0."""
     if not zipfile.is_zipfile(path):
-        return []
+        return list(_in_old_excel(path, sheet))
     with zipfile.ZipFile(path) as archive:
         if "content.xml" in archive.namelist():
             return list(_in_open_document(archive.read("content.xml"), sheet))
-    return list(_in_excel(path, sheet))
+        styles = [archive.read(name) for name in archive.namelist() if name.endswith("styles.xml")]
+    return list(_in_excel(path, sheet)) if any(map(_PERCENT_STYLE.search, styles)) else []
+
+
+def _is_percent(number_format: str | None) -> bool:
+    """A % in quotes or after a backslash is only printed, and scales nothing."""
+    return "%" in re.sub(r'"[^"]*"|\\.', "", number_format or "")
 
 
 def _in_excel(path: Path, sheet: str) -> Iterator[tuple[int, int]]:
@@ -32,16 +39,23 @@ def _in_excel(path: Path, sheet: str) -> Iterator[tuple[int, int]]:
 
     with path.open("rb") as file, warnings.catch_warnings():  # Of styles that it does not know.
         warnings.simplefilter("ignore")
-        cells, found = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet], False
+        cells = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet]
         cells.reset_dimensions()  # Some programs write a wrong size.
-        for number, row in enumerate(cells.iter_rows()):
-            if number > _FIRST_ROWS and not found:
-                return
-            for cell in (cell for cell in row if type(cell.value) in (int, float)):
-                # A % in quotes or after a backslash is only printed, and scales nothing.
-                if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""):
-                    found = True
-                    yield cell.row - 1, cell.column - 1
+        for cell in chain.from_iterable(cells.iter_rows()):
+            if type(cell.value) in (int, float) and _is_percent(cell.number_format):
+                yield cell.row - 1, cell.column - 1
+
+
+def _in_old_excel(path: Path, sheet: str) -> Iterator[tuple[int, int]]:
+    import xlrd
+
+    book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO())
+    formats = {key: _is_percent(entry.format_str) for key, entry in book.format_map.items()}
+    for number, row in enumerate(book.sheet_by_name(sheet).get_rows()):
+        for place, cell in enumerate(row):
+            style = book.xf_list[cell.xf_index]
+            if cell.ctype == xlrd.XL_CELL_NUMBER and formats.get(style.format_key):
+                yield number, place
 
 
 def _in_open_document(content: bytes, sheet: str) -> Iterator[tuple[int, int]]:
