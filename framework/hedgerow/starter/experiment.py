@@ -25,6 +25,7 @@ def experiment_for(dataset: Dataset) -> str:
     else:
         scale = np.asarray(dataset.target).std()
         facts |= {"scale": _rounded(scale), "tenth": _rounded(scale / 10)}
+        facts["censored"] = dataset.target_limits is not None and np.any(dataset.target_limits)
     most = min(_MOST_EFFECTS, len(data) // _ROWS_PER_EFFECT)
     is_few = data.shape[1] <= most and len(facts.get("shares", ())) <= _MOST_CLASSES
     facts["effects"] = is_few and "spread" in data.knowledge

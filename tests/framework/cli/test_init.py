@@ -53,6 +53,14 @@ def test_a_number_gets_its_own_measures_and_a_tube_of_its_scale(init):
     assert (config["models"]["svm"]["C"], config["models"]["svm"]["epsilon"]) == (300, 30)
 
 
+def test_a_number_with_limits_is_ranked_by_a_measure_that_every_model_gives(init):
+    levels = np.where(np.arange(24) < 8, "<8", np.arange(24).astype(str))
+    config, _ = init({"y": levels, "a": None, "a_err": None}, answer="--target")
+    assert config["measures"] == ["crps", "rmse", "mae", "coverage", "interval_width"]
+    assert all("learner" in model or model["calibrate"] for model in config["models"].values())
+    assert config["models"]["effects"] == {"learner": "errors_in_variables"}
+
+
 def test_several_uneven_classes_are_fitted_jointly_and_not_ranked_by_their_error(init):
     config, _ = init({"y": np.repeat(list("abc"), [16, 4, 4]), "a": None, "a_err": None})
     assert config["models"]["gaussian"]["multiclass"] == "joint"
