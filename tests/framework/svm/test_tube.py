@@ -44,7 +44,7 @@ def test_each_solver_certifies_the_textbook_optimum(rng, line, shape, form):
         model.fit(X, y, y_minus=sides[0], y_plus=sides[1], y_limits=limits)
         assert model.objective_ == pytest.approx(expected, rel=2e-6)
         assert model.gap_ <= 1e-6
-        assert model.score(X, y) > 0.5
+        assert model.score(X, y, y_limits=limits) > 0.5
 
 
 @pytest.mark.parametrize("params", [{"solver": "scs"}, {"loss": "expected_hinge"}], ids=str)

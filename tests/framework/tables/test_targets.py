@@ -204,3 +204,11 @@ def test_noise_may_carry_a_target_a_little_outside_its_range(numbers):
     assert numbers(text.format(-0.02), **options).as_target().values[0] == -0.02
     with pytest.raises(InputError, match="line 2, column 'z': -2 lies outside"):
         numbers(text.format(-2), **options)
+
+
+def test_a_class_that_is_never_the_likeliest_keeps_its_probability(read):
+    text = "x,p_a,p_b,p_c\n1,0.6,0.3,0.1\n2,0.1,0.4,0.5\n"
+    target = read(text, label=None, label_probabilities="p_{}").as_target()
+
+    assert target.classes.tolist() == ["a", "b", "c"]
+    assert_allclose(target.probabilities[:, 1], [0.3, 0.4])

@@ -87,7 +87,7 @@ def read_dataset(
     if options.target:
         answers = targets.training_targets(rows, options.target_range)
     else:
-        answers = labels.fields(rows, positive)
+        answers = labels.fields(rows, positive, bool(options.classes))
     positions = rows.origins[:, 2] if len(rows) < n_read else None
     return Dataset(
         data,

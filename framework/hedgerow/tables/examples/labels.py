@@ -62,8 +62,11 @@ def choose_classes(rows: Rows, column: str, classes: Sequence[str | bool]) -> li
     return [f"Left out {counted(others.sum(), 'row')} of other classes ({each})."] if each else []
 
 
-def fields(rows: Rows, positive: str | bool | None) -> dict[str, Any]:
-    """The fields of `Dataset` for the labels, any order of the classes, and any probabilities."""
+def fields(rows: Rows, positive: str | bool | None, are_chosen: bool) -> dict[str, Any]:
+    """The fields of `Dataset` for the labels, any order of the classes, and any probabilities.
+
+    Unless the classes `are_chosen`, each column of probabilities is one, even if never the label.
+    """
     label = rows.roles.label
     chances: Any = rows.fields.get("label_probabilities")
     assert label
@@ -74,8 +77,13 @@ def fields(rows: Rows, positive: str | bool | None) -> dict[str, Any]:
     names = rows.per_example(label.name) if label.name else chances.idxmax(axis=1).to_numpy(object)
     present = np.unique(typed(pd.unique(names))).astype(str).tolist()
     found: dict[str, Any] = {"labels": typed(names)}
+    if chances is not None and not are_chosen:
+        labelled = NameIndex(present)
+        rare = [name for name in chances if name not in labelled and chances[name].any()]
+        present = np.unique(typed(np.array([*present, *rare], dtype=object))).astype(str).tolist()
     if positive is not None:
         present = _positive_last(present, positive)
+    if positive is not None or chances is not None:
         found["classes"] = typed(np.array(present, dtype=object)).tolist()
     if chances is not None:
         found["label_probabilities"] = _of_classes(rows, chances, present)

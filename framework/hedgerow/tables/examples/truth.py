@@ -78,14 +78,15 @@ def read_labelled(
 def read_about_y(frame: Any, roles: ColumnRoles, y: Any) -> dict[str, Any]:
     """What a frame's columns say of the truth `y`, by the names that `fit` has for its arguments.
 
-    That is the weights; and if `y` is the frame's own column, its limits, errors or probabilities.
+    That is the weights; and if `y` is the frame's own column or None, what else is known of it.
     """
     table, roles, _ = opened(frame, roles, {})
     roles = replace(roles, weight=roles.weight if (roles.weight or "\0") in table.index else None)
     roles.target_correlations = {}
     columns = [column for kind in answer_columns(roles) for column in kind]
     is_complete = all(column in table.index for column in columns)
-    if not _is_column(y, frame, roles.answer) or (roles.label and not is_complete):
+    is_own = is_complete if y is None else _is_column(y, frame, roles.answer)
+    if not is_own or (roles.label and not is_complete):
         roles.target = roles.label = None
     elif roles.target and not is_complete:
         roles.target = _target_in(table, roles.target, roles.answer)
