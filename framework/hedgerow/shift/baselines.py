@@ -50,7 +50,8 @@ class TargetSummary(Moments):
             runs = np.arange(count) * min(_MAX_BLOCKS, count // MIN_ROWS) // count
             blocks = group_sums(np.sort(target.values), runs) / np.bincount(runs)
         effects = design_effects(truth, target.groups)
-        return cls(count, truth.mean(0), truth.var(0, ddof=1), effects, blocks, _has_limits(target))
+        variances = truth.var(0, ddof=1) + _label_variances(target)
+        return cls(count, truth.mean(0), variances, effects, blocks, _has_limits(target))
 
     @property
     def plausible(self) -> tuple[float, float]:
@@ -77,9 +78,8 @@ class Confusion(State):
         counts = truth.sum(axis=0)
         if not 1 < len(counts) <= _MAX_CLASSES or counts.min() < 2:
             return None
-        members = [predicted[is_member > 0].T for is_member in truth.T]
-        means = np.array([rows.mean(axis=1) for rows in members])
-        return cls(counts, means, np.array([np.cov(rows) for rows in members]))
+        covariances = [np.cov(predicted[own > 0].T, aweights=own[own > 0]) for own in truth.T]
+        return cls(counts, truth.T @ predicted / counts[:, None], np.array(covariances))
 
 
 class Misses(Moments):
@@ -96,14 +96,15 @@ class Misses(Moments):
         predicted = expectations(held, truth.shape[1])
         misses = truth - predicted
         effects, confusion = design_effects(misses, target.groups), Confusion.of(predicted, truth)
-        return cls(len(target), misses.mean(0), misses.var(0, ddof=1), effects, confusion)
+        variances = misses.var(0, ddof=1) + _label_variances(target)
+        return cls(len(target), misses.mean(0), variances, effects, confusion)
 
 
 def truths(target: Target) -> Floats:
-    """Each class's indicator, (N, K), or the number, (N, 1)."""
+    """Each class's indicator or probability, (N, K); or the number, (N, 1)."""
     if isinstance(target, ClassTarget):
         indicators: Floats = np.eye(len(target.classes))[target.values]
-        return indicators
+        return indicators if target.probabilities is None else target.probabilities
     return target.values[:, None]
 
 
@@ -112,6 +113,14 @@ def expectations(given: Predictions, width: int) -> Floats:
     if given.has("values"):
         return given.values[:, None]
     return given.probabilities if given.has("probabilities") else np.eye(width)[given.labels]
+
+
+def _label_variances(target: Target) -> Floats | float:
+    """How much the true classes' indicators vary around uncertain labels."""
+    if not isinstance(target, ClassTarget) or (chances := target.probabilities) is None:
+        return 0.0
+    variances: Floats = (chances * (1 - chances)).mean(axis=0)
+    return variances
 
 
 def _has_limits(target: Target) -> bool:

@@ -128,3 +128,12 @@ def test_label_sets_cover_the_weighted_population(rng):
     sets = model.explain(X, coverage=0.9)["label_set"]
 
     assert np.average(sets[y].str.contains("True"), weights=weights[y]) > 0.89
+
+
+def test_a_tables_shares_follow_the_probabilities_of_uncertain_labels(rng):
+    chances = np.c_[0.8 * rng.dirichlet([1, 1], 800), np.full(800, 0.2)]
+    model = UncertainClassifier(Given(), random_state=0)
+    found = model.fit(chances[:400], None, y_proba=chances[:400]).estimate(chances[400:])
+
+    assert found["estimate"].tolist() == pytest.approx([0.4, 0.4, 0.2], abs=0.03)
+    assert found["upper"].iloc[2] - found["lower"].iloc[2] > 2 * 1.6 * np.sqrt(0.16 / 400)
