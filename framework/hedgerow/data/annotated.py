@@ -26,7 +26,7 @@ def mask_of(values: Any) -> Bools | None:
 
 
 def require_unmasked(values: Any, name: str) -> None:
-    """For what cannot be missing, such as labels."""
+    """Refuse masked cells in an array that cannot have gaps, such as the labels."""
     if (mask := mask_of(values)) is not None:
         row = np.argwhere(mask)[0, 0]
         raise InputError(f"`{name}` is masked at row {row}. Fill it in, or leave out the row.")
@@ -50,7 +50,7 @@ def in_unit_of(first: Any, values: Any, name: str, power: int = 1) -> Any:
 
 
 def column_names(table: Any) -> list[Any]:
-    """Those of a pandas or Polars frame or an Arrow table; none for an array."""
+    """The column names of a pandas or Polars frame or an Arrow table; none for an array."""
     is_arrow = hasattr(type(table), "column_names")  # Its `columns` are the arrays themselves.
     return list(table.column_names if is_arrow else getattr(table, "columns", ()))
 
@@ -88,7 +88,7 @@ def require_same_columns(first: Any, other: Any, key: str) -> None:
 
 
 def _unit_of(values: Any) -> Any:
-    """As astropy or pint has it. A DataFrame may have a column of that name."""
+    """The unit of an astropy or pint array. A DataFrame's `unit` would be a column."""
     if hasattr(values, "iloc"):
         return None
     return getattr(values, "unit", getattr(values, "units", None))
@@ -113,7 +113,7 @@ def _stems(names: Sequence[Any]) -> list[str]:
 
 
 def _same_rows(own: Any, other: Any) -> bool:
-    """Whether two indexes agree. One that only counts from 0 agrees with any but its shuffles."""
+    """Whether two indexes agree. A default index agrees with any but a shuffle of itself."""
     if own.equals(other):
         return True
     counts = any(np.array_equal(index, np.arange(len(index))) for index in (own, other))

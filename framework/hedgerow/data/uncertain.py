@@ -385,7 +385,7 @@ class UncertainData:
         )
 
     def _with(self, **fields: object) -> Self:
-        """A copy with other fields, which the caller vouches for. It is no longer a table's."""
+        """A copy with other fields, which are not checked, and without the table's layout."""
         other = copy.copy(self)
         vars(other).update({"layout": None} | fields)
         return other
@@ -397,7 +397,7 @@ class UncertainData:
         return {k: v[cells] for k, v in marks.items() if v is not None} | {"_unknown": unknown}
 
     def _derived_from(self, source: "UncertainData", is_estimate: bool) -> Self:
-        """A transform's output, with what follows each row even if it was built anew."""
+        """This output of a transform, with the source's index and its rows without a guarantee."""
         lost = {} if self._unknown else dict(source._unknown)
         if source.limits is not None and self.limits is None and not is_estimate:
             lost["limits"] = source.limits != 0

@@ -246,7 +246,7 @@ def _inputs_of(transform: Transform) -> Inputs:
 
 
 def _warn_of_losses(transform: Transform, before: UncertainData, after: UncertainData) -> None:
-    """An estimate has used them up, and so has a transform that keeps no errors at all."""
+    """Warn of dropped limits, sides or correlations, unless the output has no use for them."""
     for name in () if transform.estimates or not after.knowledge else UNITLESS:
         if getattr(after, name) is None and np.any(getattr(before, name)):
             what = "two-sided errors" if name == "lean" else f"`{name}`"

@@ -18,7 +18,7 @@ from hedgerow.interfaces.predictions import Predictions
 
 @dataclass(frozen=True, eq=False)
 class HeldOutPredictions:
-    """Calibration, label sets, intervals and priors all rest on these.
+    """The held-out predictions that calibration, label sets, intervals and priors all read.
 
     Attributes
     ----------
@@ -41,7 +41,7 @@ class HeldOutPredictions:
         n_folds: int,
         enough: int | None = None,
     ) -> Self | None:
-        """Those that the learner kept, or else from further fits. None if no row can be spared.
+        """The learner's own predictions, or else those of further fits; None if rows are few.
 
         No further fold is fitted once every class has `enough` predictions.
         """

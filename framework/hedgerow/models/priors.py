@@ -13,7 +13,7 @@ from hedgerow.errors import InputError
 from hedgerow.interfaces.learner import Learner
 from hedgerow.models.held_out import HeldOutPredictions
 
-#: Held-out examples overrule the learner's own word only if chance explains them this rarely.
+#: The p-value below which held-out examples overrule the shares that a learner declares.
 _SIGNIFICANCE = 1e-3
 _STEPS = 50
 

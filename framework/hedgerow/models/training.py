@@ -61,5 +61,5 @@ class Training:
 
 
 def _needs_held_out(fitted: Learner) -> bool:
-    """Label sets need them, and so do the intervals of a learner that has none."""
+    """Whether the model needs held-out predictions: for label sets, or to make intervals."""
     return "probabilities" in fitted.gives if fitted.n_classes_ else "quantiles" not in fitted.gives
