@@ -1,6 +1,7 @@
-"""The `unusual` column of models in format 2. Newer models have a `Profile` in its place."""
+"""The `unusual` column of a model with no `Profile`: one in format 2, or of a tiny table."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,19 @@ class Novelty(State):
     highest: Floats
     prepare: Sequence[Transform] = ()
 
+    @classmethod
+    def box_around(cls, data: UncertainData) -> Self:
+        """Only each column's range, rounded outward so far that it shows no cell."""
+        values, errors = data.mean, data.noise.std
+        units = _power_of_two(np.nan_to_num(errors).mean(axis=0))
+        columns = _columns(values, errors, units)
+        low, high = np.nan_to_num([np.fmin.reduce(columns), np.fmax.reduce(columns)])
+        least = np.where(np.arange(len(low)) < len(units), 0, 0.5)
+        steps = _power_of_two(np.maximum(np.where(high > low, high - low, np.abs(low)) / 2, least))
+        low, high = steps * np.floor(low / steps - 0.25), steps * np.ceil(high / steps + 0.25)
+        zeros, ends = np.zeros(len(low)), np.arcsinh(np.ones(len(low)))
+        return cls(units, (low + high) / 2, (high - low) / 2, zeros, zeros, 1.0, -ends, ends)
+
     def unusual(self, data: UncertainData) -> Bools:
         flagged = holds_flag(data)
         data = apply_transforms(self.prepare, data)
@@ -47,6 +61,11 @@ class Novelty(State):
         outside = ((z < self.lowest) | (z > self.highest)).any(axis=1)
         unusual: Bools = flagged | outside | (row_dots(white, white) > self.radius * (1 + 1e-9))
         return unusual
+
+
+def _power_of_two(sizes: Floats) -> Floats:
+    powers: Floats = 2 ** np.rint(np.log2(np.where(sizes > 0, sizes, 1)))
+    return powers
 
 
 def _columns(values: Floats, errors: Floats, error_units: Floats) -> Floats:

@@ -38,7 +38,7 @@ class TrainingRecord(State):
     Attributes
     ----------
     summary : of the training rows. Read it as `profile`.
-    novelty : what a file of format 2 has in its place.
+    novelty : what a file of format 2, or a model of a tiny table, has in its place.
     misses : how far off the held-out predictions were.
     corrections : those that `Model.adapt` has added, in order.
     shares : (K,), the classes' shares that the learner's probabilities assume.
@@ -92,13 +92,15 @@ class TrainingRecord(State):
         if self.profile is None:
             raise NotAvailableError(
                 "This model has no summary of its training rows, which this needs: it is from an"
-                f" earlier release, or had under {MIN_TRAINING_ROWS} rows. {_RETRAIN}"
+                f" earlier release, or had under {MIN_TRAINING_ROWS} distinct rows. {_RETRAIN}"
             )
         return self.profile
 
     def after(self, transforms: Sequence[Transform]) -> Self:
         """The record for data that has yet to pass through a pipeline's steps."""
-        return replace(self, summary=self.profile and replace(self.profile, prepare=transforms))
+        summary = self.profile and replace(self.profile, prepare=transforms)
+        novelty = self.novelty and replace(self.novelty, prepare=transforms)
+        return replace(self, summary=summary, novelty=novelty)
 
     def assessed(self, own: Predictions, data: UncertainData) -> Assessment:
         """The learner's predictions for the examples, with doubt and any corrections added."""

@@ -1,6 +1,7 @@
 """`Training`: the one way from examples and a learner to a `Model`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from hedgerow.data.inputs import Inputs
@@ -11,6 +12,7 @@ from hedgerow.interfaces.learner import Learner
 from hedgerow.interfaces.transform import Transform, fit_transforms
 from hedgerow.models.held_out import HeldOutPredictions
 from hedgerow.models.model import Model
+from hedgerow.models.novelty import Novelty
 from hedgerow.models.record import TrainingRecord
 from hedgerow.shift.profile import PendingProfile
 
@@ -47,12 +49,15 @@ class Training:
         held = None
         if hold_out and (fitted.held_out_ is not None or _needs_held_out(fitted)):
             held = HeldOutPredictions.of(fitted, self.prepared, target, seed, _FOLDS, _ENOUGH)
+        record = TrainingRecord.of(fitted, target, self._profile, held, seed)
+        if not self._profile:
+            record = replace(record, novelty=Novelty.box_around(self.data))
         return Model(
             inputs=self._inputs,
             prepare=self.prepare,
             learner=fitted,
             classes_=target.classes if isinstance(target, ClassTarget) else None,
-            training=TrainingRecord.of(fitted, target, self._profile, held, seed),
+            training=record,
         )
 
     @cached_property

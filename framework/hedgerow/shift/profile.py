@@ -52,15 +52,16 @@ class Profile(State):
     @classmethod
     def of(cls, sample: UncertainData, target: Target, summary: TargetSummary) -> Self:
         """From a sample of the training rows, their targets, and the summary of all targets."""
-        cells = np.hstack([sample.mean, sample.noise.std])
-        # Rows and groups are put in an order of their own, so that the table's does not matter.
-        order = np.lexsort(cells.T[::-1])
-        cells, target = cells[order], target[order]
-        _, firsts, groups = np.unique(target.groups, return_index=True, return_inverse=True)
-        rng, groups = np.random.default_rng(0), firsts[groups]
-        coordinates = Coordinates.of(*np.hsplit(cells, 2))
+        cells, groups = _cells(sample), target.groups
+        distinct, copies = _distinct_rows(cells)
+        if len(distinct) < MIN_TRAINING_ROWS:
+            distinct = copies = np.arange(len(cells))
+        coordinates = Coordinates.of(*np.hsplit(cells[distinct], 2))
         z = coordinates(*np.hsplit(cells, 2))
-        region, reach = Region.fit(z, groups, rng)
+        # Groups are numbered in the order of their rows, so that their names do not matter.
+        _, firsts, indices = np.unique(groups[distinct], return_index=True, return_inverse=True)
+        region, reach = Region.fit(z[distinct], firsts[indices], np.random.default_rng(0))
+        reach = reach[copies]
 
         z = np.clip(z, region.low, region.high)
         marginals = Marginals.of(Positions(cells, z, reach, reach > region.limit, reach))
@@ -113,9 +114,10 @@ class PendingProfile:
 
     @classmethod
     def of(cls, data: UncertainData, target: Target) -> Self | None:
-        """None for a table that is too small."""
+        """None for a table that is too small, or is a few rows and some repeats of them."""
         counted = np.flatnonzero(target.weights)
-        if len(counted) < MIN_TRAINING_ROWS:
+        is_small = len(counted) < MIN_ROWS * MIN_TRAINING_ROWS
+        if is_small and len(_distinct_rows(_cells(data[counted]))[0]) < MIN_TRAINING_ROWS:
             return None
         count = min(len(counted), _MAX_ROWS, max(_ALWAYS_ROWS, _MAX_CELLS // data.shape[1]))
         rows = np.random.default_rng(0).choice(counted, count, replace=False)
@@ -135,6 +137,21 @@ def holds_flag(data: UncertainData) -> Bools:
     if data.replicates:
         flagged[data.replicates.owners[(data.replicates.values == _FLAG).any(axis=1)]] = True
     return flagged
+
+
+def _cells(data: UncertainData) -> Floats:
+    return np.hstack([data.mean, data.noise.std])
+
+
+def _distinct_rows(cells: Floats) -> tuple[Ints, Ints]:
+    """The distinct rows in sorted order, and each row's place among them.
+
+    A region made of these is the same however the table's rows are ordered, repeated or weighted.
+    """
+    order = np.lexsort(cells.T[::-1])
+    ordered = np.nan_to_num(cells[order], nan=np.inf)
+    is_first = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
+    return order[is_first], (np.cumsum(is_first) - 1)[np.argsort(order)]
 
 
 def _pools(target: Target) -> tuple[Ints, Ints]:

@@ -58,17 +58,18 @@ class Region(State):
         for fold in _folds(groups, rng):
             others = cls._unscaled(z[~fold], groups[~fold], rng)
             held[fold], overshoots[fold], noise[fold] = others._distances(z[fold])
-        usual, rare = np.quantile(held, [1 - BEYOND_SHARE, 1 - UNUSUAL_SHARE], method="weibull")
-        radius = max(_MIN_RADIUS, float(usual) * (1 + 1e-6))
-        margin = float(np.ceil(4 * np.quantile(overshoots, 1 - UNUSUAL_SHARE / 2)) / 4)
         region = cls._unscaled(z, groups, rng)
         # Rounding blurs what the mean of a few rows tells of any one of them.
-        step = radius / np.sqrt(z.shape[1]) / 3
+        step = _radius(held) / np.sqrt(z.shape[1]) / 3
+        region = replace(region, centres=np.rint(region.centres / step) * step)
+        # Where rows take few values, it can move a centre away from most of them at once.
+        held = max(held, region._distances(z)[0], key=_radius)
+        rare = np.quantile(held, 1 - UNUSUAL_SHARE, method="weibull")
+        margin = float(np.ceil(4 * np.quantile(overshoots, 1 - UNUSUAL_SHARE / 2)) / 4)
         region = replace(
             region,
-            centres=np.rint(region.centres / step) * step,
-            radius=radius,
-            limit=max(_MIN_LIMIT, round(float(rare) / radius, _DECIMALS)),
+            radius=_radius(held),
+            limit=max(_MIN_LIMIT, round(float(rare) / _radius(held), _DECIMALS)),
             margin=max(_MIN_MARGIN, margin),
         )
         return region, region._reach(held, overshoots, noise)
@@ -98,6 +99,11 @@ class Region(State):
         by_margins = self.limit * margins * np.minimum(margins, 1) ** 2
         reach: Floats = np.minimum(np.maximum(distance / self.radius, by_margins), MAX_REACH)
         return reach.round(_DECIMALS)
+
+
+def _radius(distances: Floats) -> float:
+    usual = np.quantile(distances, 1 - BEYOND_SHARE, method="weibull")
+    return max(_MIN_RADIUS, float(usual) * (1 + 1e-6))
 
 
 def _folds(groups: Ints, rng: np.random.Generator) -> list[Bools]:

@@ -141,9 +141,19 @@ def test_the_reach_does_not_depend_on_the_units(rng):
     assert_allclose(first.reach, second.reach, 1e-6)
 
 
-def test_the_reach_does_not_depend_on_the_order_of_the_training_rows(rng):
+def test_the_reach_does_not_depend_on_the_order_or_the_repeats_of_training_rows(rng):
     values, new = rng.normal(size=(200, 3)), rng.normal(0, 2, (20, 3))
-    assert_array_equal(*(fitted(rows).explain(new).reach for rows in (values, values[::-1])))
+    weights = rng.integers(4, size=200)
+    models = fitted(values, sample_weight=weights), fitted(np.repeat(values, weights, 0)[::-1])
+    assert_array_equal(*(model.explain(new).reach for model in models))
+
+
+@pytest.mark.parametrize("levels", [2, 4, 10])
+def test_a_table_of_few_distinct_rows_is_like_another(rng, levels):
+    known, new = rng.binomial(levels - 1, 0.3, (2, 1000, 2))
+    found = fitted(known).compare(new)
+    assert (found.verdict, found.notes) == ("like", [])
+    assert found.unusual < 0.02
 
 
 @pytest.mark.parametrize("copies", [1, 8])
@@ -169,8 +179,11 @@ def test_neither_a_file_nor_a_pickle_has_a_training_cell(draw, rng):
     assert_array_equal(reloaded.explain(data).reach, estimator.explain(data).reach)
 
 
-def test_a_tiny_table_gets_no_summary(rng):
-    model = fitted(rng.normal(size=(9, 2)))
-    assert "reach" not in model.explain([[0.0, 0.0]])
-    with pytest.raises(NotAvailableError, match="under 10 rows"):
-        model.compare([[0.0, 0.0]])
+def test_a_tiny_table_gets_no_summary_but_marks_rows_out_of_its_range():
+    model = fitted(np.arange(100.0, 109)[:, None], 0.1)
+    rows = UncertainData([[100.0], [108], [130], [104]], std=np.c_[[0.1, 0.1, 0.1, 1]])
+    frame = Model.from_json(model.to_json()).explain(rows)
+    assert frame.unusual.tolist() == [False, False, True, True]
+    assert "reach" not in frame
+    with pytest.raises(NotAvailableError, match="under 10 distinct rows"):
+        model.compare(rows)
