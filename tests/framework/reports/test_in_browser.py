@@ -10,7 +10,7 @@ CONFIG = """
 data: {name: synthetic, examples: 60, features: 2, shift: 1.5}
 split: {folds: 2}
 models:
-  svm: {uncertainty: none}
+  odds: {learner: errors_in_variables}
   "<b>a model with a name that is a good deal wider than the screen of a phone</b>":
     {uncertainty: gaussian, calibrate: true}
 measures: [nominal_error, balanced_error, auc, robust_error]
@@ -32,10 +32,11 @@ def test_the_report_opens_on_the_answers_fits_a_phone_and_follows_dark_mode(comp
     assert "Using the uncertainty" in answers.inner_text()
     assert "<b>a model" in page.inner_text("body")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    cells = [cell.bounding_box() for cell in page.locator("td").all()]
+    cells = [cell.bounding_box() for cell in page.locator("td:visible").all()]
     assert all(0 <= cell["x"] <= 375 - cell["width"] for cell in cells)
     assert all(page.locator(link.get_attribute("href")).count() for link in page.locator("a").all())
     assert "The same model" in page.locator("dt:text-is('twin') + dd").inner_text()
+    assert "odds ratio" in page.locator("#effects ~ .listing").first.text_content()
     assert len(figures) >= 5
     assert all(figure.evaluate("image => image.naturalWidth") for figure in figures)
 
