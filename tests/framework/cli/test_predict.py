@@ -38,7 +38,9 @@ def models(train, empty_store, tmp_path_factory):
     train.to_csv(folder / "train.csv", index=False)
     (folder / "config.yaml").write_text(CONFIG)
     store = f"sqlite:///{shutil.copy(empty_store, folder / 'mlflow.db')}"
-    run(folder / "config.yaml", out=folder / "out", tracking_uri=store)
+    with pytest.MonkeyPatch.context() as patch:  # Only the models matter here.
+        patch.setattr("hedgerow.reports.page.draw_figures", lambda comparison: [])
+        run(folder / "config.yaml", out=folder / "out", tracking_uri=store)
     return folder / "out" / "models"
 
 
