@@ -7,7 +7,14 @@ import hedgerow
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
-    ["hedgerow.reports.page", "hedgerow.tracking.runs", "mlflow.store.tracking.sqlalchemy_store"]
+    [
+        "cvxpy",
+        "hedgerow.reports.page",
+        "hedgerow.tracking.runs",
+        "hedgerow_plugins",
+        "lightgbm",
+        "mlflow.store.tracking.sqlalchemy_store",
+    ]
 )
 
 
