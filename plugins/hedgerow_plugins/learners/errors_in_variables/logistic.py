@@ -56,7 +56,9 @@ def fit_logistic(design: Design, classes: Labelling, start: Floats | None = None
     count, p = design.values.shape
     fit = _ordinary(design, classes, start)
     is_noisy = design.seen.marginal_variances().any() and not classes.separating.all()
-    goal = (1 - p / count) * is_noisy  # As in Fuller's correction for small samples.
+    # Some noise is left in, as in Fuller's correction for small samples. Odds ratios overshoot
+    # more with each further feature than slopes do: about three times as much, in simulation.
+    goal = is_noisy * count / (count + 3 * p - 4)
     stride = goal
     while fit.strength < goal and stride >= _LEAST_STRIDE:
         strength = min(fit.strength + stride, goal)
