@@ -59,6 +59,7 @@ def fit_mixture(
     shrinkage: float = 0.0,
     restarts: int = 1,
     toward: Mixture | None = None,
+    keep_scatter: bool = False,
 ) -> Mixture:
     """Fit the distribution of the true values, on at most 20,000 of the examples.
 
@@ -73,6 +74,8 @@ def fit_mixture(
         averaged with the overall covariance over K^(2/d), which counts as d/2 + 1 examples.
     restarts : how many fits to average. The result has the components of them all.
     toward : a mixture whose covariance stands in for the overall one, to help few examples.
+    keep_scatter : whether the components start with all of the last feature's variance given the
+        others. Where that feature has only limits, nothing would widen them later.
     """
     d = seen.values.shape[1]
     require_narrow(d)
@@ -89,9 +92,12 @@ def fit_mixture(
 
     k = min(components, supported_components(len(seen), d))
     anchor = overall.covariances[0] if toward is None else anchor
-    penalty = Penalty(anchor / k ** (2 / d), d / 2 + 1, shrinkage)
-    starts = (_split(overall, seen, weights, k, rng) for _ in range(restarts if k > 1 else 1))
-    fits = [run_em(start, seen, weights, penalty, steps) for start in starts]
+    penalty = Penalty(_share_of(anchor, k, keep_scatter), d / 2 + 1, shrinkage)
+    covariances = np.tile(_share_of(overall.covariances[0], k, keep_scatter), (k, 1, 1))
+    fits = []
+    for _ in range(restarts if k > 1 else 1):
+        start = Mixture(np.full(k, 1 / k), _centres(overall, seen, weights, k, rng), covariances)
+        fits.append(run_em(start, seen, weights, penalty, steps))
     return Mixture.blend(fits, np.ones(len(fits))).unstandardized(*units)
 
 
@@ -129,10 +135,19 @@ def _overall(seen: Measurements, weights: Floats, anchor: Floats) -> Mixture:
     return run_em(start, seen, weights, Penalty(anchor, len(anchor) / 2 + 1), steps)
 
 
-def _split(
+def _share_of(covariance: Floats, k: int, keep_scatter: bool) -> Floats:
+    """The covariance of each of k components that share one Gaussian's volume."""
+    parts = k ** (2 / len(covariance))
+    own: Floats = covariance / parts
+    if keep_scatter:
+        own[-1, -1] += (1 - 1 / parts) / np.linalg.inv(covariance)[-1, -1]
+    return own
+
+
+def _centres(
     overall: Mixture, seen: Measurements, weights: Floats, k: int, rng: np.random.Generator
-) -> Mixture:
-    """A start for EM: components that share one Gaussian's volume, at k-means centres."""
+) -> Floats:
+    """Where EM starts: the k-means centres of the denoised examples."""
     from sklearn.cluster import kmeans_plusplus
 
     points = overall.posterior(seen, "none").means
@@ -143,8 +158,7 @@ def _split(
         members = (nearest == np.arange(k)[:, None]) * weights
         sizes = members.sum(axis=1, keepdims=True)
         np.divide(members @ points, sizes, out=centres, where=sizes > 0)
-    covariances = np.repeat(overall.covariances / k ** (2 / points.shape[1]), k, axis=0)
-    return Mixture(np.full(k, 1 / k), centres, covariances)
+    return centres
 
 
 def run_em(

@@ -23,6 +23,7 @@ from hedgerow_plugins.transforms import RobustScale
 
 _CELLS_PER_BLOCK = 1 << 18
 _STEPS_FOR_A_LINE = 500
+_MEAN_NODES = 32
 
 
 class MixtureLearner(Learner):
@@ -66,12 +67,12 @@ class MixtureLearner(Learner):
         seen = self._measurements(data)
         if isinstance(target, NumericTarget):
             joint = seen.with_target(target, data.map_features(keep=self.features_))
-            self._fit_number(joint, target.weights, seed)
+            self._fit_number(joint, target, seed)
         else:
             self._fit_classes(seen, target, seed)
 
     def predict(self, data: UncertainData) -> Predictions:
-        from scipy.special import softmax
+        from scipy.special import ndtri, softmax
 
         seen, mixtures = self._measurements(data), [Mixture(**state) for state in self.mixtures_]
         if self.n_classes_:
@@ -82,11 +83,24 @@ class MixtureLearner(Learner):
         weights, means, variances = mixtures[0].last_feature(seen.with_feature(0.0, np.inf))
         quantiles = partial(_quantiles, weights, means, np.sqrt(self.widening_ * variances))
         values = (weights * means).sum(axis=1)
-        return Predictions(values=values, quantiles=quantiles, of_true_target=True)
+        if not hasattr(self, "unseen_"):
+            return Predictions(values=values, quantiles=quantiles, of_true_target=True)
+        squeezed = partial(_squeezed, *self.unseen_)
+        scores = ndtri((np.arange(_MEAN_NODES) + 0.5) / _MEAN_NODES)
+        each = sum(squeezed(means + score * np.sqrt(variances)) for score in scores) / _MEAN_NODES
+        return Predictions(
+            values=(weights * each).sum(axis=1),
+            quantiles=lambda levels: squeezed(quantiles(levels)),
+            of_true_target=True,
+        )
 
-    def _fit_number(self, seen: Measurements, weights: Floats, seed: int) -> None:
+    def _fit_number(self, seen: Measurements, target: NumericTarget, seed: int) -> None:
+        weights = target.weights
         if self.components > 1:
-            mixture = self._fit_mixture(seen, weights, seed)
+            mixture = self._fit_mixture(seen, weights, seed, keep_scatter=bool(target.limits.any()))
+            floor, lowest = target.range[0], target.values.min()
+            if (target.limits < 0).any() and -np.inf < floor < lowest:
+                self.unseen_ = np.array([floor, lowest])
         else:
             count, d = seen.values.shape
             mixture = fit_mixture(seen, 1, weights=weights, seed=seed, steps=_STEPS_FOR_A_LINE)
@@ -111,7 +125,12 @@ class MixtureLearner(Learner):
         ]
 
     def _fit_mixture(
-        self, seen: Measurements, weights: Floats, seed: int, toward: Mixture | None = None
+        self,
+        seen: Measurements,
+        weights: Floats,
+        seed: int,
+        toward: Mixture | None = None,
+        keep_scatter: bool = False,
     ) -> Mixture:
         return fit_mixture(
             seen,
@@ -121,6 +140,7 @@ class MixtureLearner(Learner):
             steps=self.steps,
             restarts=self.restarts,
             toward=toward,
+            keep_scatter=keep_scatter,
         )
 
     def _scaled(self, data: UncertainData) -> UncertainData:
@@ -133,6 +153,15 @@ class MixtureLearner(Learner):
 def _varying(data: UncertainData) -> Ints:
     """The features that take more than one value. The others have no density to compare."""
     return np.flatnonzero(np.fmax.reduce(data.mean) > np.fmin.reduce(data.mean))
+
+
+def _squeezed(floor: float, lowest: float, values: Floats) -> Floats:
+    """Bring all that lies below the `lowest` training target, a limit, above the range's `floor`.
+
+    The likelihood is the same however that part is spread. Gaussians would spill past the floor.
+    """
+    room = lowest - floor
+    return np.where(values < lowest, floor + room**2 / (room + np.abs(lowest - values)), values)
 
 
 def _quantiles(weights: Floats, means: Floats, stds: Floats, levels: Floats) -> Floats:

@@ -125,3 +125,14 @@ def test_the_targets_error_may_have_two_sides_and_go_with_a_features(rng):
     np.testing.assert_allclose(correlated.predict(new), [0, 0.5], atol=0.06)
     lopsided = regressor(LINE).fit(truth[:, None], y - np.abs(shared), y_minus=0.0, y_plus=1.0)
     np.testing.assert_allclose(lopsided.predict(new), [0, 0.5], atol=0.06)
+
+
+@pytest.mark.parametrize("scale", [np.positive, np.exp])
+def test_intervals_hold_the_targets_that_a_detection_limit_hides(rng, scale):
+    x = rng.normal(size=(1000, 1))
+    y, limit = scale(rng.normal(x[:, 0], 0.5)), scale(0.0)
+    model = regressor({"name": "mixture", "restarts": 1})
+    model.fit(x, np.maximum(y, limit), y_limits=-1 * (y < limit))
+    lower, upper = model.predict_quantiles(x, [0.05, 0.95]).T
+    assert 0.83 < np.mean((lower < y) & (y < upper)) < 0.94
+    assert (lower < upper).all()
