@@ -85,11 +85,11 @@ class MixtureLearner(Learner):
         values = (weights * means).sum(axis=1)
         if not hasattr(self, "unseen_"):
             return Predictions(values=values, quantiles=quantiles, of_true_target=True)
-        squeezed = partial(_squeezed, *self.unseen_)
+        squeezed = partial(_squeezed, self.unseen_[0], self.unseen_[1])
         scores = ndtri((np.arange(_MEAN_NODES) + 0.5) / _MEAN_NODES)
-        each = sum(squeezed(means + score * np.sqrt(variances)) for score in scores) / _MEAN_NODES
+        nodes = [(weights * squeezed(means + z * np.sqrt(variances))).sum(axis=1) for z in scores]
         return Predictions(
-            values=(weights * each).sum(axis=1),
+            values=np.mean(nodes, axis=0),
             quantiles=lambda levels: squeezed(quantiles(levels)),
             of_true_target=True,
         )
