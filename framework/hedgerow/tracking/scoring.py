@@ -27,8 +27,10 @@ def current_request() -> Mapping[str, Any] | None:
 
 def as_sent(request: Mapping[str, Any], table: Any, id_column: str | None) -> Any:
     """The table with its cells as the client wrote them; or a refusal, if ids may differ."""
-    if "csv" not in str(request.get("content_type", "csv")) or not isinstance(table, pd.DataFrame):
+    if not isinstance(table, pd.DataFrame):
         return table
+    if "csv" not in str(request.get("content_type", "csv")):
+        return table.apply(_unwrapped)
     # `mlflow models serve` has the request's text, and `mlflow models predict` a file's name.
     if isinstance(body := request.get("csv_input"), io.StringIO):
         body.seek(0)
@@ -41,6 +43,13 @@ def as_sent(request: Mapping[str, Any], table: Any, id_column: str | None) -> An
             " as 0007 and NA. Send JSON with the ids in quotes, or use `hedgerow predict`."
         )
     return table
+
+
+def _unwrapped(column: Any) -> Any:
+    """Where a column of `instances` has a null, MLflow makes each of its cells an array."""
+    if len(column) and all(isinstance(cell, np.ndarray) and not cell.ndim for cell in column):
+        return pd.Series([cell.item() for cell in column], column.index, dtype=object)
+    return column
 
 
 def with_nulls(frame: Any) -> Any:

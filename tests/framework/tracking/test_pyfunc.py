@@ -102,6 +102,9 @@ def test_the_served_model_answers_from_the_tables_columns(logged, new):
     with served(model_uri(logged)) as post:
         answers = [pd.DataFrame(post(*request)["predictions"]) for request in requests]
         reweighted = post(records(new, params=options | {"priors": "{ill: 0.9, ok: 0.1}"}))
+        unnamed = post(
+            json.dumps({"instances": [rows[0] | {"cell": c} for c in (2**62 + 1, None)]})
+        )
         refusal = post(new.drop(columns="b_err").to_csv(index=False), "text/csv")
 
     for answer in answers:
@@ -109,6 +112,7 @@ def test_the_served_model_answers_from_the_tables_columns(logged, new):
     columns = ["label", "p_ill", "label_set"]
     expected = model.explain(new, **options)[columns]
     assert_frame_equal(pd.DataFrame(reweighted["predictions"])[columns], expected)
+    assert [row["cell"] for row in unnamed["predictions"]] == [str(2**62 + 1), ""]
     assert "no column 'b_err'" in refusal["message"]
 
 
