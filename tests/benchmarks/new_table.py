@@ -192,8 +192,9 @@ def main(folder, cache, parts, only):
         keys = ["chose", "split", "target", "table"]
         tables = rows.set_index(keys).astype(float).groupby(keys).mean()
         means = {name: gmean if name.endswith("ratio") else "mean" for name in tables}
-        for level in (keys, keys[:3], keys[1:3], keys[:2]):
-            frame = tables.groupby(level).agg(means)
+        kinds = tables.rename({"noisiest": "shifted", "another survey": "shifted"}, level="split")
+        levels = keys[:3], keys[:2], keys[1:3], keys[1:2]
+        for frame in (tables, *(kinds.groupby(level).agg(means) for level in levels)):
             click.echo(f"\n{part}\n{frame.to_string(float_format='{:.3f}'.format)}")
 
 
