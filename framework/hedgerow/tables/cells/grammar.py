@@ -43,8 +43,11 @@ SPELLINGS = {"^true$": "1", r"^(false|\*{5})$": "0", f"^{PLUS_MINUS}": "", r"\s*
 #: A number whose mark, put in for MARK, may or may not separate thousands.
 FRACTION = r"^[^\d.,]*\d*[MARK]\d+([eE][-+]?\d+)?([^\d.,]|$)"
 THOUSANDS = r"^[^\d.,]*[1-9]\d{0,2}[MARK]\d{3}([^\d.,eE]|$)"
-#: One whose commas separate thousands: 1,234,567, 1,234.5, or the top codes 250,000+ and >10,000.
-GROUPED = r"^[^\d.,]*[1-9]\d{0,2},\d{3}(,\d{3}|\.\d|[-+]\s*$)|^\s*>\s*[1-9]\d{0,2},000\s*$"
+#: One whose commas separate thousands: 1,234,567, 1,234.5, $1,234, 250,000+ or >10,000.
+GROUPED = (
+    r"^[^\d.,]*[1-9]\d{0,2},\d{3}(,\d{3}|\.\d|[-+]\s*$)"
+    r"|^\s*(>\s*[1-9]\d{0,2},000|\$[1-9]\d{0,2},\d{3})\s*$"
+)
 #: The unit that may follow a limit, as in <20 copies/mL.
 UNIT = r"(?<=0)\s*([^\W\d]+/[^\W\d]+|pp[mb])$"
 
@@ -55,27 +58,31 @@ UNDETECTED = 2
 # These are for a marker's letters and signs alone: "N.D. (<)" is nd<.
 _PUNCTUATION = re.compile(r"""[\s.,:;@/_'"()\[\]]|(?<=[a-z])-(?=[a-z])|(?<=[a-z<>])\*""")
 _LONGEST = 80
+#: Laboratories list a result's qualifiers, as in "U F1". An R, for rejected, is asked about.
+_SEVERAL_CODES = re.compile(r"(?!.*\bR\b)[A-Z<>*^][A-Z\d+-]?([\s,;/]+[A-Z<>*^][A-Z\d+-]?)+")
 _LIMIT = (
     "(the)?([lu]?lo[dqr]|[eimp]?[dqr]l|l[dq]|mda|cutoff|range|limit(of[a-z]+)?"
-    "|(method)?(detection|quantification|quantitation|reporting)(limit|level)?)"
+    "|(method)?(det(ection)?|quantification|quantitation|reporting)(limit|level)?)"
 )
 _LESS = "<=?|=<|[≤≦⩽]|below|under|lessthan|lt|atmost"
 _MORE = ">=?|=>|[≥≧⩾]|above|over|(more|greater)than|gt|atleast"
 _NOT_SEEN = (
-    "t?nd|(target)?(no[nt]?e?|un)(det|detect(ed|able|ion)?|reactive)|u[bj]?|[bj]u|trace|tr|d?nq"
-    f"|notquantifi(ed|able)|neg(ative)?|absent|b{_LIMIT}|(detected|present)?({_LESS}){_LIMIT}"
+    "t?nd|(target)?(no[nt]?e?|un)(det|detect(s|ed|able|ion)?|reactive)|u[bj]?|[bj]u|trace|tr|d?nq"
+    "|(detected(but)?)?notquantifi(ed|able)|neg(ative)?|absent|nogrowth"
+    f"|b{_LIMIT}|(detected|present)?({_LESS}){_LIMIT}"
 )
-_NO_CYCLE = "undet(ermined)?|noc[pqt]|noamp(lification)?"
+_NO_CYCLE = "undet(ermined)?|noc[pqt](value)?|not?amp(lifi(cation|ed))?"
 #: What may stand on either side of a sign, and leaves its direction alone.
-_ASIDE = f"({_NOT_SEEN}|{_NO_CYCLE}|{_LIMIT}|oor|detected|j|years)?"
+_ASIDE = f"({_NOT_SEEN}|{_NO_CYCLE}|{_LIMIT}|oor|detected|present|j|years)?"
 _IN_ANY_PLACE = {
-    ABOVE: f"{_ASIDE}({_MORE}){_ASIDE}|{_NO_CYCLE}|tntc|a{_LIMIT}|uloq|toohigh|ove?rflo?w"
+    ABOVE: f"{_ASIDE}({_MORE}){_ASIDE}|{_NO_CYCLE}|a{_LIMIT}|uloq|toohigh|ove?rflo?w"
+    "|t[mn]tc|too(many|numerous)tocount"
     r"|(years)?(or|and)(more|higher|greater|older|above|over|up)|\+?inf(inity)?",
-    UNDETECTED: f"({_NOT_SEEN})(at|{_LIMIT})?=?|l?lo[dq]|mdl",
+    UNDETECTED: f"({_NOT_SEEN})(at)?({_LIMIT})?=?|l?lo[dq]|mdl",
     BELOW: f"{_ASIDE}({_LESS}){_ASIDE}|toolow|(or|and)(less|lower|below|under)|-inf(inity)?",
     MEASURED: "=|~|≈|[bd]?j[-+bd]?",
 }
-_ALONE = {BELOW: "<[a-z]+", ABOVE: ">[a-z]+"}
+_ALONE = {BELOW: "<[a-z]+", ABOVE: ">[a-z]+", UNDETECTED: "bd"}
 _BESIDE_A_NUMBER = {BELOW: "-", ABOVE: r"\+", MEASURED: "e?"}
 # Beside a number, these could be units, such as ul and h.
 _IN_A_COLUMN = {
@@ -83,7 +90,7 @@ _IN_A_COLUMN = {
     BELOW: "upper(limit)?|ul|left(censored)?",
     ABOVE: "lower(limit)?|ll|right(censored)?",
     MEASURED: r"0|false|no|==|eq|\*|[bdehj]{1,3}[-+]?|est(imated)?|detect(ed)?|measured|uncensored"
-    "|quantified|ok|valid|normal|pass(ed)?|accepted",
+    "|nc|quantified|ok|valid|normal|pass(ed)?|accepted",
 }
 
 
@@ -105,6 +112,10 @@ class Markers(NamedTuple):
     def in_column(self, marker: str) -> int | None:
         """The same in a column of markers. With the user's own, any other is a measurement."""
         sign = self._sign(marker, _IN_A_COLUMN)
+        if sign is None and _SEVERAL_CODES.fullmatch(marker):
+            limits = {self._sign(code, _IN_A_COLUMN) for code in re.split(r"[\s,;/]+", marker)}
+            limits -= {None, MEASURED}
+            sign = limits.pop() if len(limits) == 1 else None
         unknown = MEASURED if self.upper or self.lower or marker.lower() in MISSING else None
         return unknown if sign is None else sign
 

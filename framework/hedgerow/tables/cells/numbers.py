@@ -21,6 +21,7 @@ MissingFlags = Collection[float | str]
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 _GROUPS = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _LEAST_BOTTOM_CODE = 9
+_ENOUGH_FRACTIONS = 5
 _USUAL_MARKERS = Markers()
 
 
@@ -100,6 +101,10 @@ def look_numeric(
     # Names such as U1 and U2 are no limits, unless there are numbers among them.
     digits = ~np.isnan(signs) & arrow.matches(texts, r"^([^a-z]*|.*[<>≤≥(].*)\d|^(true|false)$")
     enough = 2 * (~np.isnan(signs)).sum() >= len(texts) and (digits.any() or not len(texts))
+    # Many fractions beside one word are measurements, and the word is for the reader to ask about.
+    fractions = texts.filter(~np.isnan(signs) & arrow.matches(texts, r"\d[.,]\d"))
+    words = texts.filter(np.isnan(signs))
+    enough |= len(fractions.unique()) >= _ENOUGH_FRACTIONS and len(words.unique()) == 1
     return bool(enough and not arrow.matches(texts, r"^0\d+$").any())
 
 

@@ -12,9 +12,14 @@ from hedgerow.tables.cells.table import Batch, RawTable
 from hedgerow.tables.names import listed
 
 _MOST_ROWS = 6
-_SURE = r"(grand |overall |sub-?)?totals?( (of |for )?all\b.*)?|sum|mean|average|avg"
+_SURE = (
+    r"([a-z]+ |sub-?)?totals?( (of |for )?all\b.*)?|sum|(mean|average|avg)( ?(±|\+/-) ?s[de]m?)?"
+    r"|all (samples|sites|patients|subjects|counties|states|tracts|areas|regions)"
+    r"|summe|(ins)?gesamt|mittelwert|totale|totaal|moyenne|promedio"
+)
 #: These could be names too, so they count only below one of the others.
 _FURTHER = r"overall|all|median|sd|se|sem|std|st\.? ?dev|min(imum)?|max(imum)?|n|count"
+_FOOTNOTE = r"(sources?|notes?) ?:.*|[*†].*"
 _END = r"\s*(:|\(.*\))?"
 
 
@@ -45,6 +50,6 @@ def _totals(column: pa.Array) -> list[str]:
             names = last[start:]
             above = pc.utf8_trim_whitespace(pc.cast(column[: -len(names)], pa.string()))
             recurs = pc.any(pc.is_in(above, pa.array(names))).as_py() or first in names[1:]
-            pattern = re.compile(f"({_SURE}|{_FURTHER}){_END}", re.IGNORECASE)
+            pattern = re.compile(f"({_SURE}|{_FURTHER}){_END}|{_FOOTNOTE}", re.IGNORECASE)
             return names if all(map(pattern.fullmatch, names)) and not recurs else []
     return []

@@ -16,13 +16,15 @@ _UNITS = {
     **{"min": (60.0, "s"), "h": (3600.0, "s"), "d": (86400.0, "s"), "yr": (31557600.0, "s")},
     **{"deg": (3600.0, "arcsec"), "arcmin": (60.0, "arcsec"), "arcsec": (1.0, "arcsec")},
     **{"mas": (1e-3, "arcsec"), "uas": (1e-6, "arcsec")},
+    **{"MJy": (1e6, "Jy"), "Mpc": (1e6, "pc"), "Gpc": (1e9, "pc"), "sr": (1.0, "sr")},
     **{"mcg": (1e-6, "g"), "lb": (453.59237, "g"), "in": (0.0254, "m"), "ft": (0.3048, "m")},
     **{"lbs": (453.59237, "g"), "m3": (1e3, "L"), "dm3": (1.0, "L"), "cm3": (1e-3, "L")},
 }
 #: A unit at the end of a column's name: lead (mg/L), lead [mg/L], lead_mg_L or lead_ppm.
 _IN_NAME = re.compile(
     r"\s*[(\[]([^()\[\]]*[^\W\d][^()\[\]]*|%)[)\]]$"
-    r"|[_ ]([numkµμ]?(?:g|mol)(?:[_/][mdk]?[lg]|[md]?l|kg)|pp[mb]|(?-i:[umk]g|[mck]m))$",
+    r"|[_ ]([numkµμ]?(?:g|mol)(?:[_/][mdk]?[lg]|[md]?l|kg)|pp[mb]"
+    r"|(?-i:[umk]g|[mck]m|[numµμ]?Jy|mas))$",
     re.IGNORECASE,
 )
 
@@ -69,7 +71,9 @@ def _squeezed(text: str) -> str:
 def _parsed(text: str) -> tuple[float, Counter[str]] | None:
     """A unit such as mg/L as its size and the powers of its base units."""
     text, _, species = text.partition(" as ")  # Nitrate as N is not nitrate as NO3.
-    text = _squeezed(text)
+    if basis := re.search(r"(?i)[ (-]+(dry|wet)( w(eigh)?t\.?)?\)?$", text):
+        text, species = text[: basis.start()], f"{species} {basis[1].lower()}"
+    text = re.sub(r"^([fpnum])M$", r"\1mol/L", _squeezed(text))
     # Some laboratories write MG/L. Alone, a unit's case counts: mM is not mm.
     any_case = "/" in text or (text.isupper() and len(text) > 2)
     for spelling in [text, text.lower()] if any_case else [text]:

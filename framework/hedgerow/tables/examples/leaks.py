@@ -92,16 +92,17 @@ def _repeats(values: Floats, answers: NDArray[Any], is_number: bool) -> bool:
 
 
 def drop_sum(rows: Rows) -> list[str]:
-    """Leave out a last row that is the sum of the others, whatever it is called, and say so."""
+    """Leave out a first or last row that sums the others, whatever it is called, and say so."""
     means = rows.fields["mean"][:, : len(rows.roles.features)]
     if len(rows) <= _ENOUGH_OTHERS:
         return []
-    is_sum = np.isclose(np.nansum(means[:-1], axis=0), means[-1], 1e-4, 0)
-    is_sum &= means[-1] > 1.5 * np.fmax.reduce(np.abs(means[:-1]))
-    if 2 * is_sum.sum() < len(is_sum):
-        return []
-    rows.keep(np.arange(len(rows)) < len(rows) - 1)
-    return ["Left out the last row, which is the sum of the others."]
+    for end, row, others in [("last", len(rows) - 1, means[:-1]), ("first", 0, means[1:])]:
+        is_sum = np.isclose(np.nansum(others, axis=0), means[row], 1e-4, 0)
+        is_sum &= means[row] > 1.5 * np.fmax.reduce(np.abs(others))
+        if 2 * is_sum.sum() >= len(is_sum):
+            rows.keep(np.arange(len(rows)) != row)
+            return [f"Left out the {end} row, which is the sum of the others."]
+    return []
 
 
 def warn_of_overlap(rows: Rows, is_test: Bools, columns: Iterable[str | None]) -> None:

@@ -14,7 +14,7 @@ from hedgerow.tables.cells.units import is_mixed
 from hedgerow.tables.examples.rows import Rows
 from hedgerow.tables.names import NameIndex, warn
 from hedgerow.tables.roles.columns import ColumnRoles, Feature
-from hedgerow.tables.roles.companions import find_companions
+from hedgerow.tables.roles.companions import find_companions, unnamed_markers
 from hedgerow.tables.roles.options import ColumnOptions
 from hedgerow.tables.roles.spellings import recognise, sigmas_in_name
 
@@ -70,6 +70,12 @@ def _unread(rows: Rows, options: ColumnOptions) -> Iterator[str]:
     Those that surely would make it wrong are refused.
     """
     table, measured = rows.table, {f.mean: f for f in rows.roles.measured() if f.mean}
+    for j in unnamed_markers(table):
+        if not measured.keys().isdisjoint(table.names[max(j - 1, 0) : j + 2]):
+            raise InputError(
+                f"Column {j + 1} marks limits, but has no heading to say of which values. Give it"
+                " one, such as lead_qualifier for lead."
+            )
     listed = [*options.exact, *(feature.name for feature in options.features)]
     roled = [c for f in measured.values() for role, c in f.by_role().items() if role != "mean"]
     settled = NameIndex([*options.exclude, *options.reserved(), *listed, *roled])

@@ -149,6 +149,9 @@ class _Extremes:
         if value == 0:
             return gap > 3 and 1 < cells <= _MOST_ZEROS * self.size
         if _repeats_a_digit(value) or _is_round(value):
+            # Measurements with fractions do not pile up on the only negative number.
+            if value <= -1 and low >= 0 and cells > 2 and (low % 1 or median % 1 or high % 1):
+                return gap > 0.25
             return gap > (3 if cells > 1 else 10)
         return cells >= 3 and gap > (100 if heavy else 5)
 

@@ -24,6 +24,7 @@ from hedgerow.tables.examples.rows import Rows, read_rows
 from hedgerow.tables.examples.sentinels import Watch
 from hedgerow.tables.names import counted
 from hedgerow.tables.roles.columns import ColumnRoles
+from hedgerow.tables.roles.companions import with_new_companions
 from hedgerow.tables.roles.options import DetectionLimits, Flags, by_feature
 from hedgerow.tables.roles.pivot import pivoted
 from hedgerow.tables.roles.settings import stated_limits
@@ -53,8 +54,9 @@ class Unlabelled(NamedTuple):
 
 def read_frame(frame: Any, roles: ColumnRoles) -> tuple[UncertainData, Any]:
     """A DataFrame's examples, and their ids."""
-    roles = roles.without_answer()
-    [rows] = read_rows(pivoted(frame_table(frame), roles.pivot), roles, watch := Watch(roles))
+    table = pivoted(frame_table(frame), roles.pivot)
+    roles = with_new_companions(table, roles.without_answer())
+    [rows] = read_rows(table, roles, watch := Watch(roles))
     watch.warn("make those cells NaN, or train with `flags: {}`")
     settle_missing(rows, "keep", can_drop=False)
     return rows.data(frame), rows.ids()
@@ -148,7 +150,8 @@ def opened(
         )
     target = measured.pop() if roles.target else None
     roles = replace(roles, features=measured, target=target)
-    return pivoted(replace(table, notes=()), roles.pivot), roles, options
+    table = pivoted(replace(table, notes=()), roles.pivot)
+    return table, with_new_companions(table, roles), options
 
 
 class _Tally:

@@ -39,7 +39,7 @@ def read_values(
         read["mean"], limits = values_and_limits(cells, feature, parts)
     read |= _error_columns(cells, feature, parts, read.get("mean"))
     if feature.unit:
-        factors = _unit_factors(cells, feature, ~np.isnan(next(iter(read.values()))))
+        factors = unit_factors(cells, feature, ~np.isnan(next(iter(read.values()))))
         for column in parts:  # In another unit, an ordinary value can look like a sentinel.
             cells.seen[column] = np.where(factors == 1, cells.seen[column], np.nan)
         read = {role: own * factors ** _POWERS.get(role, 1) for role, own in read.items()}
@@ -147,7 +147,7 @@ def _error_columns(
     return read
 
 
-def _unit_factors(cells: Cells, feature: Feature, filled: Bools) -> Floats:
+def unit_factors(cells: Cells, feature: Feature, filled: Bools) -> Floats:
     """What brings each row to the feature's common unit."""
     assert feature.unit
     codes, written = cells.coded(feature.unit)

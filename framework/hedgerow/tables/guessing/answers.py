@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hedgerow.errors import InputError
 from hedgerow.tables.guessing.sample import Guess, Sample
 from hedgerow.tables.names import listed, plain
 from hedgerow.tables.roles.spellings import PROBABILITY_PATTERNS, sigmas_in_name
@@ -21,6 +22,23 @@ def guess_target_error(sample: Sample, guess: Guess) -> None:
         guess.options["target_error"] = errors.get("std", errors)
         if sigmas and not sample.given.sigmas:
             guess.options["sigmas"] = {sample.answer: sigmas}
+
+
+def refuse_target_without_limits(sample: Sample) -> None:
+    """Clinical exports give a result twice, and leave its limits out of the column of numbers."""
+    if not sample.given.target or sample.has_limits(sample.answer):
+        return
+    target = sample.values(sample.answer)
+    if not (blank := np.isnan(target)).any() or blank.all():
+        return
+    for name in (
+        name for name in sample.numeric if sample.is_free(name) and sample.has_limits(name)
+    ):
+        if np.array_equal(sample.values(name)[~blank], target[~blank]):
+            raise InputError(
+                f"'{name}' has the values of '{sample.answer}', and also the limits that are blank"
+                f" there. Name '{name}' as the target, so that those rows are kept."
+            )
 
 
 def guess_probabilities(sample: Sample, guess: Guess) -> bool:

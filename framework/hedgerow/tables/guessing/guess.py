@@ -1,7 +1,11 @@
 """Guessing the `table` source's options from a file's first rows."""
 
 from hedgerow.tables.cells.numbers import has_errors
-from hedgerow.tables.guessing.answers import guess_probabilities, guess_target_error
+from hedgerow.tables.guessing.answers import (
+    guess_probabilities,
+    guess_target_error,
+    refuse_target_without_limits,
+)
 from hedgerow.tables.guessing.columns import guess_columns
 from hedgerow.tables.guessing.keys import counts_replicates, guess_keys, names_things
 from hedgerow.tables.guessing.limits import adopt_companions, assume_limits, flag_negative_errors
@@ -31,6 +35,7 @@ def guess_options(given: ReaderOptions) -> Guess:
         sample, keys, guess, bool(features) or any(has_errors(sample.cells, n) for n in plain)
     )
     guess_target_error(sample, guess)
+    refuse_target_without_limits(sample)
 
     used = [guess.options.get(key) for key in ("id", "replicates", "group")]
     texts = [name for name in keys if name not in used and name not in sample.numeric]

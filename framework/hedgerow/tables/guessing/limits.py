@@ -9,7 +9,7 @@ from hedgerow.tables.cells.grammar import ABOVE, BELOW
 from hedgerow.tables.cells.numbers import NotANumberError
 from hedgerow.tables.cells.units import is_mixed
 from hedgerow.tables.examples.sentinels import is_conventional
-from hedgerow.tables.examples.values import values_and_limits
+from hedgerow.tables.examples.values import unit_factors, values_and_limits
 from hedgerow.tables.guessing.sample import Guess, Sample
 from hedgerow.tables.names import listed, plain
 from hedgerow.tables.roles.columns import COMPANION_ROLES, ColumnRoles, Feature, FeatureColumns
@@ -149,6 +149,8 @@ def _nearest(sample: Sample, feature: Feature) -> list[float]:
         return []
     if limits is None:
         return []
+    if feature.unit:
+        values = values * unit_factors(cells, feature, ~np.isnan(values))
     unknown = np.isnan(values) & (limits != 0)
     for column in filter(None, [feature.mean, feature.limit]):
         unknown &= ~cells.matches(column, _SIGN_ALONE)  # That is a slip, and no non-detect.

@@ -99,6 +99,10 @@ class Feature(FeatureColumns):
     )
     blank_is_limit: bool = param("Whether a blank or a 0 is a non-detect.", default=False)
     common_unit: str | None = param("The unit that each row is converted to.", default=None)
+    finds_markers: bool = param(
+        "Whether a new table may add a column of markers: the training table had none.",
+        default=False,
+    )
     errors_per_unit: float | None = param(
         "How many of the errors' unit make one of the value's.", default=None
     )

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,19 @@ from hedgerow.tables.cells.grammar import MISSING, Markers
 from hedgerow.tables.cells.numbers import NotANumberError, look_numeric, readings
 from hedgerow.tables.cells.parsing import Cells, read_cells
 from hedgerow.tables.cells.table import RawTable
-from hedgerow.tables.cells.units import is_unit
-from hedgerow.tables.names import plain
-from hedgerow.tables.roles.spellings import is_telling, named_companions
+from hedgerow.tables.cells.units import is_mixed, is_unit
+from hedgerow.tables.names import NameIndex, plain
+from hedgerow.tables.roles.columns import ColumnRoles
+from hedgerow.tables.roles.spellings import NO_NAME, is_telling, named_companions, own_companions
 
 _MOST_TEXTS = 100
 #: Other names, such as code or flag, are taken for markers only on the evidence of the cells.
 _SURE = re.compile("qual|remark|rmk|cens|detect", re.IGNORECASE)
 #: These stand in front of their values, and other columns behind.
 _IN_FRONT = re.compile("sign|operator|relation|prefix", re.IGNORECASE)
+_SIGNS = {"<", "<=", "≤", "=", "≥", ">=", ">"}
+#: In a laboratory's qualifiers, these reject a value or make it a limit. The reader asks which.
+_DOUBTFUL = {"R", "K", "L", "REJECTED"}
 #: A limit of quantitation is above that of detection, so it bounds both kinds of non-detect.
 _QUANTITATION = re.compile("lo[qr]|[qr]l|quant|report", re.IGNORECASE)
 YES, NO = ["1", "true", "yes", "y", "t", "x"], ["0", "false", "no", "n", "f"]
@@ -63,6 +68,44 @@ def find_companions(
     return sorted(found.values(), key=_rank)
 
 
+def with_new_companions(table: RawTable, roles: ColumnRoles) -> ColumnRoles:
+    """The roles, with a new table's columns of units and markers that training had no use for."""
+    named, used = own_companions(table.names), NameIndex(roles.columns())
+    named = {key: column for key, column in named.items() if column not in used}
+    features = []
+    for feature in roles.features:
+        mean = next((table.names[j] for j in table.index.positions(feature.mean or "\0")), None)
+        unit, limit = named.get((mean, "unit")), named.get((mean, "limit"))
+        changes: dict[str, Any] = {}
+        if unit and feature.common_unit and not feature.unit:
+            said = _said(table, unit)
+            changes |= {"unit": unit} if is_mixed({feature.common_unit, *said} - {""}) else {}
+        if limit and feature.finds_markers and any(map(Markers().in_column, _said(table, limit))):
+            changes["limit"] = limit
+        features.append(replace(feature, **changes) if changes else feature)
+    return replace(roles, features=features)
+
+
+def unnamed_markers(table: RawTable) -> list[int]:
+    """The positions of the columns that have no heading, and mark limits in their first rows."""
+    if not (blank := [j for j, name in enumerate(table.names) if not name]):
+        return []
+    arrays = next(table.batches(blank)).arrays
+    said = ({str(cell or "").strip() for cell in array.unique().to_pylist()} for array in arrays)
+    signs = (set(map(Markers().in_column, texts)) for texts in said)
+    return [j for j, own in zip(blank, signs, strict=True) if any(own) and None not in own]
+
+
+def _said(table: RawTable, column: str) -> set[str]:
+    """A column's different cells, as far as they can be markers or units."""
+    said = set[str]()
+    for cells in read_cells(table, [], [column]):
+        said.update(cells.coded(column)[1][:_MOST_TEXTS] if cells.is_flat(column) else [])
+        if not _may_change("qualifier", said):
+            break
+    return said
+
+
 def _may_change(kind: str, said: set[str]) -> bool:
     """Whether later rows are worth reading. A survey's numbered flags never become markers."""
     is_numbered = kind == "qualifier" and any(map(str.isdigit, said))
@@ -86,6 +129,8 @@ def _named(
             j = table.names.index(column)
             left, right = table.names[:j][::-1], table.names[j + 1 :]
             beside = [*right[:1], *left] if _IN_FRONT.search(column) else [*left, *right]
+            if re.fullmatch(NO_NAME, column, re.IGNORECASE) and {*right[:1]} & {*means}:
+                yield right[0], "sign", column, True
             own = mean or next((name for name in beside if name not in skipped), "")
             if own in means:
                 yield own, kind, column, not mean
@@ -98,6 +143,8 @@ def _judged(named: Companion, cells: Cells, is_bare: bool) -> Companion | None:
     if kind == "detection_limit":
         is_numeric = said and look_numeric(cells, column)
         return named if is_numeric and (is_sure or _is_floor(cells.table, named)) else None
+    if kind == "sign":
+        return named._replace(role="limit") if said - {"="} and said <= _SIGNS else None
     if kind == "unit":
         known = [is_unit(text) or (is_sure and "/" in text) for text in said]
         is_named = is_sure and not (is_bare or look_numeric(cells, column))
@@ -111,7 +158,8 @@ def _judged(named: Companion, cells: Cells, is_bare: bool) -> Companion | None:
         return marker._replace(codes=YES if kind == "limit" else NO)
     is_named = bool(_SURE.search(column)) or kind == "limit"
     is_unused = is_named and None not in signs and not is_telling(column, "detection_limit")
-    return marker if any(signs) or is_unused else None
+    is_doubtful = is_named and not _DOUBTFUL.isdisjoint(map(str.upper, said))
+    return marker if any(signs) or is_unused or is_doubtful else None
 
 
 def _is_floor(table: RawTable, named: Companion) -> bool:

@@ -17,7 +17,7 @@ from hedgerow.tables.names import warn
 from hedgerow.tables.roles.columns import Feature
 from hedgerow.tables.roles.companions import find_companions
 from hedgerow.tables.roles.options import ColumnOptions, by_feature
-from hedgerow.tables.roles.spellings import is_inverted, is_telling, units_in_names
+from hedgerow.tables.roles.spellings import is_inverted, is_telling, own_companions, units_in_names
 
 _OF_FEATURES = ("absolute_error", "relative_error")
 _ALSO_OF_ANSWERS = ("flags", "sigmas", "upper_limits", "lower_limits", "detection_limits")
@@ -77,15 +77,20 @@ class FeatureSettings:
         stated = self._given["detection_limits"]
         limited = [f for f in features if f.mean and stated[f.name] is not None]
         means = [feature.mean for feature in limited if feature.mean]
-        texts = [*(f.limit for f in limited if f.limit), *(f.unit for f in features if f.unit)]
+        named = own_companions(self._table.names)
+        unit_columns = {f.name: f.unit or named.get((f.mean, "unit")) for f in features}
+        for feature in features:
+            feature.finds_markers = not feature.limit and (feature.mean, "limit") not in named
+        texts = [*(f.limit for f in limited if f.limit), *filter(None, unit_columns.values())]
         if not (means or texts):
             return
         cells = next(read_cells(self._table, means, texts))
         for feature in features:
-            if feature.unit:
-                codes, written = cells.coded(feature.unit)
-                counts = np.bincount(codes) * (written != "")
-                feature.common_unit = written[counts.argmax()] or None
+            if (column := unit_columns[feature.name]) and (feature.unit or cells.is_flat(column)):
+                codes, written = cells.coded(column)
+                common = written[(np.bincount(codes) * (written != "")).argmax()]
+                is_one = units.is_unit(common) and not units.is_mixed(set(written) - {""})
+                feature.common_unit = (common or None) if feature.unit or is_one else None
         for feature, mean in zip(limited, means, strict=True):
             read = readings(cells, mean, feature.flags, feature.markers)
             feature.stated_limits = stated_limits(feature, stated[feature.name], read)
@@ -122,7 +127,7 @@ class FeatureSettings:
     def _units(self) -> dict[str, Any]:
         """Each column's unit, by its name, by the file's format, or by a column of units."""
         table = self._table
-        named = [n for n in table.names if is_telling(n, "unit") and n not in self._options.exclude]
+        named = [n for n in table.names if is_telling(n, "unit")]
         stated = {
             own.mean: " and ".join(sorted(own.said)) if units.is_mixed(own.said) else min(own.said)
             for own in find_companions(table, table.names, named if named[1:] else [], [])

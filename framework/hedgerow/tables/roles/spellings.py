@@ -21,7 +21,7 @@ _SIGMA = r"(?:s[ed]?|sem|sigma|sig|\u03c3)"
 _MULTIPLE = rf"(?:{_ERROR}[_. ]?|\u00b1 ?)?[123][_ -]?{_SIGMA}(?:[_. ]?(?:{_ERROR}|abs|int|prop))?"
 _PERCENT = "(?:%|pct|percent|perc)"
 _LEVEL = r"(?:ci[_. ]?)?(?:68|90|95|99)?[_. ]?(?:ci[_. ]?)?"
-_MARGIN = "moe|margin[_. ]?of[_. ]?error"
+_MARGIN = r"(?:moe|error[_. ]?margin|margin[_. ]?(?:of[_. ]?)?error)(?: ?\((?:\+/?-|\u00b1)\))?"
 _UNCERTAINTY = "(?:expanded[_. ]?)?unc(?:ert(?:ainty)?)?"
 #: Half the width of an interval, with its level or coverage factor: moe95, 95% CI, unc (k=2).
 _HALF_WIDTH = (
@@ -30,12 +30,15 @@ _HALF_WIDTH = (
 )
 _MARKS_LIMIT = (
     "l|lt|less[_. ]?than|(?:up(?:per)?[_. ]?)?lim(?:it)?|(?:left[_. ]?)?cen(?:s|sored|soring|sor)?"
-    "|nd|bdl|blo?q|non[_. -]?detect(?:ed)?|(?:below[_. ]?)?(?:lod|loq|m?dl)"
+    "|ul|nd|bdl|bl(?:o?[dq]|loq)|no[nt][_. -]?detect(?:s|ed)?|undetected"
+    "|(?:(?:below|under|lt|<)[_. ]?)?(?:l?lo[dq]|m?dl)|below[_. ]?det(?:ection)?(?:[_. ]?limit)?"
 )
 _DETECTION_LIMIT = (
     "l?lo[dq]|mdl|[ep]ql|(?:method[_. ]?)?(?:det(?:ection)?|report(?:ing)?"
     "|quant(?:ification|itation)?)[_. -]?(?:limit|lim|level)|limit[_. ]of[_. ](?:det|quant)[a-z]+"
 )
+#: What pandas and R call a column with no heading, and headings that are only signs.
+NO_NAME = r"unnamed: \d+|\.{3}\d+|[<>=/ ]+"
 _WORDS = {
     "plus": rf"{_ERROR}[_. ]?{_UP}|{_UP}[_. ]?{_ERROR}|err(?:or)?_?1|plus|\+",
     "minus": rf"{_ERROR}[_. ]?{_DOWN}|{_DOWN}[_. ]?{_ERROR}|err(?:or)?_?2|minus|-",
@@ -49,10 +52,11 @@ _WORDS = {
     rf"|{_ERROR}|{_MULTIPLE}|{_MARGIN}|{_HALF_WIDTH}|\u03c3|\u00b1|\+/-",
     "mean": "mean|average|avg|value|val|median|[pq]50|estimate|est|result|conc(?:entration)?",
     # In the first of these three kinds of markers a 1 or a yes is a limit, in the second a 0 is.
-    "limit": f"(?:is[_. ]?)?(?:{_MARKS_LIMIT})(?:[_. ]?(?:flag|ind|indicator))?",
-    "detected": "(?:is[_. ]?)?det(?:ect(?:ed|ion)?)?(?:[_. ]?flag)?",
+    "limit": f"(?:is[_. ]?)?(?:{_MARKS_LIMIT})(?:[_. ]?(?:flag|ind|indicator))?[?]?",
+    "detected": "(?:is[_. ]?)?det(?:ect(?:ed|ion)?)?(?:[_. ]?flag)?[?]?",
     "qualifier": "(?:qualifiers?|qual|flags?|remarks?|rmk)(?:[_. ]?co?de?)?"
-    "|v?q|[ru]|code|comments?|notes?|status|sign|symbol|operator|op|relation|mod(?:ifier)?|prefix",
+    "|v?q|[fru]|code|comments?|notes?|status|sign|symbol|operator|op|relation|mod(?:ifier)?|prefix"
+    rf"|{NO_NAME}",
     "detection_limit": f"{_DETECTION_LIMIT}|lor|i?[dq]l|m?rl|mda|lim(?:it)?",
     "unit": "u|units?|uom|unit[_. ]?of[_. ]?measure(?:ment)?",
 }
@@ -70,7 +74,7 @@ _TELLING = {
 }
 # A word is set apart, as in mass_se or massSE, unless it is unmistakable, as in tmax.
 _APART = r"[_. -]+|(?-i:(?<=[a-z])(?=[A-Z]))"
-_UNMISTAKABLE = r"(?=min|max|err|ivar|lim|[-+%\u00b1\u03c3])"
+_UNMISTAKABLE = r"(?=min|max|err|ivar|lim|moe|flag|qual|cen|[-+%\u00b1\u03c3])"
 # It may end the name, start it, or be inside: mass_sd, sd_mass, mass sd (kg), MAGERR_AUTO.
 _PLACES = [
     rf"(.+?)(?:{_APART}| ?[(\[]|{_UNMISTAKABLE})(?:WORD)[)\]]?",
@@ -130,7 +134,12 @@ _NO_ERRORS = re.compile(
     r"astrometric_excess_noise_sig|E[_ ]?\(?(?:[A-Za-z]{1,2}-[A-Za-z]{1,2}|B_?V|(?i:bp_rp))\)?"
 )
 #: Scales on which less signal is a higher number: cycle thresholds and magnitudes.
-_INVERTED = re.compile(r"(?i)(?:^|[\W_\d])(?:c[tqp]|\w{0,3}mag|magnitude)(?:$|[\W_\d])")
+_INVERTED = re.compile(
+    r"(?i)(?:^|[\W_\d]|(?-i:(?<=[a-z])(?=[A-Z])))"
+    r"(?:c[tqp](?:val(?:ue)?)?|cycle[_. ]?threshold|threshold[_. ]?cycle"
+    r"|(?:\w{0,3}|model|petro|fiber|kron)mag|magnitude|w\dmpro|^[jhk]_m$)"
+    r"(?:$|[\W_\d]|(?-i:(?<=[a-z])(?=[A-Z])))"
+)
 #: Gaia's positions and their errors, whose units a text file does not state.
 _GAIA_UNITS = {
     **dict.fromkeys(["ra", "dec", "ra icrs", "de icrs"], "deg"),
@@ -181,6 +190,18 @@ def named_companions(columns: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     for column in (column for column in columns if column not in paired):
         if mean := offers.get(column.replace(" ", "_").rpartition("_")[0], {}).get("mean"):
             yield mean, "unknown", column
+
+
+def own_companions(columns: Sequence[str]) -> dict[tuple[str | None, str], str]:
+    """The columns that are plainly named as a value's units or markers, by (its column, role)."""
+    roles = {"unit": "unit", "qualifier": "limit"}
+    if not any(is_telling(column, kind) for column in columns for kind in roles):
+        return {}
+    return {
+        (mean, roles[kind]): column
+        for mean, kind, column in named_companions(columns)
+        if mean and kind in roles and is_telling(column, kind) and columns.count(column) == 1
+    }
 
 
 def is_telling(column: str, kind: str) -> bool:
