@@ -9,7 +9,6 @@ from hedgerow.config.reading import parse_value
 from hedgerow.starter.writing import table_config
 from hedgerow.tables.cells.grammar import Markers
 from hedgerow.tables.cells.units import factor
-from hedgerow.tables.examples.unlabelled import read_frame
 from hedgerow.tables.roles.spellings import is_inverted
 
 SIZE = 30
@@ -44,6 +43,7 @@ def started(tmp_path):
         ("lead_below_detection", "TRUE", "FALSE"),
         ("lead_nondetects", 1, 0),
         ("leadcen", 1, 0),
+        ("lead_ulim", True, False),
         ("lead_flag", "U F1", ""),
         ("leadflag", "<", ""),
         ("f_lead", "<", ""),
@@ -126,7 +126,7 @@ def test_a_first_row_that_sums_the_others_is_no_example(started):
 
 
 def test_a_second_table_brings_its_own_units_and_markers(started):
-    roles = started({"lead": LEAD, "lead_unit": "mg/L"}).layout.roles
+    layout = started({"lead": LEAD, "lead_unit": "mg/L"}).layout
     new = {"Lead": [500, 2], "Lead Units": ["ug/L", "mg/L"], "zinc": 1, "zinc_flag": ["", "U"]}
-    data, _ = read_frame(pd.DataFrame(new), roles)
+    data, _ = layout.examples(pd.DataFrame(new))
     assert (data.mean.tolist(), data.limits.tolist()) == ([[0.5, 1], [2, 1]], [[0, 0], [0, -1]])

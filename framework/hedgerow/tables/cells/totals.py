@@ -13,7 +13,8 @@ from hedgerow.tables.names import listed
 
 _MOST_ROWS = 6
 _SURE = (
-    r"([a-z]+ |sub-?)?totals?( (of |for )?all\b.*)?|sum|(mean|average|avg)( ?(±|\+/-) ?s[de]m?)?"
+    r"((grand|overall|column|county|state|national) |sub-?)?totals?( (of |for )?all\b.*)?"
+    r"|sum|(mean|average|avg)( ?(±|\+/-) ?s[de]m?)?"
     r"|all (samples|sites|patients|subjects|counties|states|tracts|areas|regions)"
     r"|summe|(ins)?gesamt|mittelwert|totale|totaal|moyenne|promedio"
 )

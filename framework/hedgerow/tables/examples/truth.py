@@ -13,6 +13,7 @@ from hedgerow.arrays import Signs
 from hedgerow.data.annotated import column_names
 from hedgerow.data.uncertain import UncertainData
 from hedgerow.errors import InputError, suggest
+from hedgerow.tables.cells.grammar import MISSING
 from hedgerow.tables.cells.table import RawTable
 from hedgerow.tables.examples.answers import answer_columns
 from hedgerow.tables.examples.labels import threshold_classes
@@ -129,7 +130,11 @@ def _classes(rows: Rows, classes: Sequence[Any]) -> NDArray[np.object_]:
     for code, text in enumerate(written):
         if text and len(found[code]) != 1:
             problem = f"'{{}}' is not one of the model's classes. {suggest(text, names)}"
-            problem += " If it is a new class, train a model on rows that include it."
+            problem += (
+                " If the label is not known, leave the cell blank."
+                if text.lower() in MISSING
+                else " If it is a new class, train a model on rows that include it."
+            )
             rows.refuse(codes == code, label.name, problem)
     # It is enough to label one of an example's replicates.
     known = np.array([[*own, -1][0] for own in found])[codes]

@@ -29,7 +29,8 @@ _HALF_WIDTH = (
     rf"|9[059]%?[_. ]?(?:{_MARGIN}|ci)"
 )
 _MARKS_LIMIT = (
-    "l|lt|less[_. ]?than|(?:up(?:per)?[_. ]?)?lim(?:it)?|(?:left[_. ]?)?cen(?:s|sored|soring|sor)?"
+    "l|lt|less[_. ]?than|(?:u(?:p|pper)?[_. ]?)?lim(?:it)?"
+    "|(?:left[_. ]?)?cen(?:s|sored|soring|sor)?"
     "|ul|nd|bdl|bl(?:o?[dq]|loq)|no[nt][_. -]?detect(?:s|ed)?|undetected"
     "|(?:(?:below|under|lt|<)[_. ]?)?(?:l?lo[dq]|m?dl)|below[_. ]?det(?:ection)?(?:[_. ]?limit)?"
 )
