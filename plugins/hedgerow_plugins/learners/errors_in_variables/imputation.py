@@ -140,7 +140,7 @@ def _tamed_mean(variances: Floats) -> float:
 def _best_mixture(
     seen: Measurements, d: int, weights: Floats, most: int
 ) -> tuple[Mixture, Penalty]:
-    """One Gaussian or several, whichever the Bayesian information criterion prefers."""
+    """One Gaussian or several, whichever Akaike's information criterion prefers."""
     free = Penalty(np.eye(seen.values.shape[1]), 0)
     one, to_beat = _refined(fit_gaussian(seen, weights), seen, d, weights, free, _FIRST_STEPS)
     if most == 1:
@@ -150,7 +150,7 @@ def _best_mixture(
     penalty = Penalty(one.covariances[0] / k ** (2 / d), d / 2 + 1)
     several, reached = _refined(_on_line(parts, one), seen, d, weights, penalty, _FIRST_STEPS)
     further_parameters = (k - 1) * (d + 1) * (d + 2) / 2
-    is_better = k > 1 and reached - to_beat > further_parameters * np.log(len(seen)) / 2
+    is_better = k > 1 and reached - to_beat > further_parameters
     return (several, penalty) if is_better else (one, free)
 
 
