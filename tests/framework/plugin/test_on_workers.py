@@ -15,9 +15,22 @@ from hedgerow.workers import Workers
 
 pytestmark = pytest.mark.xdist_group("dask")
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "plugins.md").read_text()
+DOCS = Path(__file__).parents[3] / "docs"
+MANUAL = (DOCS / "plugins.md").read_text()
 EXAMPLES = re.findall(r"^```python\n((?:(?!```).)*?)^check_\w+\(", MANUAL, re.M | re.S)
-(CONFIG,) = re.findall(r'title="stars.yaml"\n(.*?)```', MANUAL, re.S)
+SVM_PARTS = (DOCS / "examples" / "svm_parts.py").read_text().partition("if __name__")[0]
+CONFIG = """
+data: stars
+prepare: [noise_units]
+models:
+  svm: {uncertainty: none, C: 0.1, solver: libsvm}
+  diamond: {uncertainty: {name: diamond, radius: 0.5}, rule: screening}
+  curved: {uncertainty: none, kernel: {name: exponential, length: 20}}
+  logistic: {loss: moderated_logistic}
+  bayes: {learner: noisy_bayes, tune: {floor: [0.001, 0.1]}}
+split: {name: holdout}
+measures: [nominal_error, balanced_robust_error, confidence]
+"""
 
 
 def outcomes(plan, jobs=1, scheduler=None):
@@ -29,12 +42,12 @@ def outcomes(plan, jobs=1, scheduler=None):
 @pytest.mark.parametrize("place", ["file", "notebook"])
 @pytest.mark.parametrize("workers", ["jobs", "dask"])
 def test_workers_give_the_results_of_one_process(workers, place, write, registry, request):
-    source, config = "\n".join(EXAMPLES), CONFIG
+    source, config = "\n".join([*EXAMPLES, SVM_PARTS]), CONFIG
     if place == "file":
         config += f"plugins: [{write('mine.py', source)}]"
     else:
         exec(source, {"__name__": "__main__"})
-    plan = make_plan(load_experiment(write("stars.yaml", config), ["split={name: holdout}"]))
+    plan = make_plan(load_experiment(write("stars.yaml", config)))
     assert {p.kind for p in plan.plugins if not registry.origin(p).version} == set(KINDS)
 
     here = outcomes(plan)
