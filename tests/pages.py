@@ -1,7 +1,8 @@
 """Carrying out the examples of a page of the manual, in the working folder.
 
 A block with `title="NAME"` is written to that file. Other `python` blocks run in one namespace, and
-`sh` blocks as commands. `console`, `text` and `yaml` blocks are only shown.
+`sh` blocks as commands. `console`, `text` and `yaml` blocks are only shown. To save time, a run
+of five folds gets two.
 """
 
 import os
@@ -44,6 +45,9 @@ def _command(line):
     from hedgerow.cli import main
 
     if re.fullmatch(r"hedgerow [^|&<>$;]+", line):
-        assert not main(shlex.split(line, comments=True)[1:], standalone_mode=False), line
+        arguments = shlex.split(line, comments=True)[1:]
+        if arguments[0] == "run" and "folds: 5" in Path(arguments[1]).read_text():
+            arguments += ["--set", "split.folds=2"]
+        assert not main(arguments, standalone_mode=False), line
     else:
         subprocess.run(["bash", "-euo", "pipefail", "-c", line], check=True)

@@ -20,7 +20,6 @@ import pyarrow.parquet
 from hedgerow import TableReader
 
 FEATURES = 50
-MEMORY_TARGET = 3
 
 
 def parts(rows):
@@ -77,7 +76,6 @@ def main(rows):
                 count, wall, cpu, peak = alone(job, path)
                 assert count == rows
                 print(f"| {file} | {reader} | {wall:.1f} | {cpu:.1f} | {peak / arrays:.2f} |")
-    print(f"\nThe target is a peak of at most {MEMORY_TARGET} times the arrays, at 1,000,000 rows.")
 
 
 if __name__ == "__main__":

@@ -19,11 +19,11 @@ from speed_data import MODELS, arrays, dataset
 from hedgerow import RobustSVC, SolverError, UncertainData
 
 AXIS_ALIGNED = ("ellipsoid", "box", "bernstein")
-#: The speed-ups to reach, by N x d.
-TARGETS = {
-    (2000, 30): {"ellipsoid": 100, "box": 30, "bernstein": 300, "covariance": 50},
-    (10_000, 50): {"ellipsoid": 200, "box": 100, "bernstein": 1000},
-    (80, 1000): {"ellipsoid": 20, "box": 10, "bernstein": 50},
+#: The sets to time, by N x d.
+CASES = {
+    (2000, 30): (*AXIS_ALIGNED, "covariance"),
+    (10_000, 50): AXIS_ALIGNED,
+    (80, 1000): AXIS_ALIGNED,
 }
 #: Each general solver's tolerances, and the values to try for them, loosest and so quickest first.
 TOLERANCES = {
@@ -39,7 +39,7 @@ TOLERANCES = {
 def main(only):
     warnings.simplefilter("ignore")
     if only != "scale":
-        rows = [against_general(kind, *size) for size, kinds in TARGETS.items() for kind in kinds]
+        rows = [against_general(kind, *size) for size, kinds in CASES.items() for kind in kinds]
         click.echo(markdown(rows) + "\n")
     if only != "general":
         click.echo(markdown([at_scale(kind) for kind in AXIS_ALIGNED]))
@@ -79,7 +79,6 @@ def against_general(kind, n, d):
         "native": f"{1000 * seconds:.1f} ms",
         **{name: f"{t:.2f} s" if t < math.inf else "slower" for name, t in times.items()},
         "Speed-up": f"{best / seconds:,.0f}x",
-        "Target": f"{TARGETS[n, d][kind]:,}x",
     }
     click.echo(", ".join(row.values()), err=True)
     return row

@@ -9,7 +9,7 @@ import numpy as np
 from hedgerow.experiment.results import CVResult
 from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.tables import Cell, Listing
-from hedgerow.reports.units import Precision, decimals
+from hedgerow.reports.units import NumberFormat, decimals
 
 UNKNOWN = "cannot be known"
 _LOPSIDED = 3
@@ -71,26 +71,26 @@ def _listing(title: str, effect: str, others: list[str]) -> Listing:
 
 
 def _line(one: Any, cells: list[str]) -> list[Cell]:
-    reliability = Precision(2)(getattr(one, "reliability", math.nan))
+    reliability = NumberFormat(2)(getattr(one, "reliability", math.nan))
     return list(map(Cell, [printable(one.feature), *cells, reliability]))
 
 
 def _with_error(one: Any) -> str:
     if one.lower == one.upper == 0:
         return "0 (reference)"
-    show = Precision.of(one.estimate, one.lower, one.upper)
+    show = NumberFormat.of(one.estimate, one.lower, one.upper)
     is_bounded = math.isfinite(one.upper - one.lower)
     return f"{show(one.estimate)} ± {show(one.std_error)}" if is_bounded else UNKNOWN
 
 
 def _value(value: float, lower: float, upper: float) -> str:
-    return Precision.of(value, lower, upper)(value) if math.isfinite(upper - lower) else UNKNOWN
+    return NumberFormat.of(value, lower, upper)(value) if math.isfinite(upper - lower) else UNKNOWN
 
 
 def _interval(value: float, lower: float, upper: float) -> str:
     if lower > 0 and upper - value > _LOPSIDED * (value - lower):  # As odds ratios can be.
-        return " to ".join(Precision(decimals(end, 2))(end) for end in (lower, upper))
-    return Precision.of(value, lower, upper).interval(lower, upper) if lower < upper else ""
+        return " to ".join(NumberFormat(decimals(end, 2))(end) for end in (lower, upper))
+    return NumberFormat.of(value, lower, upper).interval(lower, upper) if lower < upper else ""
 
 
 def _naive(value: float, lower: float, upper: float) -> str:

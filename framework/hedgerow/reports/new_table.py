@@ -9,7 +9,7 @@ from hedgerow.predicting.apply import FOLDER, Application
 from hedgerow.reports.answers import Answer
 from hedgerow.reports.names import RowNames, printable
 from hedgerow.reports.tables import Cell, Listing
-from hedgerow.reports.units import Precision, Unit
+from hedgerow.reports.units import NumberFormat, Unit
 
 _MAX_FEATURES, _MAX_ESTIMATES = 12, 200
 
@@ -65,10 +65,10 @@ def feature_listing(found: Application) -> Listing:
     headers += [Cell("shift", aside="in spreads"), Cell("error bars", aside="new over training")]
     listing = Listing(title, [*headers, Cell("moved", aside="beyond chance")])
     for one in features[:_MAX_FEATURES].itertuples():
-        show = Precision.of(max(abs(one.training), abs(one.table)))
+        show = NumberFormat.of(max(abs(one.training), abs(one.table)))
         moved = ["values"] * one.values_moved + ["error bars"] * one.errors_moved
         cells = [printable(str(one.Index)), show(one.training), show(one.table)]
-        cells += [Precision(1)(one.shift), Precision.of(one.error_ratio)(one.error_ratio)]
+        cells += [NumberFormat(1)(one.shift), NumberFormat.of(one.error_ratio)(one.error_ratio)]
         listing.lines.append(list(map(Cell, [*cells, " and ".join(moved) or "no"])))
     return listing
 
@@ -121,7 +121,7 @@ def _estimates(title: str, frame: Any, found: Application, row: CVResult) -> Lis
         if is_share:
             value, lower, upper = 100 * value, 100 * lower, 100 * upper
         is_rough = is_share and not 0 < upper - lower < 1
-        show = Precision(1) if is_rough else Precision.of(value, lower, upper)
+        show = NumberFormat(1) if is_rough else NumberFormat.of(value, lower, upper)
         name = ": ".join([*(str(one) or "(blank)" for one in group), str(quantity)])
         cells = [show(value) + "%" * is_share, show.interval(lower, upper, "%" * is_share)]
         is_repeat = index > 0 and basis == frame["basis"].iloc[index - 1]

@@ -14,7 +14,7 @@ from hedgerow.experiment.results import CVResult
 from hedgerow.reports.comparison import Comparison, Ranking
 from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.names import RowNames, listing, printable
-from hedgerow.reports.units import NEGLIGIBLE, Precision, Unit, decimals
+from hedgerow.reports.units import NEGLIGIBLE, NumberFormat, Unit, decimals
 
 NOT_AVAILABLE = "n/a"
 
@@ -40,7 +40,7 @@ class Listing:
 def measure_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
     """Every row's measures; and then their differences from the baseline, if there is one."""
     units = {label: Unit.of(ranking.study, label) for label in ranking.study.measures}
-    forms = {label: _precision(ranking, units, label) for label in units}
+    forms = {label: _number_format(ranking, units, label) for label in units}
     hints = {unit.hint for unit in units.values()}
     shared = hints.pop() if len(hints) == 1 else ""
     headers = {one: Cell(u.quantity, aside="" if shared else u.hint) for one, u in units.items()}
@@ -85,7 +85,7 @@ def interval_listings(ranking: Ranking, names: RowNames) -> Iterator[Listing]:
             covered = held.coverage(0.9).mean
             width = held.mean(np.ptp(held.interval, axis=1)).mean
             name = Cell(names.row(row), "" if row.search.role == "model" else "added")
-            cells = f"{covered:.1%}", Precision.of(width)(width)
+            cells = f"{covered:.1%}", NumberFormat.of(width)(width)
             found.lines.append([name, *map(Cell, cells)])
     if any(not name.style for name, *_ in found.lines):
         yield found
@@ -153,24 +153,26 @@ def _listing(title: str, columns: Mapping[str, Iterable[Any]], form: str) -> Lis
     return Listing(title, list(map(cell, columns)), [list(map(cell, line)) for line in lines])
 
 
-def _precision(ranking: Ranking, units: dict[str, Unit], label: str) -> Precision:
+def _number_format(ranking: Ranking, units: dict[str, Unit], label: str) -> NumberFormat:
     """Three digits of a usual value. Percentages all get enough to show their least error."""
     if not units[label].is_fraction:
         sizes = [size for row in ranking.rows if (size := abs(row.estimate(label).mean)) > 0]
-        return Precision.of(statistics.median(sizes or [1]))
+        return NumberFormat.of(statistics.median(sizes or [1]))
     fractions = [other for other, unit in units.items() if unit.is_fraction]
     found = [r.estimate(one) for r in ranking.rows if r.status == "solved" for one in fractions]
     least = min((one.se for one in found if one.se > NEGLIGIBLE), default=1)
-    return Precision(min(max(1, decimals(100 * least, 1)), 3))
+    return NumberFormat(min(max(1, decimals(100 * least, 1)), 3))
 
 
-def _value(row: CVResult, label: str, scale: int, show: Precision) -> Cell:
+def _value(row: CVResult, label: str, scale: int, show: NumberFormat) -> Cell:
     found = row.estimate(label)
     parts = [show(scale * x) for x in (found.mean, found.se) if not math.isnan(x)]
     return Cell(" ± ".join(parts) or _blank(row))
 
 
-def _difference(row: CVResult, partner: CVResult, label: str, scale: int, show: Precision) -> Cell:
+def _difference(
+    row: CVResult, partner: CVResult, label: str, scale: int, show: NumberFormat
+) -> Cell:
     gap = row.difference(partner, label)
     mean, low, high = (show(scale * x, "+") for x in (gap.mean, *gap.interval()))
     if math.isnan(gap.se):

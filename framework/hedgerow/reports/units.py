@@ -65,20 +65,21 @@ class Unit:
         """A value in a sentence, with as many decimals as the one that it stands `beside`."""
         if self.is_fraction:
             return f"{value:z.1%}"
-        return f"{Precision.of(value if beside is None else beside)(value)} {self.symbol}".strip()
+        show = NumberFormat.of(value if beside is None else beside)
+        return f"{show(value)} {self.symbol}".strip()
 
     def estimate_text(self, estimate: Estimate) -> str:
         """As in "5.0% ± 2.7%", with enough decimals to show the standard error."""
         mean, se = self.scale * estimate.mean, self.scale * estimate.se
         if not se > NEGLIGIBLE * abs(mean):
             return self.text(estimate.mean) + " on every split" * (se >= 0)
-        show = Precision(max(1 if self.is_fraction else decimals(mean), decimals(se, 1)))
+        show = NumberFormat(max(1 if self.is_fraction else decimals(mean), decimals(se, 1)))
         symbol = self.symbol if self.is_fraction else f" {self.symbol}".rstrip()
         return " ± ".join(show(value) + symbol for value in (mean, se))
 
 
 @dataclass(frozen=True)
-class Precision:
+class NumberFormat:
     """Writes numbers to one decimal place; with an exponent if they are very large or small."""
 
     places: int

@@ -10,7 +10,7 @@ from hedgerow.reports.contrasts import Contrast
 from hedgerow.reports.findings import Outcome, Recommendation, TwinTest, outcome_of
 from hedgerow.reports.names import RowNames, listing, printable
 from hedgerow.reports.new_table import trust, trust_warnings
-from hedgerow.reports.units import Precision, Unit, decimals
+from hedgerow.reports.units import NumberFormat, Unit, decimals
 
 _VERBS: dict[Outcome, str] = {
     "helped": "helped",
@@ -128,7 +128,7 @@ def _gain(contrast: Contrast, remark: str = "") -> str:
     unit = Unit.of(contrast.row.study, contrast.measure)
     ends = [unit.scale * value for value in (contrast.gain, contrast.low, contrast.high)]
     of_values = 1 if unit.is_fraction else decimals(contrast.row.estimate(contrast.measure).mean)
-    gain, low, high = map(Precision(max(decimals(ends[2] - ends[1], 2), of_values)), ends)
+    gain, low, high = map(NumberFormat(max(decimals(ends[2] - ends[1], 2), of_values)), ends)
     return f"a gain of {gain}{' points' * unit.is_fraction} (95% interval {low} to {high}{remark})"
 
 

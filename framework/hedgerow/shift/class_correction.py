@@ -9,8 +9,8 @@ from hedgerow.interfaces.predictions import Predictions
 from hedgerow.shift.coordinates import MIN_ROWS
 from hedgerow.shift.corrections import (
     Correction,
-    Posterior,
-    Trend,
+    PriorFit,
+    TrendBasis,
     fingerprint_of,
     prior_weights,
     tolerance_of,
@@ -45,7 +45,7 @@ class ClassCorrection(Correction):
         """The correction; and unless it is slight, each labelled row's held-out probabilities."""
         from scipy.special import softmax
 
-        odds, trend = _log_odds(given, n_classes), Trend.components(at.z)
+        odds, trend = _log_odds(given, n_classes), TrendBasis.components(at.z)
         priors, size = _PRIORS, 1.0
         if not given.has("probabilities"):
             size = _SCORE_SIZE / (np.sqrt(np.mean(odds**2)) or 1.0)
@@ -106,7 +106,7 @@ def _design(odds: Floats, features: Floats, sloped: Bools) -> tuple[Floats, Ints
     return np.concatenate(parts, axis=2), np.repeat([0, 1, 2], [part.shape[2] for part in parts])
 
 
-def _posterior(odds: Floats, design: Floats, truth: Ints, deviations: Floats) -> Posterior:
+def _posterior(odds: Floats, design: Floats, truth: Ints, deviations: Floats) -> PriorFit:
     """The mode by Newton's method, and the evidence by Laplace's."""
     from scipy.special import log_softmax
 
@@ -131,4 +131,4 @@ def _posterior(odds: Floats, design: Floats, truth: Ints, deviations: Floats) ->
         mode -= step
     parameters = np.zeros(len(deviations))
     parameters[is_free] = mode * deviations[is_free]
-    return Posterior(parameters, -loss(mode) - np.linalg.slogdet(hessian)[1] / 2)
+    return PriorFit(parameters, -loss(mode) - np.linalg.slogdet(hessian)[1] / 2)

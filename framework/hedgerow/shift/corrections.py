@@ -25,7 +25,7 @@ _MAX_COMPONENTS = 16
 _REACH_IN_DEVIATIONS = 3.0
 
 
-class Trend(State):
+class TrendBasis(State):
     """Linear functions of the coordinates, which level off beyond the labelled rows.
 
     Attributes
@@ -54,8 +54,8 @@ class Trend(State):
         table: Floats = np.einsum("ij,jk->ik", offsets, self.slopes)
         return table
 
-    def combined(self, coefficients: Floats) -> "Trend":
-        return Trend(self.centre, self.bound, self.slopes @ coefficients)
+    def combined(self, coefficients: Floats) -> "TrendBasis":
+        return TrendBasis(self.centre, self.bound, self.slopes @ coefficients)
 
 
 class Correction(State, ABC):
@@ -67,7 +67,7 @@ class Correction(State, ABC):
     fingerprint : tells those rows from others, and nothing else about them.
     """
 
-    trend: Trend
+    trend: TrendBasis
     tolerance: float
     fingerprint: str
 
@@ -77,14 +77,14 @@ class Correction(State, ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class PriorFit:
     """A fit under one prior: its parameters, and the log of the labels' marginal likelihood."""
 
     parameters: Floats
     evidence: float
 
 
-def prior_weights(fits: list[Posterior]) -> Floats:
+def prior_weights(fits: list[PriorFit]) -> Floats:
     """Each fit's posterior probability. The first is that of next to no change."""
     from scipy.special import softmax
 

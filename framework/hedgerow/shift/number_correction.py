@@ -10,8 +10,8 @@ from hedgerow.interfaces.distributions import midpoints
 from hedgerow.interfaces.predictions import Predictions
 from hedgerow.shift.corrections import (
     Correction,
-    Posterior,
-    Trend,
+    PriorFit,
+    TrendBasis,
     fingerprint_of,
     prior_weights,
     tolerance_of,
@@ -54,7 +54,7 @@ class NumberCorrection(Correction):
 
     @classmethod
     def fit(cls, given: Predictions, at: Positions, labels: Labels, weights: Floats) -> Self:
-        values, trend = given.values, Trend.components(at.z)
+        values, trend = given.values, TrendBasis.components(at.z)
         misses = labels.values - values
         spreads = _spreads(given) if given.has("quantiles") else np.abs(misses - np.median(misses))
         spread = float(np.sqrt(np.median(spreads) * np.mean(spreads)) or np.abs(misses).mean() or 1)
@@ -116,7 +116,7 @@ def _spreads(given: Predictions) -> Floats:
     return np.maximum(spreads, 0)
 
 
-def _posterior(design: Floats, misses: Floats, deviations: Floats) -> tuple[Posterior, Floats]:
+def _posterior(design: Floats, misses: Floats, deviations: Floats) -> tuple[PriorFit, Floats]:
     """A robust regression by reweighting, and its leave-one-out residuals."""
     design, nu = design * deviations, _DEGREES_OF_FREEDOM
     residuals = misses - np.median(misses)
@@ -131,7 +131,7 @@ def _posterior(design: Floats, misses: Floats, deviations: Floats) -> tuple[Post
         variance = (variance * weights @ (residuals**2 + doubts) + 1.4) / (len(misses) + 2)
     loss = len(misses) * np.log(variance) + (nu + 1) * np.log1p(residuals**2 / nu / variance).sum()
     evidence = -(loss + mode @ mode + np.linalg.slogdet(precision)[1]) / 2
-    return Posterior(mode * deviations, evidence), residuals / (1 - doubts * weights)
+    return PriorFit(mode * deviations, evidence), residuals / (1 - doubts * weights)
 
 
 def _conformal_factor(needed: Floats, weights: Floats) -> float:

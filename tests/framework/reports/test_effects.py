@@ -12,7 +12,7 @@ from hedgerow.experiment.outputs import result_files
 from hedgerow.reports.figures import effects
 from hedgerow.reports.figures.sheet import house_style
 from hedgerow.reports.page import report_files
-from hedgerow.reports.units import Precision
+from hedgerow.reports.units import NumberFormat
 
 CONFIG = """
 data: {name: table, path: t.csv, columns: {std: "{}_err"}, %s}
@@ -95,5 +95,5 @@ def test_a_step_that_bends_the_features_withholds_the_effects_and_says_why(compa
     ],
 )
 def test_a_number_has_the_digits_that_its_interval_warrants(figures, expected):
-    show = Precision.of(*figures)
+    show = NumberFormat.of(*figures)
     assert f"{show(figures[0])} from {show.interval(*figures[1:])}" == expected

@@ -22,7 +22,7 @@ from hedgerow.reports.figures.sheet import (
     single_panel,
 )
 from hedgerow.reports.names import printable
-from hedgerow.reports.units import Precision
+from hedgerow.reports.units import NumberFormat
 from hedgerow.shift.comparison import TableComparison
 
 _MAX_PANELS, _MAX_LINES, _TICKS = 6, 24, 4
@@ -92,7 +92,7 @@ def _edge(edges: Floats, index: int) -> str:
     """With just the digits that tell it from its neighbours."""
     gaps = np.diff(edges[max(index - 1, 0) : index + 2])
     step = 10 * gaps[np.isfinite(gaps)].min(initial=abs(edges[index]))
-    return Precision.of(edges[index], edges[index] - step, edges[index] + step)(edges[index])
+    return NumberFormat.of(edges[index], edges[index] - step, edges[index] + step)(edges[index])
 
 
 def _shares(found: Application, whole: Any, target: ClassTarget) -> Picture:
