@@ -197,7 +197,9 @@ def test_limits_without_error_bars_and_gaps_that_follow_the_target(rng):
     below = (x < -0.6) * [1, 0]
     x = np.where(below, -0.6, np.where((y[:, None] > 1) * [0, 1], np.nan, x))
     X = UncertainData(x, std=0.7 * (1 - below), limits=-below)
-    assert_holds(regressor(X, y).effects(0.99), [1, -1], 0.45)
+    effects = regressor(X, y).effects(0.99)
+    assert_holds(effects, [1, -1], [1.0, 0.45])  # The first has an unseen tail.
+    assert_allclose(effects.estimate[:2], [1, -1], atol=0.1)
 
 
 @pytest.mark.usefixtures("few_imputations")
@@ -309,6 +311,14 @@ def test_limits_without_error_bars_among_uneven_errors(rng):
     below = x < -0.7
     X = UncertainData(np.maximum(x, -0.7), std=std * ~below, limits=-1 * below)
     assert regressor(X, y).effects().estimate["x0"] == pytest.approx(1, abs=0.06)
+
+
+def test_an_interval_allows_for_a_tail_that_no_row_shows(rng):
+    share, asked = expit(rng.normal(-1, 0.6, (1000, 1))), rng.integers(15, 60, (1000, 1))
+    x, y = rng.binomial(asked, share) / asked, rng.normal(share[:, 0], 0.06)
+    below, std = x < 0.2, np.sqrt(x * (1 - x) / asked)
+    X = UncertainData(np.maximum(x, 0.2), std=std * ~below, limits=-1 * below)
+    assert_holds(regressor(X, y).effects(), [1], 0.5)
 
 
 def test_with_uneven_errors_it_is_the_gaussian_likelihoods_line(rng):

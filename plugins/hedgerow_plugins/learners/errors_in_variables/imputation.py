@@ -28,6 +28,8 @@ _SAMPLE_CELLS, _SAMPLE_EXAMPLES = 200_000, 4000
 _FIRST_STEPS, _LATER_STEPS = 60, 12
 #: Of the whole log-likelihood, in which one standard error is worth 1/2.
 _TOLERANCE = 0.05
+#: The standard deviation of the log of how far a feature's tail reaches, over the mixture's guess.
+_TAIL_DOUBT = 0.15
 
 
 def completed(
@@ -55,11 +57,25 @@ def completed(
     matters = bool(incomplete > _FEW_INCOMPLETE)
     mixture, penalty = _best_mixture(sample, d, weights, _COMPONENTS if matters else 1)
     count = min(max(round(100 * incomplete), _FEWEST_IMPUTATIONS), _IMPUTATIONS)
-    for _ in progress(range(count), "Imputing limits and gaps"):
+    for stretch in progress(_tail_stretches(count), "Imputing limits and gaps"):
         resampled = weights * rng.exponential(size=groups.max() + 1)[groups[rows]]
         refitted, _ = _refined(mixture, sample, d, resampled, penalty, _LATER_STEPS * matters)
         values = _drawn(refitted.unstandardized(*units), seen, modelled, rng)
+        if seen.limits is not None:
+            beyond = (seen.limits != 0) & (np.arange(values.shape[1]) < d)
+            values[beyond] += (stretch - 1) * (values - seen.values)[beyond]
         yield Measurements(values, whole.variances, whole.factors)
+
+
+def _tail_stretches(count: int) -> list[float]:
+    """For each table, a factor on the distances of the features' draws beyond their limits.
+
+    No row shows how long that tail is, and a slope depends on it. Tables that disagree on it put
+    that doubt into the intervals.
+    """
+    from scipy.special import ndtri
+
+    return list(np.exp(_TAIL_DOUBT * ndtri((np.arange(count) + 0.5) / count)))
 
 
 def with_classes(seen: Measurements, labels: Ints) -> Measurements:
