@@ -2,7 +2,7 @@
 
 A block with `title="NAME"` is written to that file. Other `python` blocks run in one namespace, and
 `sh` blocks as commands. `console`, `text` and `yaml` blocks are only shown. To save time, a run
-of five folds gets two.
+of five folds gets two, and figures are drawn only for a page that names their folder.
 """
 
 import os
@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
@@ -29,6 +30,8 @@ def run_examples(page, folder):
     for stream in (sys.stdout, sys.stderr):
         os.dup2(log, stream.fileno())
     sys.path.insert(0, str(folder))
+    if "figures/" not in page.read_text():
+        mock.patch("hedgerow.reports.page.draw_figures", return_value=[]).start()
     names = {"__name__": "__main__"}
     for language, title, code in BLOCK.findall(page.read_text()):
         if title:
