@@ -332,9 +332,7 @@ class Model(NewTableMethods):
         The predictions, with labels as indices into `classes_`.
         """
         data = self._read(X)[0]
-        if self.can_compare:
-            return self._assessed(data).shown
-        return self._own_predictions(apply_transforms(self.prepare, data))
+        return self._predict(data, apply_transforms(self.prepare, data))
 
     def error(self, measure: Any, X: Any, y: Any, **about_y: Any) -> float:
         """Take a measure on examples whose truth is known, as a run does.

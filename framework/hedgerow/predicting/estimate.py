@@ -13,13 +13,12 @@ from hedgerow.errors import InputError
 from hedgerow.models.model import Model
 from hedgerow.predicting.jobs import Count, Summary
 from hedgerow.predicting.labels import LabelsFile
-from hedgerow.predicting.predict import column_names
+from hedgerow.predicting.predict import written_columns
 from hedgerow.predicting.scan import scan
 from hedgerow.predicting.table import NewTable, examples_in
 from hedgerow.shift.comparison import TableComparison
+from hedgerow.shift.estimating import COLUMNS
 from hedgerow.workers import Workers
-
-_COLUMNS = ["quantity", "estimate", "lower", "upper", "basis"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,21 +94,21 @@ def estimate_table(
 
 
 def is_estimates(path: Path) -> bool:
-    names = column_names(path)
-    return _COLUMNS in (names, names[1:])
+    names = written_columns(path)
+    return COLUMNS in (names, names[1:])
 
 
 def estimates_text(frame: Any) -> str:
     """Aligned columns, with each number as precise as its interval warrants."""
     shown = frame.astype(object)
-    for index, (estimate, lower, upper) in frame[_COLUMNS[1:4]].iterrows():
+    for index, (estimate, lower, upper) in frame[COLUMNS[1:4]].iterrows():
         width = upper - lower if upper > lower else abs(estimate) / 10
         digits = max(0, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 0
         numbers = ["" if pd.isna(x) else f"{x:.{digits}f}" for x in (estimate, lower, upper)]
-        shown.loc[index, _COLUMNS[1:4]] = numbers
+        shown.loc[index, COLUMNS[1:4]] = numbers
     columns = []
     for name, cells in shown.items():
         texts = ["".join(filter(str.isprintable, str(cell))) for cell in [name, *cells]]
-        align = str.rjust if name in _COLUMNS[1:4] else str.ljust
+        align = str.rjust if name in COLUMNS[1:4] else str.ljust
         columns.append([align(text, max(map(len, texts))) for text in texts])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))

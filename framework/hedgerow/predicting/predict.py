@@ -71,7 +71,7 @@ def comparison_notes(model: Model, summary: Summary) -> list[str]:
     return notes
 
 
-def column_names(path: Path) -> list[str]:
+def written_columns(path: Path) -> list[str]:
     """Those of a file that a sink could have written."""
     is_csv = path.suffix.lower() == ".csv"
     return list(pd.read_csv(path, nrows=0) if is_csv else pq.read_schema(path).names)
@@ -87,7 +87,7 @@ def _trial_columns(table: NewTable, job: Job) -> list[str]:
 
 def _is_predictions(path: Path, further: Collection[str]) -> bool:
     """Whether a file has only a table of predictions: no column that a user has added."""
-    names = column_names(path)
+    names = written_columns(path)
     names = names[1:] if names[:1] == ["file"] else names
     return any(
         names[start] in ("label", "value")

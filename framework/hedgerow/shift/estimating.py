@@ -23,6 +23,8 @@ from hedgerow.shift.tally import Sums, Tally
 from hedgerow.shift.truths import Truths
 from hedgerow.shift.unlabelled import unlabelled
 
+COLUMNS = ["quantity", "estimate", "lower", "upper", "basis"]
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -111,10 +113,9 @@ def estimates_frame(
         for column in (found.values, found.lower, found.upper):
             column[0] = np.clip(column[0], *bounds)  # The mean comes first.
         rows += [(key, *row) for row in zip(names, *vars(found).values(), strict=True)]
-    columns = ["quantity", "estimate", "lower", "upper", "basis"]
-    by = "group" if tally.by in (None, *columns) else tally.by
-    frame = pd.DataFrame(rows, columns=[by, *columns])
-    return frame if tally.by else frame[columns]
+    by = "group" if tally.by in (None, *COLUMNS) else tally.by
+    frame = pd.DataFrame(rows, columns=[by, *COLUMNS])
+    return frame if tally.by else frame[COLUMNS]
 
 
 def _quantities(classes: NDArray[Any] | None, bins: Floats | None) -> list[Any]:

@@ -11,6 +11,7 @@ from hedgerow.shift.intervals import Estimates, as_shares, interval
 from hedgerow.shift.labels import LabelledSample
 from hedgerow.shift.regression import Regression, influences, mean_variances
 from hedgerow.shift.truths import Truths
+from hedgerow.tables.names import counted
 
 #: Fewer labels than this give no interval.
 MIN_LABELS = 10
@@ -102,10 +103,6 @@ class SampleEstimator:
     def _counted(self, rows: Ints) -> str:
         labels = self.sample.labels[rows]
         blanks, limits = int(labels.blank.sum()), int(np.count_nonzero(labels.limits))
-        unknown = [_count(n, noun) for n, noun in ((blanks, "blank"), (limits, "limit")) if n]
+        unknown = [counted(n, noun) for n, noun in ((blanks, "blank"), (limits, "limit")) if n]
         allowing = f", allowing for {' and '.join(unknown)}" if unknown else ""
-        return _count(len(labels) - blanks, "sampled label") + allowing
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        return counted(len(labels) - blanks, "sampled label") + allowing
